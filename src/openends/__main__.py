@@ -1,0 +1,3 @@
+from openends.cli import main
+
+main()

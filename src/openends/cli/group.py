@@ -1,0 +1,44 @@
+"""The `openends` command, and what all of its subcommands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from openends import __version__, progress
+
+
+class OneLineErrors(click.Group):
+    """Shows what the library refuses as one line, without a traceback."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (ValueError, OSError, MemoryError) as error:
+            raise click.ClickException(" ".join(str(error).split()) or repr(error)) from error
+
+
+@click.group(cls=OneLineErrors, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Code open-ended survey answers on this machine. Start with: openends code FILE"""
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """Show the running step on standard error, when that is a terminal."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(step: str, done: int, total: int) -> None:
+            bar.update(task, description=escape(step), completed=done, total=total or 1)
+
+        with progress.listen(show):
+            yield

@@ -1,0 +1,130 @@
+"""Codes and their permanent numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Code:
+    """One theme. Its number never changes and is never given to another code."""
+
+    number: int
+    label: str
+    net: str = ""
+    description: str = ""
+    keywords: tuple[str, ...] = ()
+    quote: str = ""
+    """What a respondent said at the centre of a discovered code."""
+    examples: tuple[str, ...] = ()
+
+
+def label_key(label: str) -> str:
+    """Labels that differ only in letter case or spacing name the same code."""
+    return " ".join(label.casefold().split())
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """An ordered list of codes. Every edit returns a new codebook."""
+
+    codes: tuple[Code, ...] = ()
+    retired: Mapping[int, int | None] = field(default_factory=dict)
+    """Numbers that are out of use, each with the code that it was merged into, if any."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "codes", tuple(self.codes))
+        numbers, labels = set(self.retired), set()
+        for code in self.codes:
+            key = label_key(code.label)
+            if not key:
+                raise ValueError(f"Code {code.number} has no label. Give it one.")
+            if key in labels:
+                raise ValueError(f"Two codes are called {code.label!r}. Rename one.")
+            if code.number in numbers:
+                raise ValueError(f"Code number {code.number} is taken. Use {self.next_number}.")
+            numbers.add(code.number)
+            labels.add(key)
+
+    @classmethod
+    def from_labels(cls, labels: Iterable[str]) -> Codebook:
+        """Number the labels from 1."""
+        return cls(tuple(Code(number, label) for number, label in enumerate(labels, 1)))
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Codebook:
+        """The inverse of `to_dict`."""
+        codes = (
+            Code(**code | {name: tuple(code[name]) for name in ("keywords", "examples")})
+            for code in stored["codes"]
+        )
+        return cls(tuple(codes), dict(stored["retired"]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        return {"codes": [asdict(code) for code in self], "retired": list(self.retired.items())}
+
+    def __iter__(self) -> Iterator[Code]:
+        return iter(self.codes)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, position: int) -> Code:
+        return self.codes[position]
+
+    @property
+    def numbers(self) -> list[int]:
+        return [code.number for code in self]
+
+    @property
+    def labels(self) -> list[str]:
+        return [code.label for code in self]
+
+    @property
+    def next_number(self) -> int:
+        return max([0, *self.numbers, *self.retired]) + 1
+
+    def find(self, name: int | str) -> Code:
+        """The code with this label, in any letter case, or else with this number."""
+        key = label_key(str(name))
+        named = [code for code in self if isinstance(name, str) and label_key(code.label) == key]
+        for code in named or [code for code in self if str(code.number) == key]:
+            return code
+        known = ", ".join(f"{code.number} {code.label}" for code in self) or "none"
+        raise ValueError(f"There is no code {name!r}. The codes are: {known}.")
+
+    def heir(self, number: int) -> int | None:
+        """The code that now holds what `number` held: itself, a merger, or none."""
+        if number not in self.retired:
+            return number
+        successor = self.retired[number]
+        return None if successor is None else self.heir(successor)
+
+    def add(self, label: str, **details: Any) -> Codebook:
+        """Append a code with the next number."""
+        return replace(self, codes=(*self.codes, Code(self.next_number, label, **details)))
+
+    def change(self, name: int | str, **details: Any) -> Codebook:
+        """Set a code's label, net, description, keywords, quote or examples."""
+        old = self.find(name)
+        new = replace(old, number=old.number, **details)
+        return replace(self, codes=tuple(new if code is old else code for code in self))
+
+    def delete(self, name: int | str) -> Codebook:
+        """Remove a code and retire its number."""
+        return self._retire([self.find(name).number], None)
+
+    def merge(self, into: int | str, *others: int | str) -> Codebook:
+        """Retire `others`; `into` becomes their heir."""
+        heir = self.find(into).number
+        numbers = [number for name in others if (number := self.find(name).number) != heir]
+        if not numbers:
+            raise ValueError("A merge needs at least two different codes.")
+        return self._retire(numbers, heir)
+
+    def _retire(self, numbers: list[int], heir: int | None) -> Codebook:
+        kept = tuple(code for code in self if code.number not in numbers)
+        return Codebook(kept, {**self.retired, **dict.fromkeys(numbers, heir)})
