@@ -1,0 +1,22 @@
+"""Text: encoders, languages, words and non-answers. Clauses are in `openends.text.clauses`."""
+
+from openends.text.cache import CachedEncoder
+from openends.text.encoders import Encoder, OwnEncoder, load_encoder
+from openends.text.language import choose_encoder
+from openends.text.non_answers import non_answer
+from openends.text.tfidf import TfidfEncoder
+from openends.text.transformer import SentenceEncoder
+from openends.text.vocabulary import function_words, words
+
+__all__ = [
+    "CachedEncoder",
+    "Encoder",
+    "OwnEncoder",
+    "SentenceEncoder",
+    "TfidfEncoder",
+    "choose_encoder",
+    "function_words",
+    "load_encoder",
+    "non_answer",
+    "words",
+]
