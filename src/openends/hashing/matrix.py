@@ -1,0 +1,32 @@
+"""The one form of matrix that hashers and co-clusterers work on."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, validate_data
+
+
+def nonnegative_csr(
+    X: Any, estimator: BaseEstimator | None = None, reset: bool = True
+) -> sparse.csr_array:
+    """Validate `X` and copy it into sorted CSR, without stored zeros or repeated cells."""
+    options: dict[str, Any] = {"accept_sparse": "csr", "ensure_all_finite": False}
+    if estimator is None:
+        X = check_array(X, ensure_min_samples=0, ensure_min_features=0, **options)
+    else:
+        X = validate_data(estimator, X, reset=reset, **options)
+    X = sparse.csr_array(X, dtype=np.float64, copy=True)
+    X.sum_duplicates()
+    X.eliminate_zeros()
+    valid = (X.data > 0) & (X.data < np.inf)
+    if not valid.all():
+        cell = valid.argmin()
+        row = np.searchsorted(X.indptr, cell, side="right") - 1
+        kind = "Negative values" if X.data[cell] < 0 else "NaN or infinity"
+        raise ValueError(
+            f"{kind} in data: row {row}, column {X.indices[cell]} (counting from 0) holds "
+            f"{X.data[cell]:g}. Pass counts, weights or zeros and ones."
+        )
+    return X
