@@ -1,0 +1,160 @@
+"""Any table file as a grid of text, exactly as typed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from openends.survey import limits
+from openends.survey.delimited import is_list, open_text, text_rows
+from openends.survey.workbooks import as_text, sheet_rows
+
+TEXT = pa.large_string()
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of text. A cell is null where its row of a text file was too short to have it."""
+
+    columns: list[pa.ChunkedArray]
+    names: list[str] | None = None
+    """The column names, in formats that keep them apart from the cells."""
+    texts: dict[str, str] = field(default_factory=dict)
+    """The questions' wording, in formats that have a place for it."""
+    closed: frozenset[str] = frozenset()
+    """The columns that the format marks as holding no typed text."""
+
+    def rows(self, limit: int | None = None) -> list[list[str]]:
+        cells = (column[:limit].fill_null("").to_pylist() for column in self.columns)
+        return [list(row) for row in zip(*cells, strict=True)]
+
+
+def read_rows(
+    path: str | PathLike[str],
+    encoding: str | None = None,
+    sheet: str | None = None,
+    prefer: str = "",
+) -> list[list[str]]:
+    """Every row of a table that is not empty, headers included, as equally long lists of text."""
+    grid = read_grid(Path(path), encoding, sheet, prefer)
+    rows = [grid.names, *grid.rows()] if grid.names else grid.rows()
+    return [row for row in rows if "".join(row).strip()]
+
+
+def read_grid(
+    path: Path, encoding: str | None = None, sheet: str | None = None, prefer: str = ""
+) -> Grid:
+    """Read CSV, TSV, plain lines, a workbook, SPSS or Parquet. The content tells which."""
+    start = first_bytes(path)
+    if start.startswith(b"PAR1"):
+        grid = _read_parquet(path)
+    elif start.startswith((b"$FL2", b"$FL3")):
+        grid = _read_spss(path, encoding)
+    elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        grid = Grid(_gather(path, sheet_rows(path, sheet, prefer)))
+    else:
+        with open_text(path, encoding) as file:
+            columns = _gather(path, text_rows(path, file))
+        grid = Grid(columns, ["answer"] if len(columns) == 1 and is_list(path) else None)
+    for column in grid.columns:
+        if (pc.max(pc.binary_length(column)).as_py() or 0) > 10_000:
+            limits.check(path, "characters in a cell", pc.max(pc.utf8_length(column)).as_py())
+    return grid
+
+
+def first_bytes(path: Path) -> bytes:
+    """The start of a file that exists and is within the size limit."""
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Name a file in it.")
+    if not path.exists():
+        raise FileNotFoundError(f"There is no file {path}. Check the name and the folder.")
+    if not path.is_file():
+        raise OSError(f"{path} is a pipe or a device. Save its content to a file first.")
+    limits.check(path, "bytes", path.stat().st_size)
+    with path.open("rb") as file:
+        return file.read(512)
+
+
+def _gather(path: Path, rows: Iterator[list[str]]) -> list[pa.ChunkedArray]:
+    """Turn rows into columns a batch at a time, so that few Python strings are ever alive."""
+    columns: list[list[pa.Array]] = []
+    height, size = 0, 1
+    while batch := list(islice(rows, size)):
+        widths = np.fromiter(map(len, batch), np.int64, len(batch))
+        width = max(widths.max(), len(columns), 1)
+        limits.check_shape(path, height + len(batch), width)
+        columns += [[pa.nulls(height, TEXT)] for _ in range(width - len(columns))]
+        cells, starts = pa.array(batch, pa.list_(TEXT)).values, widths.cumsum() - widths
+        for position, column in enumerate(columns):
+            column.append(cells.take(pa.array(starts + position, mask=widths <= position)))
+        height, size = height + len(batch), min(4 * size, 4096, 2**20 // width)
+    return [pa.chunked_array(column, TEXT) for column in columns]
+
+
+def _read_parquet(path: Path) -> Grid:
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(path) as file:
+            about = file.metadata
+            limits.check_shape(path, about.num_rows, about.num_columns)
+            groups = map(about.row_group, range(about.num_row_groups))
+            limits.check(path, "bytes when unpacked", sum(one.total_byte_size for one in groups))
+            batches, size = [], 0
+            for batch in file.iter_batches(1024):  # Repeated text grows far past its stated size.
+                batches.append(batch)
+                limits.check(path, "bytes when unpacked", size := size + batch.nbytes)
+            table = pa.Table.from_batches(batches, file.schema_arrow)
+        return Grid([_column_as_text(column) for column in table.columns], table.column_names)
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"{path.name} is a damaged Parquet file. Export it again.") from error
+
+
+def _column_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    kind = column.type
+    if pa.types.is_floating(kind) or pa.types.is_temporal(kind) or pa.types.is_nested(kind):
+        return _text_column(column.to_pylist())
+    return column.cast(TEXT).fill_null("")
+
+
+def _text_column(values: list[Any]) -> pa.ChunkedArray:
+    return pa.chunked_array([[as_text(value) for value in values]], TEXT)
+
+
+def _read_spss(path: Path, encoding: str | None) -> Grid:
+    """Values that the file marks as missing are blank. Others are shown by their labels."""
+    import pyreadstat
+
+    try:
+        _, about = pyreadstat.read_sav(path, metadataonly=True, encoding=encoding)
+        limits.check_shape(path, about.number_rows or 0, about.number_columns or 0)
+        values, about = pyreadstat.read_sav(path, output_format="dict", encoding=encoding)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        raise ValueError(
+            f"{path.name} is not an SPSS file that can be read ({error}). "
+            "Export it again, or name its encoding with --encoding."
+        ) from error
+    columns = []
+    for name in about.column_names:
+        cells, labels = list(values[name]), about.variable_value_labels.get(name, {})
+        is_scale = about.variable_measure.get(name) in ("ordinal", "scale")
+        if is_scale or any(as_text(cell) for cell in set(cells) - set(labels)):
+            labels = {key: _numbered(key, label) for key, label in labels.items()}
+        columns.append(_text_column([labels.get(cell, cell) for cell in cells]))
+    numeric = (name for name, kind in about.readstat_variable_types.items() if kind != "string")
+    texts = {name: text for name, text in about.column_names_to_labels.items() if text}
+    return Grid(columns, about.column_names, texts, frozenset(numeric))
+
+
+def _numbered(value: object, label: str) -> str:
+    """A point of a scale keeps its number, which orders it and lets it serve as a score."""
+    number = as_text(value)
+    return label if isinstance(value, str) or label.startswith(number) else f"{number} = {label}"

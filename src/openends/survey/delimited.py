@@ -1,0 +1,135 @@
+"""Text files as rows of cells: CSV, TSV, or one answer a line."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+import chardet
+
+from openends.survey import limits
+
+SEPARATORS = "\t;,|"
+NO_SEPARATOR = "\ufdd0"  # Unicode keeps this code point out of all text.
+
+
+@contextmanager
+def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
+    """Open a file in the given encoding, or the one that its bytes suggest."""
+    encoding = (
+        encoding
+        or chardet.detect(
+            path.read_bytes(),
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            max_bytes=limits.LIMITS["bytes"],
+            prefer_superset=True,
+        )["encoding"]
+    )
+    try:
+        with path.open(encoding=encoding or "utf-8", newline="") as file:
+            yield file
+    except UnicodeError as error:
+        problem = f"is not {encoding} text" if encoding else "is a binary file"
+        raise ValueError(
+            f"{path.name} {problem}. Give a CSV, Excel, SPSS or Parquet file, "
+            "or name the text's encoding with --encoding."
+        ) from error
+    except LookupError as error:
+        raise ValueError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
+
+
+def text_rows(path: Path, file: TextIO) -> Iterator[list[str]]:
+    """The rows of an open text file. A blank line is a row without cells."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LIMITS["characters in a line"]))
+    head = list(islice(_lines(path, file), 300))
+    if head and "\0" in head[0]:
+        raise UnicodeError
+    stated = re.fullmatch(r'"?sep=(.)"?\s*', head[0], re.IGNORECASE) if head else None
+    separator = stated[1] if stated else _separator(head, is_list(path))
+    quoting = csv.QUOTE_MINIMAL
+    if separator in (NO_SEPARATOR, "\t") and not _is_quoted(path, file, separator):
+        quoting = csv.QUOTE_NONE  # Lists and TSV often hold quotation marks as they were typed.
+    reader = csv.reader(
+        islice(_lines(path, file), bool(stated), None),
+        delimiter=separator,
+        quoting=quoting,
+        skipinitialspace=separator != "\t" and f'{separator} "' in "".join(head[:1]),
+        strict=True,
+    )
+    whole = 0
+    try:
+        for row in reader:
+            whole = reader.line_num
+            yield row
+    except csv.Error as error:
+        raise ValueError(
+            f"{path.name} has a stray quotation mark in the row that starts on line "
+            f"{whole + 1 + bool(stated):,}. Close or remove it, or export the file again."
+        ) from error
+
+
+def is_list(path: Path) -> bool:
+    """Whether the name suggests one item a line, with no header."""
+    return path.suffix.lower() in ("", ".txt", ".text", ".md")
+
+
+def _lines(path: Path, file: TextIO) -> Iterator[str]:
+    longest = limits.LIMITS["characters in a line"]
+    file.seek(0)
+    line = file.readline(longest + 1).lstrip("\ufeff")
+    while line:
+        if len(line) > 10_000:
+            limits.check(path, "characters in a line", len(line))
+        yield line
+        line = file.readline(longest + 1)
+
+
+def _is_quoted(path: Path, file: TextIO, separator: str) -> bool:
+    """Whether quotation marks follow the rules of CSV from the first line to the last."""
+    if separator == NO_SEPARATOR and is_list(path):
+        return False
+    try:
+        rows = csv.reader(_lines(path, file), delimiter=separator, strict=True)
+        limits.check(path, "rows", sum(1 for _ in islice(rows, limits.LIMITS["rows"] + 1)))
+    except csv.Error:
+        return False
+    return True
+
+
+def _separator(head: list[str], expect_list: bool) -> str:
+    """The separator that gives the most rows one width, if any makes a table at all."""
+    fits = {mark: _fit(_parse(head, mark), expect_list and mark != "\t") for mark in SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    return best if any(fits[best]) else NO_SEPARATOR
+
+
+def _parse(lines: Iterable[str], separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(row for row in csv.reader(lines, delimiter=separator) if "".join(row).strip())
+    return rows
+
+
+def _fit(rows: list[list[str]], expect_list: bool) -> tuple[int, int]:
+    """How many rows share a width, and that width. Zeros if this is punctuation in prose."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0, 0
+    width, count = max(widths.items(), key=lambda pair: pair[::-1])
+    start = next(position for position, row in enumerate(rows) if len(row) >= width)
+    spaced = all(cell.startswith(" ") for cell in rows[start][1:])
+    regular = count > 1 and count >= 0.8 * (len(rows) - start)
+    terse = all(len(cell.split()) <= 3 for cell in rows[start])
+    if expect_list:
+        is_table = regular and not spaced and (terse or width > 3)
+    elif len(rows[0]) > 1:
+        is_table = regular or not all(cell.startswith(" ") for cell in rows[0][1:])
+    else:
+        is_table = regular and not spaced and start < 20
+    return (count, width) if is_table else (0, 0)

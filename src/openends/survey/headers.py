@@ -1,0 +1,117 @@
+"""Where an export's header is, and what it says."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+
+QUALTRICS_NAMES = {"startdate", "enddate", "responseid", "recordeddate", "v1"}
+SURVEYMONKEY_MARKS = {"open-ended response", "response"}
+
+
+@dataclass(frozen=True)
+class Header:
+    top: int
+    """The row of the names. Anything above it is a title."""
+    end: int
+    """The first row of data."""
+    names: list[str]
+    texts: list[str]
+    typed: frozenset[int] = frozenset()
+    """The columns that the survey tool marks as text boxes."""
+
+
+def tidy(text: str) -> str:
+    """One line, with single spaces and no control characters."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u200b\ufeff]", " ", text).split())
+
+
+def unique(names: Iterable[str]) -> list[str]:
+    """Name the unnamed and number the repeated, so that no two differ only in letter case."""
+    wanted = [name or f"column {position}" for position, name in enumerate(names, 1)]
+    reserved, copies, result = {name.casefold() for name in wanted}, dict[str, int](), []
+    for name in wanted:
+        key, new = name.casefold(), name
+        copies[key] = copies.get(key, 0) + 1
+        if copies[key] > 1:
+            while (new := f"{name} ({copies[key]})").casefold() in reserved:
+                copies[key] += 1
+            reserved.add(new.casefold())
+        result.append(new)
+    return result
+
+
+def find_header(head: list[list[str]]) -> Header:
+    """Read the header from a table's first rows, of which at least one is not empty."""
+    positions = [position for position, row in enumerate(head) if tidy("".join(row))]
+    rows = [[tidy(cell) for cell in head[position]] for position in positions]
+    titles = _count_titles(rows)
+    positions, rows = positions[titles:], rows[titles:]
+    top, names = positions[0], rows[0]
+    if _is_data(rows):
+        return Header(top, top, [""] * len(names), [""] * len(names))
+    for depth in (1, 2):
+        if len(rows) > depth and any("ImportId" in cell[:12] for cell in rows[depth]):
+            typed = (n for n, cell in enumerate(rows[depth]) if re.search(r"_TEXT['\"]", cell))
+            return Header(top, positions[depth] + 1, names, rows[depth - 1], frozenset(typed))
+    if len(rows) > 1 and _is_surveymonkey(names, rows[1]):
+        questions = accumulate(names, lambda before, name: name or before)
+        names = [
+            f"{question} - {part}" if part and part.lower() not in SURVEYMONKEY_MARKS else question
+            for question, part in zip(questions, rows[1], strict=True)
+        ]
+        typed = (n for n, part in enumerate(rows[1]) if part.lower() == "open-ended response")
+        return Header(top, positions[1] + 1, names, names, frozenset(typed))
+    if len(rows) > 1 and _is_wording(names, rows[1], rows[2:]):
+        return Header(top, positions[1] + 1, names, rows[1])
+    return Header(top, top + 1, names, names)
+
+
+def _count_titles(rows: list[list[str]]) -> int:
+    """Titles and notes stop in the left half of the table, or hold a single cell."""
+    used = [position for position, cells in enumerate(zip(*rows, strict=True)) if any(cells)]
+    for count, row in enumerate(rows[:20]):
+        filled = [place for place, position in enumerate(used, 1) if row[position]]
+        if len(rows) > count + 1 and _is_surveymonkey(row, rows[count + 1]) and len(filled) > 1:
+            return count
+        if filled[-1] > len(used) / 2 and (len(filled) > 1 or len(used) < 3):
+            return 0 if row[used[filled[0] - 1]].isdigit() else count
+    return 0
+
+
+def _is_data(rows: list[list[str]]) -> bool:
+    """A file without a header starts with numbered rows. A header of 0, 1, 2 is pandas' own."""
+    return (
+        len(rows) > 1
+        and all(row[0].isdigit() for row in rows)
+        and not all(cell.isdigit() for cell in rows[0])
+    )
+
+
+def _is_surveymonkey(names: list[str], parts: list[str]) -> bool:
+    has_id = re.fullmatch(r"respondent.?id", names[0], re.IGNORECASE)
+    marks = {part.lower() for part in parts}
+    return "open-ended response" in marks or bool(
+        not parts[0] and ("response" in marks or (has_id and "" in names))
+    )
+
+
+def _is_wording(names: list[str], second: list[str], rest: list[list[str]]) -> bool:
+    """Whether the second row has words where every respondent has a number, an ID or a date."""
+    numeric = [
+        position
+        for position, name in enumerate(names)
+        if name.lower() in QUALTRICS_NAMES
+        or (rest and all(re.fullmatch(r"[\d\W]+", row[position]) for row in rest))
+    ]
+    from_qualtrics = any(name.lower() in QUALTRICS_NAMES for name in names if name != "V1") or (
+        "responseid" in map(str.lower, second)
+    )
+    asks = any(cell.endswith("?") for cell in second)
+    return (
+        bool(numeric)
+        and all(re.fullmatch(r"\D+|.*\?|.*[a-z]{3} [a-z]{3}.*", second[n]) for n in numeric)
+        and (from_qualtrics or (asks and all(second) and not any(map(str.isdigit, second))))
+    )

@@ -1,0 +1,63 @@
+"""Weights and scores, from numbers as people write them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+
+
+def read_numbers(cells: Iterable[str], name: str) -> NDArray[np.float64]:
+    """A column's numbers, with NaN for anything else. A lone comma is a decimal comma.
+
+    Where a cell such as `1.234,5` shows that a mark groups thousands, it does so in all.
+    """
+    text = pd.Series(cells, dtype=str).str.strip().str.replace("−", "-")
+    text = text.str.replace("(\\d)[ '’\xa0\u202f](\\d{3})", r"\1\2", regex=True)
+    grouped = r"[-+]?[1-9]\d{0,2}(?:M\d{3})+(?:D\d+)?"
+    for mark, decimal in (",.", ".,"):
+        could_group = text.str.fullmatch(
+            grouped.replace("M", f"[{mark}]").replace("D", f"[{decimal}]")
+        )
+        if (could_group & text.str.contains(f"[{mark}].*[.,]")).any():
+            text = text.where(~could_group, text.str.replace(mark, ""))
+        elif could_group.any() and text.str.fullmatch(rf"[-+]?\d*[{decimal}]\d+").any():
+            row = int(could_group.to_numpy().argmax())
+            raise ValueError(
+                f"{name!r} mixes decimal points and commas, so {text.iloc[row]} in row "
+                f"{row + 1:,} has two readings. Use one of them throughout."
+            )
+    text = text.str.replace(",", ".")
+    return text.where(text.str.fullmatch(NUMBER)).astype(float).to_numpy()
+
+
+def read_weights(cells: Iterable[str], name: str) -> NDArray[np.float64]:
+    """A column of weights. The first that is missing or negative is refused by its row."""
+    text = pd.Series(cells, dtype=str)
+    weights = read_numbers(text, name)
+    if len(bad := np.flatnonzero(~np.isfinite(weights) | (weights < 0))):
+        row, cell = int(bad[0]), text.iloc[bad[0]].strip()
+        problem = "negative" if weights[row] < 0 else "not a number" if cell else "missing"
+        others = f", like {len(bad) - 1:,} more" if len(bad) > 1 else ""
+        raise ValueError(
+            f"The weight {name!r} in row {row + 1:,} of the data is {problem}{others}. "
+            "Give every respondent a weight of 0 or more."
+        )
+    if len(weights) and not weights.any():
+        raise ValueError(f"Every weight in {name!r} is 0. Name another column.")
+    return weights
+
+
+def read_scores(cells: Iterable[str], name: str) -> NDArray[np.float64]:
+    """A rating's numbers. A point may carry its label, as in `10 - Extremely likely`."""
+    text = pd.Series(cells, dtype=str).str.strip()
+    text = text.str.replace(r"^(-?\d+)(?: ?[-–=:.)] ?| \(| )[^\d]+$", r"\1", regex=True)
+    scores = read_numbers(text.str.replace(r"^[^\d]+ \(?(\d+)\)?$", r"\1", regex=True), name)
+    scores = np.where(np.isfinite(scores), scores, np.nan)
+    if np.isfinite(scores).sum() <= (text != "").sum() / 2:
+        raise ValueError(f"{name!r} holds few numbers, so it cannot be a score. Name a rating.")
+    return scores

@@ -1,0 +1,71 @@
+"""Files that appear whole or not at all, and CSV that a spreadsheet will not run."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
+PLAIN_NUMBER = r"^-\d+(?:[.,]\d+)?$"
+
+
+@contextmanager
+def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Give a temporary path, which replaces `path` once the block has written it in full."""
+    path = Path(path)
+    draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
+    try:
+        draft.touch(path.stat().st_mode & 0o777 | 0o200 if path.is_file() else 0o666)
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else error
+        raise OSError(
+            f"{path} could not be written ({reason}). "
+            "Check that its folder exists, the disk has room and no program has it open."
+        ) from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_csv(frames: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
+    """Write a table, or its parts in turn, as UTF-8 with a byte-order mark.
+
+    Text that a spreadsheet would run as a formula gets an apostrophe in front.
+    """
+    with atomic(path) as draft, draft.open("wb") as file:
+        file.write(codecs.BOM_UTF8)
+        for part, frame in enumerate([frames] if isinstance(frames, pd.DataFrame) else frames):
+            names = _defuse(pa.array(map(str, frame.columns), pa.string())).to_pylist()
+            columns = [_defuse(pa.array(column)) for _, column in frame.items()]
+            options = pyarrow.csv.WriteOptions(include_header=part == 0, batch_size=16_384)
+            pyarrow.csv.write_csv(pa.table(columns, names), file, options)
+
+
+def as_typed(cell: str) -> str:
+    """A cell without the apostrophe that `write_csv` put before it."""
+    is_defused = cell[:1] == "'" and cell[1:].lstrip(" \n").startswith(tuple("=+-@\t\r"))
+    return cell[1:] if is_defused else cell
+
+
+def _defuse(column: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if column.type not in (pa.string(), pa.large_string()):
+        return column
+    runs = pc.match_substring_regex(column, FORMULA)
+    if not pc.any(runs).as_py():
+        return column
+    runs = pc.and_not(runs, pc.match_substring_regex(column, PLAIN_NUMBER))
+    return pc.if_else(runs, pc.binary_replace_slice(column, 0, 0, "'"), column)
