@@ -1,0 +1,151 @@
+"""What the estimators share: checking, the final assignment, and prediction."""
+
+from abc import ABC, abstractmethod
+from math import inf
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from openends.cluster.assignment import Budget, assign, fill_empty, within
+from openends.cluster.points import Points, distinct
+from openends.compiled import serial_blas
+from openends.metrics.dissimilarity import Rows, canonical, check_memory
+
+
+class NEOClustering(ClusterMixin, BaseEstimator, ABC):
+    """A subclass finds k centres and says what each point costs in each. The rest is here."""
+
+    n_clusters: int | str
+    alpha: float | str
+    beta: float | str
+    random_state: Any
+
+    @abstractmethod
+    def _solve(self, points: Points, k: int, budget: Budget, rng: np.random.RandomState) -> None:
+        """Learn the centres."""
+
+    @abstractmethod
+    def _costs(self, X: Rows) -> NDArray:
+        """One row per cluster, one column per point, in double precision."""
+
+    def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the clusters. A point of weight w counts as w copies of it."""
+        self._check_parameters()
+        rows = self._check_rows(X, reset=True)
+        weights = _check_weights(sample_weight, rows.shape[0])
+        rng = check_random_state(self.random_state)
+        with serial_blas():
+            points = self._points(rows, weights)
+            self._check_size(points)
+            k, alpha, beta = self.n_clusters, self.alpha, self.beta
+            self.n_clusters_, self.alpha_, self.beta_ = int(k), float(alpha), float(beta)
+            budget = Budget.of(weights, self.alpha_, self.beta_)
+            self._solve(points, self.n_clusters_, budget, rng)
+        del points
+        self._assign(self._costs(rows), weights, budget)
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[np.intp]:
+        """The nearest cluster of each point, or -1 for an outlier."""
+        costs = self._new_costs(X)
+        return _labels(costs, self._within(costs))
+
+    def predict_memberships(self, X: ArrayLike) -> NDArray[np.bool_]:
+        """All the clusters of each point, by the thresholds that `fit` learned.
+
+        On the training data this is `memberships_`, except that all points tied at a threshold
+        are let in. Equal rows get equal results, whatever else is in the batch.
+        """
+        return self._within(self._new_costs(X)).T
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _assign(self, costs: NDArray, weights: NDArray, budget: Budget) -> None:
+        found = fill_empty(assign(costs, weights, budget), costs)
+        everything = self.alpha_ == len(costs) - 1
+        self.outlier_threshold_ = inf if everything else found.cover
+        self.overlap_threshold_ = inf if everything and len(costs) > 1 else found.overlap
+        members = np.zeros(costs.shape, bool)
+        members[found.clusters, found.points] = True
+        if not weights.all():
+            members[:, weights == 0] = self._within(costs[:, weights == 0])
+        self.memberships_ = np.ascontiguousarray(members.T)
+        self.labels_ = _labels(costs, members)
+        self.inertia_ = found.objective
+
+    def _within(self, costs: NDArray) -> NDArray[np.bool_]:
+        return within(costs, self.outlier_threshold_, self.overlap_threshold_)
+
+    def _new_costs(self, X: ArrayLike) -> NDArray:
+        check_is_fitted(self, "memberships_")
+        return self._costs(self._check_rows(X, reset=False))
+
+    def _points(self, X: Rows, weights: NDArray) -> Points:
+        return distinct(X, weights)
+
+    def _count_distinct(self, points: Points, enough: int) -> int:
+        """The number of distinct points, or any number from `enough` up if it is no lower."""
+        return len(points.weights)
+
+    def _check_rows(self, X: ArrayLike, reset: bool) -> Rows:
+        dtypes = np.float64, np.float32
+        return canonical(validate_data(self, X, reset=reset, accept_sparse="csr", dtype=dtypes))
+
+    def _check_parameters(self) -> None:
+        k, alpha, beta = self.n_clusters, self.alpha, self.beta
+        check_number("n_clusters", k, Integral, 1, inf, "auto")
+        check_number("beta", beta, Real, 0, 1, "auto", "sigma")
+        lowest = -1 if isinstance(beta, str) else 0 - beta
+        check_number(
+            "alpha", alpha, Real, lowest, inf if isinstance(k, str) else k - 1, "auto", "sqrt"
+        )
+
+    def _check_size(self, points: Points) -> None:
+        if isinstance(self.n_clusters, str):
+            return
+        k = self.n_clusters
+        if (count := self._count_distinct(points, k)) < k:
+            raise ValueError(
+                f"n_clusters={k} is more than the {count} distinct points of X "
+                f"(n_samples={len(points.position)}). Ask for fewer clusters."
+            )
+        check_memory(k, len(points.position), np.float64, "n_clusters", "Ask for fewer clusters.")
+
+
+def check_number(name: str, value: Any, kind: type, low: float, high: float, *words: str) -> None:
+    """Refuse a parameter that is neither a number in its range nor one of `words`."""
+    if isinstance(value, str) and value in words:
+        return
+    number: Any = isinstance(value, kind) and not isinstance(value, bool)
+    if not (number and low <= value <= high and value < inf):
+        wanted = "a whole number" if kind is Integral else "a number"
+        span = f"from {low:g} to {high:g}" if high < inf else f"of at least {low:g}"
+        others = "".join(f", or {word!r}" for word in words)
+        raise ValueError(f"{name} must be {wanted} {span}{others}. Got {value!r}.")
+
+
+def _check_weights(sample_weight: ArrayLike | None, n: int) -> NDArray:
+    if sample_weight is None:
+        return np.ones(n)
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(n, sample_weight)
+    weights = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, copy=True, input_name="sample_weight"
+    )
+    if weights.shape != (n,):
+        raise ValueError(f"sample_weight has shape {weights.shape}. Give one for each of {n} rows.")
+    if (weights < 0).any() or not weights.any():
+        raise ValueError("sample_weight must have no negative weight, and not all weights zero.")
+    return weights
+
+
+def _labels(costs: NDArray, members: NDArray) -> NDArray[np.intp]:
+    return np.where(members.any(axis=0), np.where(members, costs, inf).argmin(axis=0), -1)
