@@ -1,6 +1,5 @@
 """Text: encoders, languages, words and non-answers. Clauses are in `openends.text.clauses`."""
 
-from openends.text.cache import CachedEncoder
 from openends.text.encoders import Encoder, OwnEncoder, load_encoder
 from openends.text.language import choose_encoder
 from openends.text.non_answers import non_answer
@@ -9,7 +8,6 @@ from openends.text.transformer import SentenceEncoder
 from openends.text.vocabulary import function_words, words
 
 __all__ = [
-    "CachedEncoder",
     "Encoder",
     "OwnEncoder",
     "SentenceEncoder",

@@ -1,0 +1,77 @@
+"""Prepared models: each is converted once into a folder in the user's cache.
+
+The folder holds `settings.json`, `tokenizer.json`, `model.onnx` and, for a graph that we built,
+`words.npy`. It needs nothing else, and may be deleted at any time.
+"""
+
+import hashlib
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from openends import progress
+from openends.text import hub
+
+MODELS = {
+    "english": "sentence-transformers/all-MiniLM-L6-v2",
+    "english-large": "sentence-transformers/all-mpnet-base-v2",
+    "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
+VERSION = 1  # Raise it whenever a prepared model would give other vectors.
+
+
+def source_of(name: str) -> Path | str:
+    """The folder or the Hub repository that an encoder's name stands for."""
+    if name in MODELS:
+        return MODELS[name]
+    folder = Path(name).expanduser()
+    if name and folder.is_dir():
+        return folder.resolve()
+    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII):
+        return name
+    raise ValueError(
+        f"There is no encoder or folder {name!r}. Use {', '.join(MODELS)}, tfidf, "
+        "a model's folder, or its name on the Hugging Face Hub, as owner/model."
+    )
+
+
+def fingerprint(source: Path | str, int8: bool) -> str:
+    """A name for the prepared model, which changes when a folder's files do."""
+    facts: list[object] = [VERSION, str(source), int8]
+    if isinstance(source, Path):
+        files = (source / name for name in (*hub.SETTINGS, *hub.WEIGHTS))
+        facts += [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]
+    return f"{Path(source).name}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
+
+
+def prepared(source: Path | str, int8: bool) -> Path:
+    """The prepared model's folder, made if it is not there. It appears whole or not at all."""
+    home = Path(os.environ.get("OPENENDS_CACHE") or user_cache_path("openends")) / "models"
+    folder = home / fingerprint(source, int8)
+    if folder.is_dir():
+        return folder
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        scratch = tempfile.TemporaryDirectory(dir=home, prefix=".")
+    except OSError as error:
+        raise OSError(
+            f"Cannot keep the model in {home} ({error.strerror}). "
+            "Set OPENENDS_CACHE to a folder that you can write to."
+        ) from error
+    with scratch:
+        from openends.text.conversion import convert
+
+        original = source if isinstance(source, Path) else hub.fetch(source)
+        progress.report("Preparing the model, once")
+        draft = Path(scratch.name) / "model"
+        draft.mkdir()
+        convert(original, draft, int8)
+        try:
+            draft.rename(folder)
+        except OSError:
+            if not folder.is_dir():  # Otherwise another process was quicker.
+                raise
+    return folder
