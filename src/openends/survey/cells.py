@@ -31,6 +31,8 @@ class Grid:
     """The questions' wording, in formats that have a place for it."""
     closed: frozenset[str] = frozenset()
     """The columns that the format marks as holding no typed text."""
+    is_list: bool = False
+    """Whether this is one item a line, with no header."""
 
     def rows(self, limit: int | None = None) -> list[list[str]]:
         cells = (column[:limit].fill_null("").to_pylist() for column in self.columns)
@@ -63,7 +65,7 @@ def read_grid(
     else:
         with open_text(path, encoding) as file:
             columns = _gather(path, text_rows(path, file))
-        grid = Grid(columns, ["answer"] if len(columns) == 1 and is_list(path) else None)
+        grid = Grid(columns, is_list=len(columns) == 1 and is_list(path))
     for column in grid.columns:
         if (pc.max(pc.binary_length(column)).as_py() or 0) > 10_000:
             limits.check(path, "characters in a cell", pc.max(pc.utf8_length(column)).as_py())

@@ -80,9 +80,8 @@ def read_export(
     path = Path(path)
     progress.report(f"Reading {path.name}")
     grid = read_grid(path, encoding, sheet, prefer="coded answers$")
-    if grid.names:
-        names = [tidy(name) for name in grid.names]
-        header = Header(0, 0, names, [tidy(grid.texts.get(name, name)) for name in grid.names])
+    if names := ["answer"] if grid.is_list else grid.names:
+        header = Header(0, 0, [*map(tidy, names)], [tidy(grid.texts.get(n, n)) for n in names])
         columns = dict(enumerate(grid.columns))
     else:
         head = grid.rows(60)

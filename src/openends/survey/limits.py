@@ -11,6 +11,7 @@ LIMITS = {
     "cells in a sheet": 50_000_000,
     "characters in a cell": 1_000_000,
     "characters in a line": 20_000_000,
+    "bytes in a codebook": 20_000_000,
     "codes": 5_000,
 }
 

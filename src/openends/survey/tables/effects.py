@@ -1,0 +1,154 @@
+"""How codes depend on who answered, and how a score depends on codes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from openends.survey.exports import listed, match_column
+from openends.survey.numbers import read_scores
+from openends.survey.tables.groups import Groups, groups_by
+from openends.survey.tables.lines import Mask, comparable_themes, in_wave, smallest_cell
+from openends.survey.tables.records import Estimate, Prevalence, ScoreRow, Scores, Term
+
+if TYPE_CHECKING:
+    from openends.survey.study import Study
+
+Floats = NDArray[np.float64]
+
+FEWEST = 5
+"""Nothing is estimated from fewer respondents."""
+
+
+def prevalence(
+    study: Study,
+    question: str | None = None,
+    traits: Sequence[str] = (),
+    *,
+    wave: str | None = None,
+    min_count: int | None = None,
+) -> Prevalence:
+    """Regress each code and net on several traits at once, as a structural topic model does.
+
+    The model is linear, so an effect is a difference in percentage points from the trait's
+    largest group, with the other traits held equal.
+    """
+    responses, least = study.responses(question), max(FEWEST, smallest_cell(study, min_count))
+    named = (
+        groups_by(study, responses, name)
+        for name in ([traits] if isinstance(traits, str) else traits)
+    )
+    groups = list({group.column: group for group in named}.values())
+    if not groups:
+        raise ValueError("Name at least one closed question as a trait.")
+    rows = responses.answering & in_wave(responses, wave) & (responses.weights > 0)
+    rows = _in_large_groups(groups, rows, least)
+    columns = dict(pair for group in groups for pair in _terms(group, rows, least))
+    design = np.column_stack([np.ones(rows.sum()), *columns.values()])
+    if np.linalg.matrix_rank(design.T @ design) < design.shape[1]:
+        names = listed(group.column for group in groups)
+        raise ValueError(f"The effects of {names} cannot be told apart. Leave one of them out.")
+    lines, members = comparable_themes(responses, rows, least)
+    estimates = regress(design, members, responses.weights[rows], scale=100)
+    note = (
+        f"Base: the {rows.sum():,} who answered and are in a group of at least {least} on every "
+        "trait. Percentage points against the reference group with the other traits held equal, "
+        f"from a {'weighted ' * responses.weighted}linear regression. Intervals are 95%, and not "
+        "corrected for multiple comparisons."
+    )
+    effects = {line: tuple(some[1:]) for line, some in zip(lines, estimates, strict=True)}
+    return Prevalence(responses.question.name, int(rows.sum()), tuple(columns), effects, note)
+
+
+def scores(
+    study: Study,
+    question: str | None = None,
+    score: str = "",
+    *,
+    wave: str | None = None,
+    min_count: int | None = None,
+) -> Scores:
+    """The mean of a rating among those who mention each code or net, against all others."""
+    responses, least = study.responses(question), max(FEWEST, smallest_cell(study, min_count))
+    column = match_column(score, study.column_texts)
+    values = read_scores(study.table([column])[column], column)
+    rows = responses.answering & in_wave(responses, wave) & (responses.weights > 0)
+    rows &= np.isfinite(values)
+    if rows.sum() < least:
+        raise ValueError(
+            f"Fewer than {least} who answered have a score in {column!r}. Name another."
+        )
+    lines, members = comparable_themes(responses, rows, least)
+    values, weights, found = values[rows], responses.weights[rows], []
+    for line, mentions in zip(lines, np.ascontiguousarray(members.T), strict=True):
+        design = np.array([np.ones(len(values)), mentions]).T
+        ((others, gap),) = regress(design, values[:, None], weights)
+        found.append(
+            ScoreRow(line, int(mentions.sum()), others.value + gap.value, others.value, gap)
+        )
+    found.sort(key=lambda row: -row.difference.value)
+    note = (
+        f"Base: the {rows.sum():,} who answered and gave a score. The {'weighted ' * responses.weighted}"
+        "mean of those who mention a theme, less that of the others. Intervals are 95%, and not "
+        "corrected for multiple comparisons. A difference does not show a cause."
+    )
+    mean = float(np.average(values, weights=weights))
+    return Scores(responses.question.name, column, int(rows.sum()), mean, tuple(found), note)
+
+
+def regress(
+    design: Floats, outcomes: NDArray, weights: Floats, scale: float = 1
+) -> list[list[Estimate]]:
+    """Weighted least squares for each column of `outcomes`, with weights as sampling weights.
+
+    A standard error is the larger of the robust one (HC1) and the one for equal variances. The
+    robust one alone calls it certain when nobody in a small group gives a rare code.
+    """
+    count, terms = design.shape
+    weighted = design * weights[:, None]
+    influence = weighted @ np.linalg.inv(weighted.T @ design)
+    squared, freedom = influence**2, max(count - terms, 1)
+    results = []
+    for start in range(0, outcomes.shape[1], 8):  # A few at a time, to bound the memory.
+        some = outcomes[:, start : start + 8].astype(float)
+        slopes = influence.T @ some
+        misses = (some - design @ slopes) ** 2 * (count / freedom)
+        equal = np.outer(squared.sum(axis=0), weights @ misses / weights.sum())
+        errors = np.sqrt(np.maximum(squared.T @ misses, equal)) + 1e-12
+        margins = special.stdtrit(freedom, 0.975) * errors
+        p = 2 * special.stdtr(freedom, -np.abs(slopes) / errors)
+        fields = np.array(
+            [scale * slopes, scale * (slopes - margins), scale * (slopes + margins), p]
+        )
+        results += [[Estimate(*one) for one in outcome] for outcome in fields.T.tolist()]
+    return results
+
+
+def _in_large_groups(traits: list[Groups], rows: Mask, least: int) -> Mask:
+    """Leave out respondents with a blank trait or a rare one, until no group is too small."""
+    before = -1
+    while before != (before := rows.sum()):
+        for trait in traits:
+            rows = rows & trait.members[(trait.members & rows).sum(axis=1) >= least].any(axis=0)
+    return rows
+
+
+def _terms(trait: Groups, rows: Mask, least: int) -> list[tuple[Term, Mask]]:
+    members = trait.members[:, rows]
+    sizes = members.sum(axis=1)
+    largest = None if trait.overlap else int(sizes.argmax())
+    reference = "not chosen" if largest is None else trait.names[largest]
+    terms = [
+        (Term(trait.column, name, reference, int(sizes[n])), members[n])
+        for n, name in enumerate(trait.names)
+        if n != largest and least <= sizes[n] <= rows.sum() - least
+    ]
+    if not terms:
+        raise ValueError(
+            f"{trait.column!r} has no two groups of at least {least} who answered. Leave it out."
+        )
+    return terms
