@@ -28,7 +28,7 @@ CODES_HEADING = re.compile(
 NOT_CODES = re.compile(r".*\b(?:zip|post|postal|area|country|product|promo|age|store) \w+")
 TICKS = {"1", "1.0", "1,0", "x", "y", "yes", "true", "✓", "✔", "ja", "wahr", "oui", "vrai", "sí"}
 CROSSES = {"0", "0.0", "0,0", "n", "no", "false", "nein", "falsch", "non", "faux"}
-NO_CODE = {"other", "none", "no code", "-", "0"}
+NO_CODE = {"other", "none", "no code", "-", "0", "nothing", "don't know", "dont_know", "gibberish"}
 
 
 def read_coded(

@@ -18,10 +18,11 @@ _PATTERNS = {
 }
 DETAIL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()))
 HARMLESS = re.compile(
-    r"(?:(?:19|20)\d\d[ /\-–]{0,3})+|\d\d?[./-]\d\d?[./-](?:19|20)\d\d|(?:19|20)\d\d-\d\d-\d\d|"
+    r"(?:(?:19|20)\d\d[ /\-–]{0,3})+|\d\d?[./-]\d\d?[./-](?:19|20)\d\d|"
+    r"(?:19|20)\d\d-\d\d-\d\d(?: \d\d)?|\d\d?/\d\d?/\d{4} \d\d?|\d\d?\.\d+|"
     r"\d{1,3}(?:[ \xa0.]000)+|\d{0,3}00 ?[-–] ?\d{1,3}00|\d\d?\.\d\d ?[-–] ?\d\d?\.\d\d"
 )
-"""Years, dates, round amounts and ranges of prices or hours have as many digits as a phone number."""
+"""Years, dates, amounts and ranges can have as many digits as a phone number."""
 
 
 def mask(text: str, keep_length: bool = False) -> str:

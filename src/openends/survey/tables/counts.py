@@ -233,7 +233,8 @@ def _note(
         "A code that was added later counts only in the waves coded for it.": not whole,
         "Letters name the columns that a cell exceeds: capitals at 95% confidence, small letters "
         "at 90% (two-sided z-tests on effective bases, not corrected for multiple comparisons). "
-        f"Effective bases under {SMALL_BASE} are small, and not tested.": bool(groups.names),
+        f"Effective bases under {SMALL_BASE} are small (*), and not tested.": bool(groups.names),
+        "▲ and ▼ mark a change since the wave before, at 95%.": groups.is_waves,
         "Groups that share respondents are not compared.": groups.overlap,
         f"Cells of fewer than {min_count} respondents are hidden, with others that would give "
         "them away.": min_count > 1,

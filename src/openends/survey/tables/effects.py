@@ -92,9 +92,10 @@ def scores(
         )
     found.sort(key=lambda row: -row.difference.value)
     note = (
-        f"Base: the {rows.sum():,} who answered and gave a score. The {'weighted ' * responses.weighted}"
-        "mean of those who mention a theme, less that of the others. Intervals are 95%, and not "
-        "corrected for multiple comparisons. A difference does not show a cause."
+        f"Base: the {rows.sum():,} who answered and gave a score. The "
+        f"{'weighted ' * responses.weighted}mean of those who mention a theme, less that of the "
+        "others. Intervals are 95%, and not corrected for multiple comparisons. A difference does "
+        "not show a cause."
     )
     mean = float(np.average(values, weights=weights))
     return Scores(responses.question.name, column, int(rows.sum()), mean, tuple(found), note)

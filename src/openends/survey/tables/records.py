@@ -37,6 +37,10 @@ class Base:
     small: bool
     """The effective base is under 30, so the column is not tested."""
 
+    @property
+    def heading(self) -> str:
+        return self.name + f" ({self.letter})" * bool(self.letter) + " *" * self.small
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -51,6 +55,17 @@ class Cell:
     significant: bool = False
     """Whether `change` is significant at 95%."""
     hidden: bool = False
+
+    @property
+    def marks(self) -> str:
+        """What follows the percentage: its letters, and an arrow for a significant change."""
+        arrow = ("▲" if (self.change or 0) > 0 else "▼") * self.significant
+        return f"{self.letters} {arrow}".strip()
+
+    @property
+    def placeholder(self) -> str:
+        """What stands where there is no percentage."""
+        return "hidden" if self.hidden else "–"
 
 
 @dataclass(frozen=True)

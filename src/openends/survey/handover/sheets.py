@@ -1,0 +1,108 @@
+"""Workbooks in which text is always text."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from openends import progress
+from openends.survey.handover.contents import Column
+from openends.survey.headers import tidy
+from openends.survey.writing import atomic
+
+MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767
+HEADING = {
+    "bold": True,
+    "font_color": "#FFFFFF",
+    "bg_color": "#1F4E5F",
+    "text_wrap": True,
+    "valign": "top",
+}
+
+
+class Book:
+    """Sheets are written from top to bottom, a row at a time."""
+
+    def __init__(self, workbook: xlsxwriter.Workbook) -> None:
+        self._workbook = workbook
+        self._styles: dict[frozenset[tuple[str, Any]], Format] = {}
+
+    def style(self, **properties: Any) -> Format:
+        key = frozenset(properties.items())
+        if key not in self._styles:
+            self._styles[key] = self._workbook.add_format(properties)
+        return self._styles[key]
+
+    def sheet(self, wanted: str) -> Worksheet:
+        """A new sheet, under the nearest name that Excel allows."""
+        stem = tidy(re.sub(r"[\[\]:*?/\\']", " ", wanted))
+        taken = {sheet.name.lower() for sheet in self._workbook.worksheets()}
+        names = (stem[:31], *(f"{stem[:25]} ({n})" for n in range(2, len(taken) + 3)))
+        sheet = self._workbook.add_worksheet(next(n for n in names if n.lower() not in taken))
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        return sheet
+
+    def table(self, name: str, columns: Sequence[Column], wrap: bool = False) -> None:
+        """A header with filters over plain rows, continued on further sheets if they are many."""
+        columns = [p for one in columns for p in one.typed().pieces(2 * LONGEST_TEXT, "utf-16-le")]
+        if len(columns) > MOST_COLUMNS:
+            raise ValueError(
+                f"Excel holds {MOST_COLUMNS:,} columns. Choose fewer questions, or CSV."
+            )
+        height = len(columns[0].values)
+        style = self.style(text_wrap=True, valign="top") if wrap else None
+        for first in range(0, height or 1, MOST_ROWS):
+            sheet, last = self.sheet(name), min(first + MOST_ROWS, height)
+            sheet.freeze_panes(1, 1)
+            sheet.autofilter(0, 0, last - first, len(columns) - 1)
+            for position, column in enumerate(columns):
+                sheet.set_column(position, position, _width(column), style)
+                sheet.write_string(0, position, column.name, self.style(**HEADING))
+            for start in range(first, last, 2000):
+                progress.report(f"Writing {name.lower()}", start, height)
+                _write_rows(
+                    sheet, columns, slice(start, min(start + 2000, last)), start - first + 1
+                )
+
+
+@contextmanager
+def workbook(path: Path) -> Iterator[Book]:
+    """The rows wait in a private temporary folder, which goes whether or not the write succeeds."""
+    with atomic(path) as draft, tempfile.TemporaryDirectory() as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        book = xlsxwriter.Workbook(draft, options)
+        try:
+            yield Book(book)
+        finally:
+            try:
+                book.close()
+            except FileCreateError as error:
+                raise error.args[0] from error
+
+
+def _width(column: Column) -> float:
+    cells = column.values[:300].astype(str).str.len().fillna(0)
+    return min(
+        60, max(10, min(len(column.name) + 4, 24), cells.quantile(0.9) + 2 if len(cells) else 0)
+    )
+
+
+def _write_rows(sheet: Worksheet, columns: Sequence[Column], rows: slice, top: int) -> None:
+    writers = [
+        sheet.write_string if c.values.dtype == "str" else sheet.write_number for c in columns
+    ]
+    cells = (column.values[rows].to_numpy(object, na_value="").tolist() for column in columns)
+    for row, values in enumerate(zip(*cells, strict=True), top):
+        for position, value in enumerate(values):
+            if value != "":
+                writers[position](row, position, value)
