@@ -17,7 +17,14 @@ from openends.cluster.medoid_solver import MATRIX_POINTS, search_matrix, search_
 from openends.cluster.paper import search_paper
 from openends.cluster.points import Points
 from openends.compiled import spans
-from openends.metrics.dissimilarity import Metric, Rows, Space, check_memory, check_metric
+from openends.metrics.dissimilarity import (
+    Metric,
+    Rows,
+    Space,
+    check_memory,
+    check_metric,
+    check_square,
+)
 
 
 class NEOKMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClustering):
@@ -149,10 +156,7 @@ class NEOKMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClusteri
     def _points(self, X: Rows, weights: NDArray) -> Points:
         if not self._precomputed:
             return super()._points(X, weights)
-        if X.shape[0] != X.shape[1]:
-            raise ValueError(
-                f"metric='precomputed' needs a square matrix, but X is {X.shape[0]} × {X.shape[1]}."
-            )
+        check_square(X)
         rows = np.arange(len(X))
         return Points(X, weights, rows, np.where(weights > 0, rows, -1))
 
@@ -168,10 +172,7 @@ class NEOKMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClusteri
 
     def _check_rows(self, X: ArrayLike, reset: bool) -> Rows:
         if self._precomputed and sparse.issparse(X):
-            raise ValueError(
-                "metric='precomputed' needs a dense matrix: sparse input would make every pair "
-                "that is left out identical."
-            )
+            check_square(X)
         return super()._check_rows(X, reset)
 
     def _check_parameters(self) -> None:

@@ -36,7 +36,7 @@ def search_matrix(
     names, live = np.arange(len(rows)), np.flatnonzero(weights)
     size = max(len(live) // 16, 4 * k, 32)
     for rounds in range(1, max_iter + 1):
-        progress.report("Clustering")
+        progress.report("Clustering", rounds)
         before = search.objective
         scores = search.scores(rows, live)
         order, hopeful = live[scores.argsort(kind="stable")], np.count_nonzero(scores < 0)
@@ -71,7 +71,7 @@ def search_space(
         del rows
     search = Search(start, space.between(start), weights, budget)
     for rounds in range(1, max_iter + 1):
-        progress.report("Clustering")
+        progress.report("Clustering", rounds)
         before = search.objective
         pool = np.unique(np.concatenate([central, *_central_points(space, search, rng)]))
         for names in np.array_split(rng.permutation(pool), -(-len(pool) * n // POOL)):

@@ -77,6 +77,16 @@ def check_metric(metric: Metric) -> Metric:
     return name
 
 
+def check_square(X: Rows) -> None:
+    """Refuse what cannot be a precomputed matrix."""
+    if sparse.issparse(X):
+        raise ValueError("metric='precomputed' needs a dense matrix, not sparse input.")
+    if X.shape[0] != X.shape[1]:
+        raise ValueError(
+            f"metric='precomputed' needs a square matrix, but X is {X.shape[0]} × {X.shape[1]}."
+        )
+
+
 def check_memory(rows: int, columns: int, dtype: Any, cause: str, advice: str = "") -> None:
     """Refuse a matrix that is larger than the free memory."""
     needed = rows * columns * np.dtype(dtype).itemsize
