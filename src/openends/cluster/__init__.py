@@ -1,5 +1,8 @@
 """Clustering in which a point may belong to several clusters, or to none."""
 
+from openends.cluster.baseline import RandomClusters
+from openends.cluster.kmeans import NEOKMeans
 from openends.cluster.kmedoids import NEOKMedoids
+from openends.cluster.nmf import OverlappingNMF
 
-__all__ = ["NEOKMedoids"]
+__all__ = ["NEOKMeans", "NEOKMedoids", "OverlappingNMF", "RandomClusters"]

@@ -52,7 +52,7 @@ class NEOClustering(ClusterMixin, BaseEstimator, ABC):
 
     def predict(self, X: ArrayLike) -> NDArray[np.intp]:
         """The nearest cluster of each point, or -1 for an outlier."""
-        costs = self._new_costs(X)
+        costs = self._costs(self._new_rows(X))
         return _labels(costs, self._within(costs))
 
     def predict_memberships(self, X: ArrayLike) -> NDArray[np.bool_]:
@@ -61,7 +61,7 @@ class NEOClustering(ClusterMixin, BaseEstimator, ABC):
         On the training data this is `memberships_`, except that all points tied at a threshold
         are let in. Equal rows get equal results, whatever else is in the batch.
         """
-        return self._within(self._new_costs(X)).T
+        return self._within(self._costs(self._new_rows(X))).T
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -69,24 +69,25 @@ class NEOClustering(ClusterMixin, BaseEstimator, ABC):
         return tags
 
     def _assign(self, costs: NDArray, weights: NDArray, budget: Budget) -> None:
-        found = fill_empty(assign(costs, weights, budget), costs)
+        found = assign(costs, weights, budget)
+        pairs = found.pairs()
+        self.inertia_ = found.objective + fill_empty(pairs, costs)
         everything = self.alpha_ == len(costs) - 1
         self.outlier_threshold_ = inf if everything else found.cover
         self.overlap_threshold_ = inf if everything and len(costs) > 1 else found.overlap
         members = np.zeros(costs.shape, bool)
-        members[found.clusters, found.points] = True
+        members[pairs.clusters, pairs.points] = True
         if not weights.all():
             members[:, weights == 0] = self._within(costs[:, weights == 0])
         self.memberships_ = np.ascontiguousarray(members.T)
         self.labels_ = _labels(costs, members)
-        self.inertia_ = found.objective
 
     def _within(self, costs: NDArray) -> NDArray[np.bool_]:
         return within(costs, self.outlier_threshold_, self.overlap_threshold_)
 
-    def _new_costs(self, X: ArrayLike) -> NDArray:
+    def _new_rows(self, X: ArrayLike) -> Rows:
         check_is_fitted(self, "memberships_")
-        return self._costs(self._check_rows(X, reset=False))
+        return self._check_rows(X, reset=False)
 
     def _points(self, X: Rows, weights: NDArray) -> Points:
         return distinct(X, weights)

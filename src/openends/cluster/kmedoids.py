@@ -1,22 +1,17 @@
 """Non-exhaustive, overlapping k-medoids."""
 
-from math import inf
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from openends.cluster.assignment import Budget
-from openends.cluster.base import NEOClustering, check_number
+from openends.cluster.centres import CentreClustering
 from openends.cluster.medoid_solver import MATRIX_POINTS, search_matrix, search_space
 from openends.cluster.paper import search_paper
 from openends.cluster.points import Points
-from openends.compiled import spans
 from openends.metrics.dissimilarity import (
     Metric,
     Rows,
@@ -24,10 +19,11 @@ from openends.metrics.dissimilarity import (
     check_memory,
     check_metric,
     check_square,
+    measure,
 )
 
 
-class NEOKMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClustering):
+class NEOKMedoids(CentreClustering):
     """Clusters that may overlap and leave outliers out, each around one of the points.
 
     Minimises the summed dissimilarity of members to their medoids, with (1 + α)n memberships and
@@ -101,12 +97,6 @@ class NEOKMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClusteri
         self.max_iter = max_iter
         self.tol = tol
 
-    def transform(self, X: ArrayLike) -> NDArray:
-        """The dissimilarity of each point to each medoid."""
-        check_is_fitted(self, "memberships_")
-        rows = self._check_rows(X, reset=False)
-        return self._costs(rows).T.astype(rows.dtype)
-
     @property
     def _precomputed(self) -> bool:
         return isinstance(self.metric, str) and self.metric == "precomputed"
@@ -131,12 +121,9 @@ class NEOKMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClusteri
             search, rounds = solver(source, weights, k, budget, start, self.max_iter, self.tol, rng)
             return search.medoids, search.objective, rounds
 
-        starts = min(max(200_000 // n**2, 1), 10) if isinstance(self.n_init, str) else self.n_init
-        runs = [run() for _ in range(starts if start is None else 1)]
-        medoids, _, self.n_iter_ = min(runs, key=lambda result: result[1])
+        medoids = self._best_run(run, 200_000 // n**2)
         self.medoid_indices_ = points.origin[medoids]
         self.cluster_centers_ = None if self._precomputed else points.X[medoids]
-        self._n_features_out = k
 
     def _costs(self, X: Rows) -> NDArray:
         if self._precomputed:
@@ -181,23 +168,13 @@ class NEOKMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClusteri
             check_metric(self.metric)
         if self.method not in ("tuned", "paper"):
             raise ValueError(f"method must be 'tuned' or 'paper'. Got {self.method!r}.")
-        check_number("n_init", self.n_init, Integral, 1, inf, "auto")
-        check_number("max_iter", self.max_iter, Integral, 1, inf)
-        check_number("tol", self.tol, Real, 0, inf)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self._precomputed
         tags.input_tags.sparse = not self._precomputed
         tags.input_tags.positive_only = self.metric == "kl"
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-def measure(X: Rows, centres: Rows, metric: Metric) -> NDArray:
-    """From each point to each centre, in double precision but with no second copy of `X`."""
-    blocks = spans(X.shape[0], X.shape[0] if sparse.issparse(X) else 2**22 // X.shape[1])
-    return np.hstack([Space(X[b].astype(np.float64), metric).to(centres) for b in blocks])
 
 
 def _by_medoid(matrix: NDArray) -> NDArray:

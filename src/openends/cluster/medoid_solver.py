@@ -31,7 +31,7 @@ def search_matrix(
 
     Each round works through a short list of candidates, and then screens all for the next list.
     """
-    medoids = seed(rows.__getitem__, weights, k, rng) if start is None else start
+    medoids = seed(rows.__getitem__, weights, k, budget, rng) if start is None else start
     search = Search(medoids, rows[medoids], weights, budget)
     names, live = np.arange(len(rows)), np.flatnonzero(weights)
     size = max(len(live) // 16, 4 * k, 32)
@@ -83,7 +83,7 @@ def search_space(
 
 def _central_points(space: Space, search: Search, rng: np.random.RandomState) -> list[NDArray]:
     """The members of each cluster that are nearest to a sample of it: the paper's Ξ, estimated."""
-    found = assign(search.costs, search.weights, search.budget)
+    found = assign(search.costs, search.weights, search.budget).pairs()
     best = []
     for j in np.unique(found.clusters):
         members, shares = found.points[found.clusters == j], found.shares[found.clusters == j]

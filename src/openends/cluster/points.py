@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from openends.compiled import spans
+from openends.compiled import in_threads, spans
 from openends.metrics.dissimilarity import Rows
 
 
@@ -30,23 +30,27 @@ def distinct(X: Rows, weights: NDArray) -> Points:
     return Points(X[live[first]], np.bincount(inverse, weights[live]), live[first], position)
 
 
-def fingerprints(X: Rows, seed: int = 0) -> NDArray[np.uint64]:
+def fingerprints(X: Rows) -> NDArray[np.uint64]:
     """A 64-bit hash of each row's values, the same for dense and sparse rows."""
+    columns = X.indices if sparse.issparse(X) else np.arange(X.shape[1])
+    keys = scramble(scramble(columns.astype(np.uint64) + np.uint64(1))) | np.uint64(1)
+
+    def terms(values: NDArray) -> NDArray[np.uint64]:
+        bits = np.add(values, 0.0, dtype=np.float64).view(np.uint64)  # Makes -0.0 into 0.0.
+        bits ^= bits >> np.uint64(32)
+        bits *= keys
+        bits ^= bits >> np.uint64(32)
+        return bits
+
     if sparse.issparse(X):
         sums = np.zeros(X.nnz + 1, np.uint64)
-        np.cumsum(_mix(X.data, X.indices, seed), out=sums[1:])
+        np.cumsum(terms(X.data), out=sums[1:])
         return np.diff(sums[X.indptr])
-    columns = np.arange(X.shape[1])
-    blocks = spans(len(X), 2**15 // X.shape[1])
-    return np.concatenate([_mix(X[block], columns, seed).sum(axis=1) for block in blocks])
+    blocks = spans(len(X), 2**16 // X.shape[1])
+    return np.concatenate(in_threads(lambda block: terms(X[block]).sum(axis=1), blocks))
 
 
-def _mix(values: NDArray, columns: NDArray, seed: int) -> NDArray[np.uint64]:
-    """Scramble each value with its column. Zero stays zero."""
-    keys = (columns.astype(np.uint64) + np.uint64(seed + 1)) * np.uint64(0x9E3779B97F4A7C15)
-    bits = np.add(values, 0.0, dtype=np.float64).view(np.uint64)  # Adding makes -0.0 into 0.0.
-    bits ^= bits >> np.uint64(32)
-    bits *= (keys ^ keys >> np.uint64(31)) | np.uint64(1)
-    bits ^= bits >> np.uint64(29)
-    bits *= np.uint64(0xBF58476D1CE4E5B9)
-    return bits
+def scramble(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """One round of mixing. Two make numbers that are close look unrelated."""
+    bits = (bits ^ bits >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
+    return bits ^ bits >> np.uint64(29)

@@ -5,25 +5,38 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from openends.cluster.assignment import Budget
+from openends.cluster.kernels import select
+
 
 def seed(
-    measure: Callable[[NDArray], NDArray], weights: NDArray, k: int, rng: np.random.RandomState
+    measure: Callable[[NDArray], NDArray],
+    weights: NDArray,
+    k: int,
+    budget: Budget,
+    rng: np.random.RandomState,
 ) -> NDArray:
     """Greedy k-means++ for any dissimilarity: draw badly served points, keep the most useful.
 
-    `measure` takes positions of centres and gives one row of costs for each.
+    `measure` takes positions of centres and gives one row of costs for each. Costs are capped
+    where the outliers begin, or each far outlier would draw a centre to itself.
     """
     chosen = np.empty(k, np.intp)
     free, odds = weights.copy(), weights
-    nearest = np.full(len(weights), np.inf)
+    nearest = capped = np.full(len(weights), np.inf)
+    covered = budget.scaled(weights.sum()).covered
     for j in range(k):
         steps = odds.cumsum()
         drawn = steps.searchsorted(rng.random_sample(2 + int(np.log(k))) * steps[-1], "right")
-        trials = np.minimum(measure(drawn), nearest)
-        best = (trials @ weights).argmin()
-        chosen[j], nearest = drawn[best], trials[best]
+        trials = measure(drawn)
+        best = (np.minimum(trials, capped) @ weights).argmin()
+        chosen[j] = drawn[best]
+        nearest = capped = np.minimum(trials[best], nearest)
+        if budget.covered < budget.total:
+            cap, _ = select(nearest.copy(), weights.copy(), len(weights), covered)
+            capped = np.minimum(nearest, cap)
         free[chosen[j]] = 0
-        odds = free * (nearest - nearest.min())
+        odds = free * (capped - capped.min())
         if not odds.any():
             odds = free
     return chosen

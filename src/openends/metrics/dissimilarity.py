@@ -48,6 +48,19 @@ def dissimilarities(
     return Space(points, metric).to(centres).T
 
 
+def measure(X: Rows, centres: Rows, metric: Metric) -> NDArray:
+    """From each point to each centre, in double precision but with no second copy of `X`."""
+    if sparse.issparse(X):
+        centres = sparse.csr_array(centres)
+    elif sparse.issparse(centres):
+        centres = centres.toarray()
+    space = Space(centres.astype(np.float64), metric)
+    if sparse.issparse(X) or callable(metric):
+        return space.around(X)
+    blocks = spans(len(X), max(2**17 // max(X.shape[1], len(space)), 256))
+    return np.hstack(in_threads(lambda block: space.around(X[block]), blocks))
+
+
 def check_rows(X: ArrayLike, name: str = "X") -> Rows:
     """Finite floats, dense or in canonical CSR form."""
     return canonical(
@@ -125,6 +138,10 @@ class Space:
         """From every point to each of these rows."""
         return self._measure(self._prepare(centres), self._points)
 
+    def around(self, points: Rows) -> NDArray:
+        """From each of these rows to every point, as a centre."""
+        return self._measure(self._points, self._prepare(points))
+
     def between(self, centres: NDArray | slice, points: NDArray | None = None) -> NDArray:
         """From the points at these positions, or from all, to the centres at those."""
         chosen = self._points if points is None else self._points[points]
@@ -194,21 +211,24 @@ def _divided(X: Rows, sizes: NDArray) -> Rows:
 def _from_products(metric: str, centres: Rows, points: Rows, out: NDArray) -> None:
     """Turn the inner products in `out` into dissimilarities."""
     n_features = points.shape[1]
+    noise = 16 * np.finfo(out.dtype).eps  # What is left between equal rows, for rows of length 1.
     if metric == "cosine":
         np.subtract(1, out, out=out)
     elif metric == "russellrao":
         np.divide(n_features - out, n_features, out=out)
+        return
     else:
         sizes = row_norms(centres, squared=True)[:, None], row_norms(points, squared=True)
         out *= -2
         out += sizes[0]
         out += sizes[1]  # Of Boolean rows, this counts the features that differ.
+        noise = noise * sizes[0] if metric in EUCLIDEAN else 0
         if metric == "matching":
             out /= n_features
         elif metric in ("dice", "jaccard"):
             total = sizes[0] + sizes[1]
             out /= np.maximum(total if metric == "dice" else (total + out) / 2, 1)
-    np.maximum(out, 0, out=out)
+    np.putmask(out, out < noise, 0)
     if metric == "euclidean":
         np.sqrt(out, out=out)
 

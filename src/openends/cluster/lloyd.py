@@ -1,0 +1,165 @@
+"""Lloyd's iteration with the NEO assignment step."""
+
+from functools import partial
+from math import inf
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
+
+from openends import progress
+from openends.cluster.assignment import (
+    SAMPLE,
+    Budget,
+    Offers,
+    Pairs,
+    accept,
+    guess_overlap,
+    headroom,
+)
+from openends.cluster.seeding import draw, seed
+from openends.compiled import in_threads, kernel, spans
+from openends.metrics.dissimilarity import Rows, Space
+
+
+class Lloyd:
+    """Weighted points, prepared for any number of runs."""
+
+    def __init__(self, X: Rows, weights: NDArray, k: int) -> None:
+        self._sparse = sparse.issparse(X)
+        # Far from the origin, |a|² + |b|² - 2ab loses its digits.
+        self._origin = 0 if self._sparse else X[:: len(weights) // 256 + 1].mean(axis=0)
+        self._X = X if self._sparse else np.subtract(X, self._origin, order="C")
+        self._weights, self._norms = weights, row_norms(self._X, squared=True)
+        self._tiles = [(span, self._X[span]) for span in spans(len(weights), max(2**17 // k, 512))]
+
+    def seeds(self, k: int, budget: Budget, rng: np.random.RandomState) -> NDArray:
+        """Greedy k-means++ on a sample."""
+        sample, stand_in = draw(self._weights, max(3000, 30 * k), rng)
+        chosen = seed(Space(self._X[sample], "sqeuclidean").between, stand_in, k, budget, rng)
+        return self._rows(sample[chosen]) + self._origin
+
+    def run(
+        self, centres: NDArray, budget: Budget, max_iter: int, tol: float
+    ) -> tuple[NDArray, float, int]:
+        """Returns the centres, the last objective and the number of iterations."""
+        k, weights = len(centres), self._weights
+        centres = np.subtract(centres, self._origin, dtype=np.float64)
+        sample = slice(None, None, len(weights) // SAMPLE + 1)
+        ceiling = guess_overlap(Space(self._X[sample], "sqeuclidean").to(centres), budget)
+        enough = tol * float(self._norms @ weights) / budget.total / centres.shape[1]
+        owner, shares = np.zeros(len(weights), np.int32), np.zeros(len(weights))
+        sums = np.zeros((k, centres.shape[1] + 1))  # The last column sums the weights.
+        for iteration in range(1, max_iter + 1):
+            progress.report("Clustering", iteration)
+            found = accept(partial(self._offers, centres), weights, budget, ceiling)
+            moved = np.flatnonzero((found.owner != owner) | (found.shares != shares))
+            sums += self._sums(Pairs(found.owner[moved], moved, found.shares[moved]), k)
+            if iteration > 1:
+                sums -= self._sums(Pairs(owner[moved], moved, shares[moved]), k)
+            owner, shares, ceiling = found.owner, found.shares, headroom(found.overlap)
+            totals = sums + self._sums(found.extra, k)
+            empty = totals[:, -1] <= 1e-12 * budget.total
+            old, centres = centres, totals[:, :-1] / np.where(empty, 1, totals[:, -1])[:, None]
+            if empty.any():  # Restart these at the members that are served worst.
+                misfit = np.where(shares > 0, self._offers(old, -inf).first, -inf)
+                centres[empty] = self._rows(misfit.argsort()[::-1][: empty.sum()])
+            if ((centres - old) ** 2).sum() <= enough:
+                break
+        return (centres + self._origin).astype(self._X.dtype), found.objective, iteration
+
+    def _offers(self, centres: NDArray, ceiling: float) -> Offers:
+        """Works on tiles that stay in the cache, and never holds all the distances."""
+        k, dtype = len(centres), self._X.dtype
+        doubled, sizes = (-2 * centres).astype(dtype), (centres**2).sum(axis=1).astype(dtype)
+        owner, first = np.empty(len(self._weights), np.int32), np.empty(len(self._weights), dtype)
+        columns = np.ascontiguousarray(doubled.T) if self._sparse else None
+        top = dtype.type(ceiling)
+
+        def work(tile: tuple[slice, Rows]) -> tuple[NDArray, NDArray, NDArray]:
+            span, X = tile
+            costs = doubled @ X.T if columns is None else np.ascontiguousarray((X @ columns).T)
+            _nearest(costs, sizes, self._norms[span], owner[span], first[span])
+            return _others(costs[: k if top > -inf else 0], owner[span], top, span.start)
+
+        parts = zip(*in_threads(work, self._tiles), strict=True)
+        return Offers(owner, first, *map(np.concatenate, parts))
+
+    def _sums(self, pairs: Pairs, k: int) -> NDArray:
+        """Each cluster's weighted sum of points, and of weights."""
+        clusters, points, shares = pairs
+        if self._sparse:
+            members = sparse.csr_array((shares, (clusters, points)), shape=(k, len(self._weights)))
+            return np.column_stack([(members @ self._X).toarray(), members.sum(axis=1)])
+
+        def work(span: slice) -> NDArray:
+            sums = np.zeros((k, self._X.shape[1] + 1))
+            _add_rows(self._X, clusters[span], points[span], shares[span], sums)
+            return sums
+
+        size = max(2**20 // self._X.shape[1], 16 * k, len(points) // 64)
+        return sum(in_threads(work, spans(len(points), size)), np.zeros((k, self._X.shape[1] + 1)))
+
+    def _rows(self, points: NDArray) -> NDArray:
+        return self._X[points].toarray() if self._sparse else self._X[points]
+
+
+@kernel
+def _nearest(
+    costs: NDArray, sizes: NDArray, norms: NDArray, owner: NDArray, first: NDArray
+) -> None:
+    """Finish the squared distances from -2ab, and find the least, in loops that vectorise."""
+    for i in range(len(owner)):
+        owner[i], first[i] = 0, inf
+    for j in range(len(costs)):
+        row, size, cluster = costs[j], sizes[j], np.int32(j)
+        for i in range(len(owner)):
+            cost, low = row[i] + size + norms[i], first[i]
+            row[i] = cost
+            owner[i] = max(owner[i], np.int32(cluster * (cost < low)))
+            first[i] = cost if cost < low else low
+
+
+@kernel
+def _others(
+    costs: NDArray, owner: NDArray, ceiling: float, start: int
+) -> tuple[NDArray, NDArray, NDArray]:
+    """The clusters, points and costs up to `ceiling`, other than a point and its owner."""
+    k, n = costs.shape
+    flags = np.zeros((k, (n + 7) // 8 * 8), np.uint8)
+    count = 0
+    for j in range(k):
+        row, offered, cluster = costs[j], flags[j], np.int32(j)
+        for i in range(n):
+            offered[i] = (row[i] <= ceiling) & (owner[i] != cluster)
+        for i in range(n):
+            count += offered[i]
+    clusters, points = np.empty(count, np.int32), np.empty(count + 1, np.intp)
+    found, busy = np.empty(count, costs.dtype), np.empty(n // 8 + 2, np.uint32)
+    end = np.uintp(0)
+    for j in range(k):
+        offered, begin, size = flags[j], end, np.uintp(0)
+        for word, eight in enumerate(offered.view(np.uint64)):  # Most offer nothing.
+            busy[size] = word
+            size += np.uintp(eight != 0)
+        for word in busy[:size]:
+            for bit in range(8):
+                point = np.uintp(8 * word + bit)
+                points[end] = point
+                end += offered[point]
+        for pair in range(begin, end):
+            clusters[pair], found[pair] = j, costs[j, points[pair]]
+            points[pair] += start
+    return clusters, points[:count], found
+
+
+@kernel
+def _add_rows(
+    X: NDArray, clusters: NDArray, points: NDArray, shares: NDArray, sums: NDArray
+) -> None:
+    for pair in range(len(points)):
+        row, total, share = X[points[pair]], sums[clusters[pair]], shares[pair]
+        for column in range(len(row)):
+            total[column] += share * row[column]
+        total[len(row)] += share
