@@ -1,0 +1,26 @@
+"""Co-clusters: rows that belong together, with the columns that make them so."""
+
+from openends.cocluster.base import CoClusterer
+from openends.cocluster.blocks import Blocks, TruncatedWarning
+from openends.cocluster.blockvalue import BlockValueDecomposition
+from openends.cocluster.concepts import formal_concepts
+from openends.cocluster.crossassociations import CrossAssociations
+from openends.cocluster.hbl import HBLCoClust
+from openends.cocluster.information import InformationTheoreticCoclustering
+from openends.cocluster.lsh import LSHCoclustering
+from openends.cocluster.patterns import OverlappingPatternSearch
+from openends.cocluster.trawling import Trawling
+
+__all__ = [
+    "BlockValueDecomposition",
+    "Blocks",
+    "CoClusterer",
+    "CrossAssociations",
+    "HBLCoClust",
+    "InformationTheoreticCoclustering",
+    "LSHCoclustering",
+    "OverlappingPatternSearch",
+    "Trawling",
+    "TruncatedWarning",
+    "formal_concepts",
+]

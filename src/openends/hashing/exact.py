@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from openends.compiled import in_threads, kernel, spans
 from openends.hashing.matrix import nonnegative_csr
 from openends.hashing.sets import Rows, Sets, as_rows, concatenate, count, to_sets
-from openends.hashing.threads import in_chunks
 
 _CHUNK = 16_384
 
@@ -50,15 +49,15 @@ def similarities(sets: Sets, pairs: NDArray[np.int64], weighted: bool) -> NDArra
     weights = sets.weights if weighted else np.empty(0)
     room = 16 * int((sets.starts[pairs + 1] - sets.starts[pairs]).max(initial=1))
 
-    def fill(a: int, b: int) -> None:
+    def fill(at: slice) -> None:
         table = np.empty(room, np.uint64), np.zeros(room, np.int64), np.empty(room)
-        _similarities(sets.starts, sets.elements, weights, pairs[a:b], *table, out[a:b])
+        _similarities(sets.starts, sets.elements, weights, pairs[at], *table, out[at])
 
-    in_chunks(fill, len(pairs), _CHUNK)
+    in_threads(fill, spans(len(pairs), _CHUNK))
     return out
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _similarities(
     starts: NDArray[np.int64],
     elements: NDArray[np.uint64],

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from openends.compiled import in_threads, kernel, spans
 from openends.hashing.minhash import CHUNK, EMPTY
-from openends.hashing.sets import mix
-from openends.hashing.threads import in_chunks
+from openends.hashing.mixing import GOLDEN, mix
 
 MAX_PAIRS = 20_000_000
 _BATCH = 1 << 18  # Candidate pairs held at a time.
@@ -107,7 +106,7 @@ def check_pair_count(found: int, max_pairs: int) -> None:
 def band_keys(signatures: NDArray[np.uint32], bands: int, rows: int) -> NDArray[np.uint64]:
     """Hash each band's number and contents. Empty rows get the key 0, which matches nothing."""
     keys = np.empty((len(signatures), bands), np.uint64)
-    in_chunks(lambda a, b: _band_keys(signatures[a:b], rows, keys[a:b]), len(keys), 8 * CHUNK)
+    _band_keys(signatures, rows, keys)
     return keys
 
 
@@ -121,12 +120,12 @@ def candidates(
     n, bands = keys.shape
     previous = np.empty((bands, n), np.int32)
 
-    def chain(first: int, last: int) -> None:
-        for band in range(first, last):
+    def chain(some: slice) -> None:
+        for band in range(bands)[some]:
             table = np.full(1 << (2 * n).bit_length(), -1, np.int32)
             _chain(np.ascontiguousarray(keys[:, band]), table, previous[band])
 
-    in_chunks(chain, bands, 1 if n > CHUNK else bands)
+    in_threads(chain, spans(bands, 1 if n > CHUNK else bands))
     met = np.full(n, -1, np.int32)
     pairs = np.empty((_BATCH + n, 2), np.int64)
     row = 0
@@ -137,18 +136,18 @@ def candidates(
             return
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _band_keys(signatures: NDArray[np.uint32], rows: int, keys: NDArray[np.uint64]) -> None:
     for row in range(len(keys)):
         for band in range(keys.shape[1]):
             key, common = np.uint64(band + 1), EMPTY
             for slot in range(band * rows, (band + 1) * rows):
-                key = key * np.uint64(0x9E3779B97F4A7C15) + signatures[row, slot]
+                key = key * GOLDEN + signatures[row, slot]
                 common &= signatures[row, slot]
             keys[row, band] = np.uint64(0) if common == EMPTY else mix(key)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _chain(keys: NDArray[np.uint64], table: NDArray[np.int32], previous: NDArray[np.int32]) -> None:
     """Link each row to the last one before it with the same key, or to -1."""
     mask = len(table) - 1
@@ -161,7 +160,7 @@ def _chain(keys: NDArray[np.uint64], table: NDArray[np.int32], previous: NDArray
             table[place] = row
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _walk(
     previous: NDArray[np.int32],
     sketches: NDArray[np.uint8],

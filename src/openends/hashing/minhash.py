@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 
+from openends.compiled import in_threads, kernel, spans
 from openends.hashing.sets import Analyzer, Sets, as_rows, count, to_sets
-from openends.hashing.threads import in_chunks
 
 EMPTY = np.uint32(2**32 - 1)  # Fills the signature of a row that holds nothing.
 CHUNK = 2048  # Rows that a thread takes at a time.
@@ -98,7 +97,7 @@ class MinHasher(Hasher):
         keys = self.keys_
         rows = as_rows(X, self.analyzer, self, reset=False)
         out = np.empty((count(rows), self.n_hashes), np.uint32)
-        in_chunks(lambda a, b: minhash(to_sets(rows[a:b]), keys, out[a:b]), len(out), CHUNK)
+        in_threads(lambda at: minhash(to_sets(rows[at]), keys, out[at]), spans(len(out), CHUNK))
         return out
 
 
@@ -116,7 +115,7 @@ def minhash(sets: Sets, keys: NDArray[np.uint64], out: NDArray[np.uint32]) -> No
     _minhash(sets.starts, sets.elements, a, b, out)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _minhash(
     starts: NDArray[np.int64],
     elements: NDArray[np.uint64],

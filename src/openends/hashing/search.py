@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from openends.compiled import in_threads, spans
 from openends.hashing import lsh
 from openends.hashing.exact import similarities
 from openends.hashing.matrix import nonnegative_csr
 from openends.hashing.minhash import CHUNK, draw_keys, minhash
 from openends.hashing.sets import Analyzer, Rows, Sets, as_rows, concatenate, count, to_sets
-from openends.hashing.threads import in_chunks
 from openends.hashing.weighted import icws
 
 Pairs = tuple[NDArray[np.int64], NDArray[np.float64]]
@@ -95,13 +95,13 @@ def _search(
     bands, width = lsh.choose_bands(threshold, n_hashes, recall)
     buckets, sketches = np.empty((n, bands), np.uint64), np.empty((n, n_hashes), np.uint8)
 
-    def sketch(a: int, b: int) -> Sets:
-        sets, signatures = to_sets(rows[a:b]), np.empty((b - a, n_hashes), np.uint32)
+    def sketch(at: slice) -> Sets:
+        sets, signatures = to_sets(rows[at]), np.empty((at.stop - at.start, n_hashes), np.uint32)
         (icws if weighted else minhash)(sets, keys, signatures)
-        buckets[a:b], sketches[a:b] = lsh.band_keys(signatures, bands, width), signatures
+        buckets[at], sketches[at] = lsh.band_keys(signatures, bands, width), signatures
         return sets
 
-    sets = concatenate(in_chunks(sketch, n, CHUNK))
+    sets = concatenate(in_threads(sketch, spans(n, CHUNK) or [slice(0, 0)]))
     # A pair at the threshold falls five standard deviations short about once in a million.
     mean = n_hashes * threshold
     min_equal = int(mean - 5 * (mean * (1 - threshold)) ** 0.5 - 2)

@@ -5,17 +5,16 @@ from numbers import Number
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from openends.hashing.matrix import nonnegative_csr
+from openends.hashing.mixing import mix
+from openends.hashing.tokens import hash_tokens
 
 Analyzer = Callable[[str], Iterable[str]]
 Rows = sparse.csr_array | list[Collection[Any]]
-
-_NO_WEIGHTS = np.empty(0)
 
 
 class Sets(NamedTuple):
@@ -68,9 +67,9 @@ def count(rows: Rows) -> int:
 
 def to_sets(rows: Rows) -> Sets:
     if isinstance(rows, list):
-        return _hash_token_lists(rows)
+        return Sets(*hash_tokens(rows), np.empty(0))
     columns = rows.indices.astype(np.uint64) + np.uint64(1)
-    return Sets(rows.indptr.astype(np.int64), _mix_all(columns), rows.data)
+    return Sets(rows.indptr.astype(np.int64), mix(columns), rows.data)
 
 
 def concatenate(parts: Sequence[Sets]) -> Sets:
@@ -80,64 +79,3 @@ def concatenate(parts: Sequence[Sets]) -> Sets:
         np.concatenate([part.elements for part in parts]),
         np.concatenate([part.weights for part in parts]),
     )
-
-
-def _hash_token_lists(rows: list[Collection[Any]]) -> Sets:
-    """Join the tokens at C speed, so that a kernel can hash them without touching objects."""
-    starts = np.zeros(len(rows) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)), out=starts[1:])
-    elements = np.empty(starts[-1], np.uint64)
-    try:
-        plain = _hash_joined(map("\0".join, filter(len, rows)), elements)
-    except TypeError:
-        plain = False
-    if not plain:  # Some token is no string, or holds the separator.
-        _hash_joined(
-            (str(token).replace("\0", "\udc00") for row in rows for token in row), elements
-        )
-    return Sets(starts, elements, _NO_WEIGHTS)
-
-
-def _hash_joined(pieces: Iterable[str], out: NDArray[np.uint64]) -> bool:
-    """Hash the NUL-separated tokens of `pieces`, if they are as many as `out` holds."""
-    padding = "\1" * 8
-    text = "\0".join([*pieces, padding]).encode("utf-8", "surrogatepass")
-    words = np.ndarray(len(text) - 7, "<u8", text, strides=1)  # The 8 bytes at every offset.
-    return _hash_tokens(np.frombuffer(text, np.uint8), words, np.empty(len(text), np.uint32), out)
-
-
-@njit(cache=True, nogil=True)
-def mix(x: np.uint64) -> np.uint64:
-    """The SplitMix64 finaliser: a bijection in which every bit affects every other."""
-    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return x ^ (x >> np.uint64(31))
-
-
-_mix_all = mix.py_func  # The same arithmetic, on whole arrays.
-
-
-@njit(cache=True, nogil=True)
-def _hash_tokens(
-    text: NDArray[np.uint8],
-    words: NDArray[np.uint64],
-    ends: NDArray[np.uint32],
-    out: NDArray[np.uint64],
-) -> bool:
-    one, eight = np.uint64(1), np.uint64(8)
-    found = np.uint64(0)
-    for at in range(len(text)):  # Without a branch: token lengths are unpredictable.
-        ends[found] = at
-        found += np.uint64(text[at] == 0)
-    if found != len(out):
-        return False
-    start = np.uint64(0)
-    for token in range(len(out)):
-        end = np.uint64(ends[token])
-        state = np.uint64(0x9E3779B97F4A7C15)
-        while start + eight <= end:
-            state = mix(state ^ words[start])
-            start += eight
-        out[token] = mix(state ^ (words[start] & ((one << (eight * (end - start))) - one)))
-        start = end + one
-    return True

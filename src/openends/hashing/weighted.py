@@ -4,18 +4,17 @@ from math import floor, inf, log
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from openends.compiled import in_threads, kernel, spans
 from openends.hashing.matrix import nonnegative_csr
 from openends.hashing.minhash import EMPTY, Hasher, is_dask
-from openends.hashing.sets import Sets, mix, to_sets
-from openends.hashing.threads import in_chunks
+from openends.hashing.mixing import GOLDEN, mix
+from openends.hashing.sets import Sets, to_sets
 
 _CHUNK = 256
 _MAX_DRAWS = 1_000_000  # The most draws that a red-green slot may be expected to need.
-_STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
 class WeightedMinHasher(Hasher):
@@ -72,15 +71,15 @@ class WeightedMinHasher(Hasher):
         X = nonnegative_csr(X, self, reset=False)
         out = np.empty((X.shape[0], self.n_hashes), np.uint32)
         if self.method == "icws":
-            in_chunks(lambda a, b: icws(to_sets(X[a:b]), keys, out[a:b]), len(out), _CHUNK)
+            in_threads(lambda at: icws(to_sets(X[at]), keys, out[at]), spans(len(out), _CHUNK))
         else:
             _check_bounds(X, self.bounds_)
             offsets = np.append(0, np.cumsum(self.bounds_))
 
-            def fill(a: int, b: int) -> None:
-                _red_green(X.indptr[a : b + 1], X.indices, X.data, offsets, keys, out[a:b])
+            def fill(at: slice) -> None:
+                _red_green(X.indptr[at.start :], X.indices, X.data, offsets, keys, out[at])
 
-            in_chunks(fill, len(out), _CHUNK)
+            in_threads(fill, spans(len(out), _CHUNK))
         return out
 
 
@@ -102,10 +101,10 @@ def _check_bounds(X: sparse.csr_array, bounds: NDArray[np.float64]) -> None:
         )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _uniform(seed: np.uint64, draw: int) -> float:
     """Draw number `draw` of the stream `seed`, in (0, 1)."""
-    return ((mix(seed + np.uint64(draw) * _STEP) >> np.uint64(12)) + 0.5) / 2.0**52
+    return ((mix(seed + np.uint64(draw) * GOLDEN) >> np.uint64(12)) + 0.5) / 2.0**52
 
 
 def icws(sets: Sets, keys: NDArray[np.uint64], out: NDArray[np.uint32]) -> None:
@@ -120,7 +119,7 @@ def icws(sets: Sets, keys: NDArray[np.uint64], out: NDArray[np.uint32]) -> None:
     _icws(rows[order], sets.elements[order], np.log(sets.weights[order]), keys, least, out)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _icws(
     rows: NDArray[np.int64],
     elements: NDArray[np.uint64],
@@ -143,10 +142,10 @@ def _icws(
             log_a = log_c[slot] - r[slot] * (t - beta[slot] + 1)
             if log_a < least[row, slot]:
                 least[row, slot] = log_a
-                out[row, slot] = mix(element + np.uint64(t) * _STEP)  # The pair (column, t).
+                out[row, slot] = mix(element + np.uint64(t) * GOLDEN)  # The pair (column, t).
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _red_green(
     starts: NDArray[np.integer],
     columns: NDArray[np.integer],

@@ -1,0 +1,82 @@
+"""Picks, from the many blocks that a search meets, the few that say something new."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from scipy.special import betaln, rel_entr
+
+from openends.cocluster.blocks import Block, Blocks, sizes
+from openends.cocluster.incidence import Incidence
+
+NOVELTY = 0.25  # The least share of a block's ones that no other block may have.
+
+
+class Cover:
+    """A growing choice of blocks. Each has enough ones of its own, and too many to be chance.
+
+    `whole` is the rows, columns and ones of the full matrix, if `ones` is only a part of it.
+    """
+
+    def __init__(self, ones: Incidence, whole: tuple[int, int, int] | None = None) -> None:
+        self.ones = ones
+        self.whole = whole or (*ones.shape, len(ones.items))
+        self.chosen: list[Block] = []
+        self._covered = np.zeros(len(ones.items), bool)
+
+    def is_novel(self, block: Block) -> bool:
+        cells = self.ones.cells(*block)
+        return np.count_nonzero(self._covered[cells]) <= (1 - NOVELTY) * len(cells)
+
+    def grow(self, cores: Blocks, expand: Callable[[Block], Block], limit: int) -> None:
+        """Expand each promising core in turn, until more than `limit` blocks are chosen."""
+        heights, widths = sizes(cores.rows), sizes(cores.columns)
+        promising = beats_chance(heights, widths, cores.areas, 1.0, self.whole)
+        for core in filter(self.is_novel, cores[promising]):
+            rows, columns = expand(core)
+            cells = self.ones.cells(rows, columns)
+            novelty = 1 - np.count_nonzero(self._covered[cells]) / len(cells)
+            if novelty >= NOVELTY and beats_chance(
+                len(rows), len(columns), len(cells), novelty, self.whole
+            ):
+                self._covered[cells] = True
+                self.chosen.append((rows, columns))
+                if len(self.chosen) > limit:
+                    return
+
+    def blocks(self) -> Blocks:
+        """The choice, largest first, less any block that later ones made needless."""
+        blocks = Blocks.of(self.chosen, self.ones.shape).largest_first()
+        return drop_redundant(self.ones, blocks, reversed(range(len(blocks))))
+
+
+def beats_chance(height: Any, width: Any, ones: Any, novelty: float, whole: tuple[int, ...]) -> Any:
+    """Whether a matrix as dense as the rest would be expected to hold under one such block.
+
+    That is Chernoff's bound for one block, times the number of ways to choose its rows and
+    columns. Only the novel share of the block counts as evidence.
+    """
+    n, m, total = whole
+    area = height * width
+    rest = (total - ones + 0.5) / (float(n) * m - area + 1)
+    density = ones / area
+    evidence = novelty * area * (rel_entr(density, rest) + rel_entr(1 - density, 1 - rest))
+    return (density > rest) & (evidence >= _log_choose(n, height) + _log_choose(m, width))
+
+
+def _log_choose(n: int, k: Any) -> Any:
+    return -betaln(n - k + 1, k + 1) - np.log(n + 1)
+
+
+def drop_redundant(ones: Incidence, blocks: Blocks, worst_first: Iterable[int]) -> Blocks:
+    """Drop, in the order given, each block that has too few ones of its own."""
+    listed, times = list(blocks), np.zeros(len(ones.items), np.int32)
+    for block in listed:
+        times[ones.cells(*block)] += 1
+    keep = np.ones(len(listed), bool)
+    for number in worst_first:
+        cells = ones.cells(*listed[number])
+        if np.count_nonzero(times[cells] == 1) < NOVELTY * max(len(cells), 1):
+            times[cells] -= 1
+            keep[number] = False
+    return blocks[keep]

@@ -1,0 +1,116 @@
+"""Scalable overlapping co-clustering by hashing (de França 2012)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from openends import progress
+from openends.cocluster.base import CoClusterer
+from openends.cocluster.blocks import Blocks, as_sets, sizes, warn_truncated
+from openends.cocluster.incidence import Incidence
+from openends.cocluster.seeds import find_seeds
+
+_LINKS = 2  # How many others of a row's co-clusters each one is linked to.
+
+
+class LSHCoclustering(CoClusterer):
+    """Many small co-clusters from hashing, merged by METIS into `n_clusters` that may overlap.
+
+    Rows in one bucket are a seed. It takes the columns that `min_fraction` of them have, then
+    every row that has all of those. METIS cuts the graph of these co-clusters, which shared rows
+    link, into parts of like size. Some rows may be in none.
+
+    Parameters
+    ----------
+    n_clusters : int or None, default=3
+        None skips the merge and gives the small co-clusters.
+    n_bands, key_length : int, default=100 and 2
+        Each band groups the rows by `key_length` MinHashes.
+    min_fraction : float, default=0.8
+    min_votes : float, default=0.5
+        A row or column joins each part that has at least this share as many of its co-clusters
+        as its best part has. With 0, a part is the union of its co-clusters.
+    max_coclusters : int, default=1_000_000
+        Past this many small co-clusters, the largest go on, with a `TruncatedWarning`.
+    random_state : int, RandomState or None, default=0
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = 3,
+        n_bands: int = 100,
+        key_length: int = 2,
+        min_fraction: float = 0.8,
+        min_votes: float = 0.5,
+        max_coclusters: int = 1_000_000,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_bands = n_bands
+        self.key_length = key_length
+        self.min_fraction = min_fraction
+        self.min_votes = min_votes
+        self.max_coclusters = max_coclusters
+        self.random_state = random_state
+
+    def _check(self) -> None:
+        self._check_counts("n_bands", "key_length", "max_coclusters", *self._given("n_clusters"))
+        self._check_shares("min_fraction", "min_votes")
+
+    def _find(self, X: sparse.csr_array) -> Blocks:
+        ones, random = Incidence(X), check_random_state(self.random_state)
+        seeds = find_seeds(ones, self.n_bands, self.key_length, self.min_fraction, random)
+        if len(seeds) > self.max_coclusters:
+            warn_truncated(f"{self.max_coclusters:,} small co-clusters", "max_coclusters")
+            seeds = seeds[: self.max_coclusters]
+        progress.report("Completing co-clusters")
+        small = Blocks(seeds.rows + ones.T.shared_by_each(seeds.columns, 1.0), seeds.columns)
+        if self.n_clusters is None or len(small) <= self.n_clusters:
+            return small.largest_first()
+        progress.report("Merging co-clusters")
+        parts = _partition(small.rows, self.n_clusters, random)
+        return Blocks(
+            _vote(small.rows, parts, self.min_votes), _vote(small.columns, parts, self.min_votes)
+        ).at_least(1, 1)
+
+
+def _partition(rows: sparse.csr_array, k: int, random: np.random.RandomState) -> NDArray[np.intp]:
+    """Label the co-clusters with METIS.
+
+    Linking all pairs that share a row would be quadratic. Instead, each of a row's co-clusters
+    is linked to a few others at random, so a link's expected weight still grows with shared rows.
+    """
+    import pymetis
+
+    n = rows.shape[0]
+    held = rows.T.tocsr()
+    counts = sizes(held)
+    first, count = np.repeat(held.indptr[:-1], counts), np.repeat(counts, counts)
+    graph = sparse.csr_array((n, n), dtype=np.int64)
+    for _ in range(_LINKS):
+        partners = held.indices[first + (random.random_sample(held.nnz) * count).astype(np.int32)]
+        apart = partners != held.indices
+        links = np.ones(apart.sum(), np.int64), (held.indices[apart], partners[apart])
+        graph += sparse.csr_array(links, shape=(n, n))
+    graph += graph.T
+    weights = np.bincount(held.indices, 1 / count, n)  # Each row weighs 1 in all.
+    cut = pymetis.part_graph(
+        k,
+        pymetis.CSRAdjacency(graph.indptr.astype(np.int64), graph.indices.astype(np.int64)),
+        vweights=np.ceil(weights * (100 / weights.mean())).astype(np.int64),
+        eweights=graph.data if graph.nnz else None,
+        recursive=False,
+        options=pymetis.Options(seed=random.randint(2**31 - 1), ufactor=300),
+    )
+    return np.asarray(cut.vertex_part, np.intp)
+
+
+def _vote(sets: sparse.csr_array, parts: NDArray[np.intp], least: float) -> sparse.csr_array:
+    ballots = as_sets(np.ones(len(parts), int), parts, parts.max() + 1).astype(np.int32)
+    votes = (ballots.T @ sets).tocsr()
+    votes.data = votes.data >= least * votes.max(axis=0).toarray().ravel()[votes.indices]
+    votes.eliminate_zeros()
+    return votes

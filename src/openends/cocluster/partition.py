@@ -1,0 +1,165 @@
+"""What the co-clusterers that cut a matrix into a grid of blocks share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from openends.cocluster.base import CoClusterer
+from openends.cocluster.blocks import Blocks, as_sets, sizes
+from openends.compiled import kernel, serial_blas
+
+Labels = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+MIN_LIFT = 1.25
+
+
+class Partitioner(CoClusterer):
+    """Puts each row into one group, and each column.
+
+    Each group of rows makes a co-cluster with the column groups that set it apart.
+
+    Attributes
+    ----------
+    row_labels_, column_labels_ : arrays of int
+        Groups, the largest first. An empty row or column has -1.
+    """
+
+    random_state: Any
+
+    def _partition(
+        self, X: sparse.csr_array, random: np.random.RandomState
+    ) -> tuple[Labels, Labels]:
+        """Label a matrix that has no empty row or column."""
+        raise NotImplementedError
+
+    def _find(self, X: sparse.csr_array) -> Blocks:
+        rows, columns = np.flatnonzero(sizes(X)), np.unique(X.indices)
+        self.row_labels_, self.column_labels_ = np.full(X.shape[0], -1), np.full(X.shape[1], -1)
+        if not X.nnz:
+            return Blocks.of([], X.shape)
+        with serial_blas():
+            found = self._partition(X[rows][:, columns], check_random_state(self.random_state))
+        self.row_labels_[rows], self.column_labels_[columns] = map(by_size, found)
+        row_groups, column_groups = groups(self.row_labels_), groups(self.column_labels_)
+        lift = lifts(X, row_groups, column_groups)
+        best = lift >= lift.max(axis=1, keepdims=True) - 1e-9
+        return Blocks(row_groups, sparse.csr_array((lift > MIN_LIFT) | best) @ column_groups)
+
+
+def by_size(labels: Labels) -> Labels:
+    """Number the groups that have members from 0, the largest first."""
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+
+
+def groups(labels: Labels) -> sparse.csr_array:
+    """Groups × items, true for members. A negative label is in no group."""
+    return as_sets(labels >= 0, labels[labels >= 0], labels.max() + 1).T.tocsr()
+
+
+def lifts(X: sparse.csr_array, rows: sparse.csr_array, columns: sparse.csr_array) -> Floats:
+    """Each block's density over the mean density of the blocks in its column group."""
+    densities = (rows @ X @ columns.T).toarray() / np.maximum(sizes(rows), 1)[:, None]
+    return densities / np.maximum(densities.mean(axis=0), 1e-300)
+
+
+def block_sums(
+    X: sparse.csr_array, rows: Labels, columns: Labels, shape: tuple[int, int]
+) -> Floats:
+    cells = np.repeat(rows * shape[1], sizes(X)) + columns[X.indices]
+    return np.bincount(cells, X.data, shape[0] * shape[1]).reshape(shape)
+
+
+def reassign(
+    X: sparse.csr_array, columns: Labels, weights: Floats, bias: Floats
+) -> tuple[Labels, Floats, Floats]:
+    """Move each row to the group g with the most bias[g] + Σ weights[g, h] · (its sum in h).
+
+    Returns the labels, each row's score, and the new block sums.
+    """
+    labels, scores = np.empty(X.shape[0], np.intp), np.empty(X.shape[0])
+    sums, by_column = np.zeros(weights.shape), np.ascontiguousarray(weights.T)
+    starts, items = X.indptr.astype(np.int32, copy=False), X.indices.astype(np.int32, copy=False)
+    _reassign(starts, items, X.data, columns, by_column, bias, labels, scores, sums)
+    return labels, scores, sums
+
+
+@kernel
+def _reassign(
+    starts: NDArray[np.int32],
+    items: NDArray[np.int32],
+    values: Floats,
+    columns: Labels,
+    weights: Floats,
+    bias: Floats,
+    labels: Labels,
+    scores: Floats,
+    sums: Floats,
+) -> None:
+    held, score = np.zeros(len(weights)), np.empty(len(bias))
+    present = np.empty(len(weights) + 1, np.int64)
+    for row in range(len(labels)):
+        n = 0
+        for cell in range(starts[row], starts[row + 1]):
+            h = columns[items[cell]]
+            present[n] = h
+            n += held[h] == 0
+            held[h] += values[cell]
+        for g in range(len(bias)):
+            score[g] = bias[g]
+        for h in present[:n]:
+            amount = held[h]
+            for g in range(len(bias)):
+                score[g] += amount * weights[h, g]
+        best = 0
+        for g in range(len(bias)):
+            if score[g] > score[best] + 1e-11:  # Rounding must not break a tie.
+                best = g
+        labels[row], scores[row] = best, score[best]
+        for h in present[:n]:
+            sums[best, h] += held[h]
+            held[h] = 0
+
+
+def spectral_starts(
+    X: sparse.csr_array, shape: tuple[int, int], n: int, random: np.random.RandomState
+) -> Iterator[tuple[Labels, Labels]]:
+    """Yield `n` first guesses, by k-means on the leading singular vectors of the scaled matrix.
+
+    Random labels, which the papers start from, need many more starts to do as well.
+    """
+    down, across = X.sum(axis=1), X.sum(axis=0)
+    # Adding the mean keeps a few light rows from claiming a vector of their own.
+    scaled = (X / np.sqrt(down + down.mean())[:, None] / np.sqrt(across + across.mean())).tocsr()
+    rank = min(shape[0], *X.shape)
+    right = random.standard_normal((X.shape[1], min(rank + 5, *X.shape)))
+    for _ in range(5):
+        right = np.linalg.qr(scaled.T @ (scaled @ right))[0]
+    left = scaled @ right
+    turn = np.linalg.eigh(left.T @ left)[1][:, ::-1][:, :rank]
+    left = left @ turn
+    right = scaled.T @ left
+    for _ in range(n):
+        yield _kmeans(left, shape[0], random), _kmeans(right, shape[1], random)
+
+
+def _kmeans(points: Floats, k: int, random: np.random.RandomState) -> Labels:
+    """A few rounds of spherical k-means, from greedy k-means++ seeds, on a sample."""
+    points = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
+    sample = points[random.permutation(len(points))[: 200 * k]]
+    centres = sample[:1]
+    gaps = (1 - sample @ centres[0]).clip(0)
+    while len(centres) < k and gaps.max() > 1e-9:
+        tries = sample[random.choice(len(sample), 4, p=gaps / gaps.sum())]
+        after = np.minimum(gaps, (1 - tries @ sample.T).clip(0))
+        best = after.sum(axis=1).argmin()
+        centres, gaps = np.vstack([centres, tries[best]]), after[best]
+    for _ in range(5):
+        sums = np.zeros_like(centres)
+        np.add.at(sums, (sample @ centres.T).argmax(axis=1), sample)
+        centres = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-300)
+    return (points @ centres.T).argmax(axis=1)

@@ -1,0 +1,78 @@
+"""Hashes lists of Python strings where they lie, through CPython's stable C interface.
+
+Joining or encoding the tokens in Python first would cost more than all the rest of MinHash.
+"""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numba import njit, types
+from numpy.typing import NDArray
+
+from openends.hashing.mixing import GOLDEN, mix
+
+_LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
+
+_address = types.intp
+_list_size = types.ExternalFunction("PyList_Size", types.intp(_address))
+_list_item = types.ExternalFunction("PyList_GetItem", _address(_address, types.intp))
+_clear_error = types.ExternalFunction("PyErr_Clear", types.void())
+_utf8 = types.ExternalFunction(
+    "PyUnicode_AsUTF8AndSize", types.CPointer(types.uint64)(_address, _address)
+)
+
+
+def hash_tokens(rows: list[Collection[Any]]) -> tuple[NDArray[np.int64], NDArray[np.uint64]]:
+    """Return where each row starts, and a hash of each token. Other tokens count as their `str`."""
+    starts = np.zeros(len(rows) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)), out=starts[1:])
+    out, size = np.empty(starts[-1], np.uint64), np.empty(1, np.intp)
+
+    def attempt(lists: list[Any]) -> bool:
+        return _hash_lists(id(lists), starts, size, size.ctypes.data, out)
+
+    if not (
+        attempt(rows)
+        or attempt(list(map(list, rows)))
+        or attempt([list(map(_as_text, row)) for row in rows])
+    ):
+        raise ValueError("The token lists changed while they were being hashed.")
+    return starts, out
+
+
+def _as_text(token: Any) -> str:
+    return str(token).encode(errors="backslashreplace").decode()
+
+
+@njit(cache=True)  # Keeps the GIL, so no object changes or goes while it is read.
+def _hash_lists(
+    rows: int,
+    starts: NDArray[np.int64],
+    size: NDArray[np.intp],
+    size_address: int,
+    out: NDArray[np.uint64],
+) -> bool:
+    """Return False at the first row that is no list, or token that is no valid string."""
+    for number in range(len(starts) - 1):
+        row, start = _list_item(rows, number), starts[number]
+        length = starts[number + 1] - start
+        if _list_size(row) != length:
+            _clear_error()
+            return False
+        for at in range(length):
+            size[0] = -1
+            words = _utf8(_list_item(row, at), size_address)
+            n_bytes = size[0]
+            if n_bytes < 0:
+                _clear_error()
+                return False
+            # The text is aligned and ends in a NUL, so the word that holds the NUL can be read.
+            # Under 16 bytes nothing branches on the length, which no processor could predict.
+            state = words[0] & _LOW_BYTES[min(n_bytes, 8)]
+            if n_bytes >= 16:
+                for word in range(1, n_bytes >> 3):
+                    state = mix(state) ^ words[word]
+            tail = words[n_bytes >> 3] & _LOW_BYTES[n_bytes & 7]
+            out[start + at] = mix(mix(state + np.uint64(n_bytes + 1) * GOLDEN) ^ tail)
+    return True
