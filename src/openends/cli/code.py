@@ -1,0 +1,147 @@
+"""`openends code` and `openends wave`: an export goes in, and a study's files come out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from openends.cli.group import main, progress_bar
+from openends.cli.listing import say, show_codes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from openends.survey import Study
+
+PATH = click.Path(path_type=Path)
+
+
+def export_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--sheet", metavar="NAME", help="The workbook's sheet."),
+        click.option("--encoding", metavar="NAME", help="The text encoding. Default: detected."),
+        click.option("--weight", metavar="NAME", help="The column of weights."),
+        click.option("--id", metavar="NAME", help="The column of IDs. Default: detected."),
+    ):
+        command = option(command)
+    return command
+
+
+def write_views(study: Study) -> None:
+    from openends.report import write_report
+
+    with progress_bar():
+        kept = study.write_views(write_report)
+    for path in kept:
+        say(f"{path} was edited by hand, so it was left as it is.")
+
+
+def _finish(study: Study) -> None:
+    write_views(study)
+    show_codes(study)
+    say()
+    for note in study.notes:
+        say(note)
+    say(f"Wrote coded.csv, codebook.csv, report.html and study.db in {study.folder}")
+    say(f'Check and correct the codes with: openends review "{study.folder}"')
+
+
+@main.command()
+@click.argument("file", type=PATH)
+@click.option(
+    "--column",
+    "columns",
+    metavar="NAME",
+    multiple=True,
+    help="A question to code; repeat it for more. Default: every open-ended one.",
+)
+@click.option("--out", metavar="DIR", type=PATH, help="Default: FILE's name with '-coded'.")
+@click.option(
+    "--codes",
+    "n_codes",
+    metavar="K",
+    type=click.IntRange(1),
+    help="The number of codes to discover. Default: chosen from the answers.",
+)
+@click.option("--codebook", metavar="FILE", type=PATH, help="Use these codes.")
+@click.option("--coded", metavar="FILE", type=PATH, help="Learn from a partly hand-coded sheet.")
+@click.option("--one-codebook", "share", is_flag=True, help="Give all questions the same codes.")
+@export_options
+@click.option("--wave", metavar="NAME", help="This wave's name. Default: FILE's name.")
+@click.option(
+    "--encoder",
+    metavar="NAME",
+    help="english, english-large, multilingual, tfidf (no download), a hub name or a folder. "
+    "Default: by the answers' language.",
+)
+@click.option(
+    "--overlap",
+    metavar="X",
+    type=float,
+    help="Extra codes per answer: 0.3 gives 1.3 on average. Default: chosen.",
+)
+@click.option(
+    "--outliers",
+    metavar="SHARE",
+    type=click.FloatRange(0, 1, max_open=True),
+    help="The share of answers to leave without a code. Default: chosen.",
+)
+@click.option(
+    "--engine",
+    type=click.Choice(["kmedoids", "kmeans", "nmf", "cocluster"]),
+    help="The clusterer that discovers codes. Default: kmedoids.",
+)
+def code(file: Path, out: Path | None, **options: Any) -> None:
+    """Code the open-ended answers in a survey export.
+
+    FILE is CSV, TSV, XLSX, SPSS, Parquet or one answer a line. Running again keeps any work
+    that you have done in the folder, or stops and says why.
+    """
+    with progress_bar():
+        from openends.survey import Study
+
+        study = Study.create(file, out, **options)
+    ids = study.waves[-1].id
+    count = len(study.questions)
+    say(
+        f"Took {count} open-ended question{'s' * (count > 1)} from {file.name}, "
+        + (f"with IDs from {ids!r}." if ids else "with row numbers as IDs.")
+    )
+    _finish(study)
+
+
+@main.command()
+@click.argument("folder", type=PATH)
+@click.argument("file", type=PATH)
+@click.option("--name", help="The wave's name. Default: FILE's name.")
+@click.option(
+    "--column",
+    "columns",
+    metavar="QUESTION=COLUMN",
+    multiple=True,
+    help="Where a question is, if its column has been renamed.",
+)
+@export_options
+@click.option("--new-rows", is_flag=True, help="Leave out the rows that earlier waves have.")
+@click.option("--replace", is_flag=True, help="Put FILE in place of the last wave.")
+def wave(folder: Path, file: Path, columns: tuple[str, ...], **options: Any) -> None:
+    """Add the next wave's export to a study.
+
+    It is coded with the existing codebook, earlier waves' numbers stay as they are, and new
+    themes come as proposals.
+    """
+    with progress_bar():
+        from openends.survey import Study
+
+        study = Study(folder)
+        study.check_views()
+        renamed: dict[str, list[str]] = {}
+        for pair in columns:
+            question, _, column = pair.partition("=") if "=" in pair else (None, "", pair)
+            renamed.setdefault(study.question(question).name, []).append(column)
+        summary = study.add_wave(file, columns=renamed, **options)
+    say(f"{summary}.")
+    _finish(study)

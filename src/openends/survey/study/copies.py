@@ -1,0 +1,87 @@
+"""Long answers that several respondents gave in nearly the same words: pasted text, or bots."""
+
+from __future__ import annotations
+
+import string
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from openends.survey.study import respondents
+from openends.survey.study.queries import describe
+from openends.survey.study.records import Copies
+from openends.survey.study.snapshot import Sheet
+
+MIN_WORDS = 12
+"""Shorter answers are often the same by chance."""
+THRESHOLD = 0.6
+"""The Jaccard similarity of word pairs. One word changed in twelve leaves 0.69."""
+COLUMNS = 2**31 - 1
+CHUNK = 50_000
+UNSPACED = r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2})"
+
+
+def find(texts: pa.Array, boxes: NDArray[np.int32]) -> NDArray[np.int32]:
+    """For each distinct answer, the first of its group of near copies, or -1."""
+    parts = [_word_pairs(texts[start : start + CHUNK]) for start in range(0, len(texts), CHUNK)]
+    sizes = np.concatenate([np.zeros(0, int), *(sizes for sizes, _ in parts)])
+    long = np.flatnonzero(sizes)
+    groups = np.full(len(texts) + 1, -1, np.int32)  # The empty box, -1, reads the last.
+    groups[long] = long
+    if len(long) > 1:
+        from scipy.sparse import csr_array
+
+        from openends.hashing import near_copies
+
+        pairs, starts = np.concatenate([p for _, p in parts]), np.append(0, sizes[long].cumsum())
+        del parts
+        matrix = csr_array((np.ones(len(pairs), bool), pairs, starts), (len(long), COLUMNS))
+        labels = near_copies(matrix, THRESHOLD)
+        copied = long[labels >= 0]
+        _, first, group = np.unique(labels[labels >= 0], return_index=True, return_inverse=True)
+        groups[copied] = copied[first[group]]
+    # One respondent who repeats an answer in a second box has copied nobody.
+    given = np.sort(groups[boxes], axis=0)
+    given[1:][given[1:] == given[:-1]] = -1
+    people = np.bincount(given[given >= 0], minlength=len(groups))
+    return np.where(people[groups] > 1, groups, -1)[:-1]
+
+
+def _word_pairs(texts: pa.Array) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+    """How many pairs of neighbouring words each long text has, and a hash of each pair."""
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        texts = pc.replace_substring_regex(texts, UNSPACED, r" \1 ")
+    lists = pc.utf8_split_whitespace(texts)
+    words = pc.dictionary_encode(lists.flatten())
+    vocabulary = pc.utf8_lower(pc.utf8_trim(words.dictionary, string.punctuation))
+    vocabulary, indices = vocabulary.to_numpy(zero_copy_only=False), words.indices.to_numpy()
+    is_word = (vocabulary != "")[indices]
+    hashes = pd.util.hash_array(vocabulary, categorize=False)[indices[is_word]]
+    owners = lists.value_parent_indices().to_numpy()[is_word]
+    is_long = np.bincount(owners, minlength=len(texts)) >= MIN_WORDS
+    kept = (owners[1:] == owners[:-1]) & is_long[owners[1:]]
+    pairs = (hashes[:-1][kept] * np.uint64(31) + hashes[1:][kept]) % np.uint64(COLUMNS)
+    return np.bincount(owners[1:][kept], minlength=len(texts)), pairs.astype(np.int32)
+
+
+def listing(sheet: Sheet, limit: int | None = None) -> list[Copies]:
+    """The groups with the most answers first."""
+    answers = sheet.answers
+    flagged = np.flatnonzero(answers.copies >= 0)
+    if not len(flagged):
+        return []
+    given = np.append(answers.copies, -1)[answers.boxes.T]
+    rows = np.nonzero(given >= 0)[0]
+    people = pd.Series(rows).groupby(given[given >= 0]).indices
+    members = pd.Series(flagged).groupby(answers.copies[flagged]).indices
+    ids = respondents.ids(sheet.state)
+    return [
+        Copies(
+            tuple(describe(sheet, id) for id in flagged[members[group]]),
+            tuple(ids.iloc[np.unique(rows[people[group]])]),
+        )
+        for group in sorted(people, key=lambda group: -len(people[group]))[:limit]
+    ]

@@ -1,0 +1,179 @@
+"""Codes an export for the first time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from contextvars import copy_context
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from typing import Any
+
+from openends import progress
+from openends.coding.codebook import Codebook, label_key
+from openends.survey.codebooks import read_codebook
+from openends.survey.coded import read_coded
+from openends.survey.exports import Export
+from openends.survey.questions import Question as OpenQuestion
+from openends.survey.study import handcoding, intake, learning
+from openends.survey.study.blobs import Blob
+from openends.survey.study.handcoding import Line
+from openends.survey.study.models import Models, Rows, proposals_blob
+from openends.survey.study.records import CodeName
+from openends.survey.study.snapshot import Change, Snapshot
+from openends.survey.study.state import Frame, Question, State, Wave
+
+CodebookSource = str | PathLike[str] | Codebook | Sequence[str]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user wants coded, and how."""
+
+    export: Export
+    wave: Wave
+    questions: Sequence[OpenQuestion]
+    settings: Mapping[str, Any]
+    """The arguments for `Coder` that the user gave."""
+    codebook: CodebookSource | None = None
+    coded: str | PathLike[str] | None = None
+    share: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def codebook_for(self, question: OpenQuestion) -> Codebook | None:
+        if isinstance(self.codebook, str | PathLike):
+            return read_codebook(self.codebook, question.name)
+        if self.codebook is None or isinstance(self.codebook, Codebook):
+            return self.codebook
+        return Codebook.from_labels(self.codebook)
+
+    def options(self) -> dict[str, Any]:
+        """All that shapes the codebooks, as plain values."""
+        plain = {
+            name: value if isinstance(value, str | int | float) else type(value).__name__
+            for name, value in self.settings.items()
+        }
+        if self.codebook is not None:
+            books = [book.to_dict() for q in self.questions if (book := self.codebook_for(q))]
+            plain["codebook"] = Blob.of_json(books).digest
+        return plain | ({"share": True} if self.share else {})
+
+
+def coded_lines(
+    path: str | PathLike[str],
+    questions: Sequence[OpenQuestion],
+    codebooks: Sequence[Codebook | None],
+    columns: Sequence[str],
+    notes: list[str],
+) -> list[list[Line]]:
+    """The hand-coded answers to each question. A sheet need not cover them all."""
+    found, problems = [], []
+    for question, codebook in zip(questions, codebooks, strict=True):
+        try:
+            pairs = read_coded(path, question, codebook, ignore=columns)
+        except ValueError as error:
+            pairs = []
+            problems.append((question.name, error))
+        found.append([Line(text, labels) for text, labels in pairs])
+    if len(problems) == len(questions):
+        raise problems[0][1]
+    notes += [f"Took no hand-coded answers to {name!r}. {error}" for name, error in problems]
+    return found
+
+
+def with_labels(codebook: Codebook, lines: Sequence[Line]) -> Codebook:
+    """The codebook, with a code for each label of `lines` that it lacks."""
+    known = set(map(label_key, codebook.labels))
+    for label in dict.fromkeys(label for line in lines for label in line.verdict):
+        if label_key(str(label)) not in known:
+            known.add(label_key(str(label)))
+            codebook = codebook.add(str(label))
+    return codebook
+
+
+def create(request: Request, models: Models) -> Change:
+    export, asked = request.export, request.questions
+    books = [request.codebook_for(question) for question in asked]
+    lines: list[list[Line]] = [[] for _ in asked]
+    if request.coded:
+        lines = coded_lines(request.coded, asked, books, list(export.table), request.notes)
+    # Questions that were given the same codebook share it.
+    owners = [
+        0 if request.share else i if book is None else books.index(book)
+        for i, book in enumerate(books)
+    ]
+    frames = list(dict.fromkeys(owners))
+    questions = tuple(
+        Question(q.name, q.text, frames.index(owner), (intake.make_batch(export, q.columns, key),))
+        for key, (q, owner) in enumerate(zip(asked, owners, strict=True))
+    )
+    state = State((request.wave,), questions, (), request.options())
+    for owner in frames:
+        with _numbered_steps(frames.index(owner), len(frames)):
+            state = _fit(state, models, owner, books[owner], lines, request.settings)
+
+    snapshot, decisions = Snapshot(state), b""
+    for position in (i for i, own in enumerate(lines) if own):
+        taken = handcoding.take(snapshot.sheet(position), lines[position])
+        request.notes.extend(handcoding.notes(asked[position].name, taken))
+        decisions += taken.records
+    snapshot = snapshot.after(Change("", state, decisions))
+    for owner in frames if decisions else ():
+        state = state.with_frame(owner, learned=learning.taught(snapshot, owner))
+    return Change(f"Coded {request.wave.file or 'the answers'}", state, decisions)
+
+
+def _numbered_steps(position: int, total: int) -> AbstractContextManager[None]:
+    """Say in each report of progress which question it is about."""
+    outer, prefix = copy_context(), f"Question {position + 1} of {total}: " * (total > 1)
+    return progress.listen(lambda step, *done: outer.run(progress.report, prefix + step, *done))
+
+
+def _fit(
+    state: State,
+    models: Models,
+    question: int,
+    codebook: Codebook | None,
+    lines: Sequence[Sequence[Line]],
+    settings: Mapping[str, Any],
+) -> State:
+    """Add the frame of this question and of those that share it, and code their answers."""
+    from openends.coding import Coder
+
+    owners = state.sharing(question)
+    batches = [state.questions[owner].batches[0] for owner in owners]
+    taught = [line for owner in owners for line in lines[owner]]
+    source = "discovered" if codebook is None else "codebook"
+    if codebook is None and any(line.verdict for line in taught):
+        codebook, source = with_labels(Codebook(), taught), "examples"
+    coded: dict[int, Sequence[CodeName]] = {}
+    outside, first = [], 0
+    for owner, batch in zip(owners, batches, strict=True):
+        if lines[owner] and codebook:
+            texts = batch.answers.table(["text"])[0].combine_chunks()
+            places = handcoding.locate(texts, [line.text for line in lines[owner]])
+            for line, found in zip(lines[owner], places, strict=True):
+                numbers = [codebook.find(label).number for label in line.verdict]
+                if found:
+                    coded.setdefault(first + found[0], numbers)
+                else:
+                    outside.append((line.text, numbers))
+        first += batch.size
+    coded |= {position: numbers for position, (_, numbers) in enumerate(outside, first)}
+
+    rows = Rows(batches, [text for text, _ in outside])
+    wording = state.questions[question].text if len(owners) == 1 else None
+    coder = Coder(codebook=codebook, question=wording, cache=models.cache, **settings)
+    corpus = coder.read(rows.texts())
+    coder.fit(corpus, rows.examples(coded) if coded else None)
+    known = tuple(coder.codebook_.numbers)
+    for owner, layer in zip(owners, rows.assignments(coder.code(corpus)), strict=True):
+        state = state.with_batch(owner, 0, coding=layer.to_blob(), known=known)
+    frame = Frame(
+        codebook=Blob.of_json(coder.codebook_.to_dict()),
+        proposals=proposals_blob(coder.propose(corpus) if codebook else []),
+        examples=Blob.of_json(outside),
+        source=source,
+        **models.describe(coder),
+    )
+    return replace(state, frames=(*state.frames, frame))

@@ -1,0 +1,97 @@
+"""Takes answers that a person coded in a spreadsheet as decisions."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from openends.survey.study.deciding import Verdict, decide_each
+from openends.survey.study.intake import keys
+from openends.survey.study.queries import numbers
+from openends.survey.study.respondents import TEXT
+from openends.survey.study.responses import BOX_SEPARATOR
+from openends.survey.study.snapshot import Sheet
+
+
+class Line(NamedTuple):
+    text: str
+    verdict: Verdict
+    wave: int | None = None
+
+
+class Taken(NamedTuple):
+    records: bytes
+    decided: int
+    """Distinct answers."""
+    disputed: int
+    """Distinct answers that were coded in more than one way. The commonest way stands."""
+    unknown: list[Line]
+    """The lines that match no answer."""
+
+
+def locate(texts: pa.Array, wanted: Sequence[str]) -> list[list[int]]:
+    """For each wanted text, the positions of the same answer in `texts`."""
+    known_as = keys(pa.array(wanted, TEXT))
+    firsts = pc.index_in(keys(texts), known_as).fill_null(-1).to_numpy()
+    places = defaultdict(list)
+    for position in np.flatnonzero(firsts >= 0).tolist():
+        places[int(firsts[position])].append(position)
+    return [places[first] for first in pc.index_in(known_as, known_as).to_pylist()]
+
+
+def take(sheet: Sheet, lines: Sequence[Line]) -> Taken:
+    parts = {line.text: line.text.split(BOX_SEPARATOR) for line in lines}
+    wanted = list(dict.fromkeys([*parts, *(part for some in parts.values() for part in some)]))
+    places = dict(zip(wanted, locate(sheet.answers.texts, wanted), strict=True))
+    votes: defaultdict[int, Counter[Verdict]] = defaultdict(Counter)
+    unknown = []
+    for line in lines:
+        verdict, matched = line.verdict, False
+        if not isinstance(verdict, str):
+            verdict = tuple(numbers(sheet.codebook, verdict))
+        for wave in range(len(sheet.batches)) if line.wave is None else [line.wave]:
+            for texts in ([line.text], parts[line.text]):
+                boxes = [i for t in texts for i in places[t] if sheet.answers.waves[i] == wave]
+                if len(boxes) == len(texts):
+                    for id, own in _shared_out(sheet, boxes, verdict).items():
+                        votes[id][own] += 1
+                    matched = True
+                    break
+        if not matched:
+            unknown.append(line)
+    verdicts = {id: ways.most_common(1)[0][0] for id, ways in votes.items()}
+    disputed = sum(len(set(map(frozenset, ways))) > 1 for ways in votes.values())
+    records = decide_each(sheet, verdicts).decisions if verdicts else b""
+    return Taken(records, len(verdicts), disputed, unknown)
+
+
+def _shared_out(sheet: Sheet, boxes: list[int], verdict: Verdict) -> dict[int, Verdict]:
+    """Each box keeps those of the respondent's codes that it has.
+
+    The rarest answer takes the others, so that they spread to the fewest other respondents.
+    """
+    if len(set(boxes)) == 1 or isinstance(verdict, str):
+        return dict.fromkeys(boxes, verdict)
+    kept = {id: [code for code in sheet.coding.codes_of(id) if code in verdict] for id in boxes}
+    rarest = min(boxes, key=lambda id: (sheet.answers.counts[id], len(kept[id])))
+    kept[rarest] += [int(c) for c in verdict if not any(c in some for some in kept.values())]
+    return {id: tuple(some) for id, some in kept.items() if some or sheet.coding.codes_of(id)}
+
+
+def notes(question: str, taken: Taken) -> list[str]:
+    found = []
+    if taken.disputed:
+        found.append(
+            f"{taken.disputed:,} of the answers to {question!r} were coded by hand in more than "
+            "one way. Identical answers get identical codes, so the commonest way stands."
+        )
+    if taken.unknown:
+        found.append(
+            f"{len(taken.unknown):,} coded lines are not among the answers to {question!r}."
+        )
+    return found

@@ -1,0 +1,139 @@
+"""Codes an export into a folder: anew if that loses nothing, and otherwise around people's work."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+
+from openends.survey.questions import Question as OpenQuestion
+from openends.survey.study import creation, database, handcoding, learning, loading, views, waves
+from openends.survey.study.creation import Request
+from openends.survey.study.models import CACHE, Models
+from openends.survey.study.respondents import headers
+from openends.survey.study.snapshot import Change, Snapshot
+from openends.survey.study.store import Store
+from openends.survey.writing import atomic
+
+FILE = "study.db"
+LEFT_OVER = re.compile(rf"{re.escape(CACHE)}.*|\.[0-9a-f]{{8}}\.tmp.*|\.DS_Store")
+"""What an interrupted run, or a file manager, leaves in a folder."""
+OPTIONS = {"n_codes": "--codes", "share": "--one-codebook"}
+
+
+def run(request: Request, store: Store, models: Models) -> None:
+    if not store.path.exists():
+        return _first_run(request, store.path, models)
+    snapshot, edited = store.read(), views.edited(store.path)
+    given = {views.CODEBOOK: request.codebook, views.CODED: request.coded}
+    passed_back = [name for name in given if _is_file(given[name], store.path.with_name(name))]
+    if edited.keys() - passed_back:
+        views.refuse_edited(store.path)
+    has_work = store.next_summary(redo=False) or (any(snapshot.log) and not request.coded)
+    if not has_work and not passed_back:
+        return store.start(creation.create(request, models), snapshot.revision)
+
+    replaces = _check_same(request, snapshot, store.path.parent, views.CODEBOOK in passed_back)
+    if edited:
+        request.notes.append(f"{take_in(store, models)}.")
+    if replaces:
+        wave = request.wave
+        arrival = waves.Arrival(request.export, wave.file, None, None, wave.id, wave.weight, True)
+        store.apply_slow(lambda snapshot: waves.add(snapshot, models, arrival))
+    if (sheet := request.coded) and views.CODED not in passed_back:
+        store.apply_slow(lambda now: load_coded(now, sheet, request.notes, now.some(None)))
+    snapshot = store.read()
+    if stale := [
+        i for i, _ in enumerate(snapshot.state.questions) if learning.is_stale(snapshot, i)
+    ]:
+        store.apply_slow(lambda snapshot: learning.recode(snapshot, models, stale))
+    return request.notes.append("The study's codebooks and decisions were kept.")
+
+
+def _first_run(request: Request, path: Path, models: Models) -> None:
+    folder, existed = path.parent, path.parent.exists()
+    if existed and not folder.is_dir():
+        raise FileExistsError(f"{folder} is a file. Name a folder with --out.")
+    if existed and not all(LEFT_OVER.fullmatch(entry.name) for entry in folder.iterdir()):
+        raise FileExistsError(
+            f"{folder} holds other files and no study, so it was left alone. "
+            "Name a new or empty folder with --out."
+        )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        reason = f"{folder} could not be made ({error.strerror})"
+        raise OSError(f"{reason}. Name another folder with --out.") from error
+    try:
+        change = creation.create(request, models)
+        if path.exists():
+            raise FileExistsError(f"Another run has made {path} meanwhile. Use it, or run again.")
+        with atomic(path) as draft:
+            database.create(draft)
+            Store(draft).start(change, 0)
+    except BaseException:
+        if not existed:
+            with suppress(OSError):
+                folder.rmdir()  # Fails, as it should, if there are vectors to resume from.
+        raise
+
+
+def _is_file(given: object, path: Path) -> bool:
+    return isinstance(given, str | PathLike) and path.exists() and path.samefile(given)
+
+
+def _check_same(request: Request, snapshot: Snapshot, folder: Path, passed_back: bool) -> bool:
+    """Refuse what would undo people's work. Say whether the export is a newer one of its wave."""
+    state, wave = snapshot.state, request.wave
+    kept = f"{folder} holds a person's work, so it was left alone"
+    for name, value in request.options().items():
+        if state.options.get(name) != value and not (name == "codebook" and passed_back):
+            hint = ", or change its codebook with openends edit load" * (name == "codebook")
+            option = OPTIONS.get(name, f"--{name}")
+            raise FileExistsError(f"{kept}. For a new {option}, name another --out{hint}.")
+    if not {q.name for q in request.questions} <= {q.name for q in state.questions}:
+        raise FileExistsError(f"{kept}. For other questions, name another --out.")
+    same = [old for old in state.waves if old.table == wave.table]
+    if any(wave.id in (None, old.id) and wave.weight in (None, old.weight) for old in same):
+        return False
+    columns = waves.find_columns(state, waves.Arrival(request.export, wave.file))
+    if waves.overlap(state, len(state.waves) - 1, request.export, columns, wave.id)[1] < waves.SAME:
+        raise FileExistsError(
+            f"{kept}. Add {wave.file or 'the export'} to it with openends wave, "
+            "or name another --out."
+        )
+    return True
+
+
+def take_in(store: Store, models: Models) -> str:
+    """Apply the edits of the views, and keep the edited files under other names."""
+    if not (names := list(views.edited(store.path))):
+        raise ValueError(
+            f"Nobody has edited {views.CODEBOOK} or {views.CODED} in {store.path.parent}. "
+            "Save your edits there, or name a file with --codebook or --coded."
+        )
+    change = store.apply_slow(lambda snapshot: loading.load(snapshot, models, store.path, names))
+    kept = [views.set_aside(store.path.with_name(name)).name for name in names]
+    return f"{change.summary}, and kept what you saved as {' and '.join(kept)}"
+
+
+def load_coded(
+    snapshot: Snapshot,
+    path: str | PathLike[str],
+    notes: list[str],
+    questions: list[int],
+) -> Change:
+    """Every line of a hand-coded sheet becomes a decision."""
+    state, records, decided = snapshot.state, b"", 0
+    sheets = list(map(snapshot.sheet, questions))
+    asked = [OpenQuestion(s.info.name, s.info.text, s.info.columns) for s in sheets]
+    books = [sheet.codebook for sheet in sheets]
+    found = creation.coded_lines(path, asked, books, list(headers(state)), notes)
+    for sheet, lines in zip(sheets, found, strict=True):
+        taken = handcoding.take(sheet, lines)
+        notes += handcoding.notes(sheet.question.name, taken)
+        records, decided = records + taken.records, decided + taken.decided
+    if not decided:
+        raise ValueError(f"No coded line of {Path(path).name} is one of the study's answers.")
+    return Change(f"Took {decided:,} decisions from {Path(path).name}", decisions=records)

@@ -1,0 +1,125 @@
+"""coded.csv and codebook.csv: views of a study, which are never written over a person's edits."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from openends import progress
+from openends.survey.study import database
+from openends.survey.study.blobs import Blob
+from openends.survey.study.quotes import examples_of
+from openends.survey.study.responses import Responses
+from openends.survey.study.snapshot import Snapshot
+from openends.survey.study.state import dump
+from openends.survey.writing import atomic, write_csv
+
+CODED, CODEBOOK, REPORT = "coded.csv", "codebook.csv", "report.html"
+CHUNK = 100_000
+REMEMBERED = 40
+"""So many of the last files written are known as our own. More than one must be, because a
+file is recorded before it is put in place, and several processes may be at it."""
+
+
+def coded_lines(snapshot: Snapshot) -> Iterator[pd.DataFrame]:
+    """A line for each row and question, in parts."""
+    state, tables = snapshot.state, []
+    for position in range(len(state.questions)):
+        responses = Responses(snapshot.sheet(position))
+        codebook = responses.codebook
+        columns = {
+            "id": responses.ids,
+            "question": pd.Categorical.from_codes(
+                np.full(len(responses), position), [q.name for q in state.questions]
+            ),
+            "answer": responses.texts,
+            "status": responses.statuses,
+            "codes": responses.joined({code.number: str(code.number) for code in codebook}),
+            "labels": responses.joined({code.number: code.label for code in codebook}),
+        }
+        if len(state.waves) > 1:
+            columns["wave"] = pd.Categorical.from_codes(responses.wave, responses.waves)
+        tables.append(pd.DataFrame(columns, copy=False))
+    rows, step = len(tables[0]), max(CHUNK // len(tables), 1)
+    for start in range(0, max(rows, 1), step):
+        progress.report(f"Writing {CODED}", start, rows)
+        yield pd.concat([table[start : start + step] for table in tables]).sort_index(kind="stable")
+
+
+def codebook_lines(snapshot: Snapshot) -> Iterator[pd.DataFrame]:
+    """`percent` is weighted, and of the respondents who answered."""
+    lines = []
+    for position, question in enumerate(snapshot.state.questions):
+        responses = Responses(sheet := snapshot.sheet(position))
+        base = responses.weights[responses.answering].sum()
+        for code, rows in zip(sheet.codebook, responses.codes.T, strict=True):
+            share = responses.weights[rows].sum() / base if base else 0
+            figures = np.count_nonzero(rows), f"{100 * share:.1f}"
+            details = code.number, code.label, code.net, code.description, *figures
+            lines.append([question.name, *details, "; ".join(code.keywords)])
+            lines[-1] += examples_of(sheet, code)
+    names = ["question", "number", "label", "net", "description", "count", "percent", "keywords"]
+    width = max([len(names) + 3, *map(len, lines)])
+    names += [f"example_{n}" for n in range(1, width - len(names) + 1)]
+    yield pd.DataFrame([line + [""] * (width - len(line)) for line in lines], columns=names)
+
+
+def basis(snapshot: Snapshot, name: str) -> str:
+    """A digest of what a person's edits of this view would be edits of."""
+    if name == CODEBOOK:
+        state = snapshot.state
+        books = [state.frames[question.frame].codebook.digest for question in state.questions]
+        return Blob.of(json.dumps(books).encode()).digest
+    return Blob.of(b"".join([dump(snapshot.state)[0].encode(), *snapshot.log])).digest
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def edited(study: Path) -> dict[str, str | None]:
+    """The views beside `study` that are not as we wrote them, each with its `basis` then."""
+    paths = [study.with_name(name) for name in (CODED, CODEBOOK)]
+    digests = {path.name: _digest(path) for path in paths if path.exists()}
+    with database.transaction(study) as db:
+        written = db.execute("SELECT name, digest, basis FROM views ORDER BY rowid").fetchall()
+    bases = {name: basis for name, _, basis in written}
+    ours = {(name, digest) for name, digest, _ in written}
+    return {name: bases.get(name) for name, digest in digests.items() if (name, digest) not in ours}
+
+
+def write(study: Path, snapshot: Snapshot) -> list[Path]:
+    """Write the views that nobody has edited, and return the others."""
+    kept = edited(study)
+    for name, lines in ((CODEBOOK, codebook_lines), (CODED, coded_lines)):
+        if name in kept:
+            continue
+        with atomic(study.with_name(name)) as draft:
+            write_csv(lines(snapshot), draft)
+            row = name, _digest(draft), basis(snapshot, name)
+            with database.transaction(study, write=True) as db:
+                last = db.execute("INSERT INTO views VALUES (?, ?, ?)", row).lastrowid
+                query = "DELETE FROM views WHERE name = ? AND rowid < ? - ?"
+                db.execute(query, [name, last, REMEMBERED])
+    return [study.with_name(name) for name in kept]
+
+
+def set_aside(path: Path) -> Path:
+    """Keep an edited view under another name, in case it holds more than was taken in."""
+    names = (path.with_stem(f"{path.stem}-edited-{n}") for n in count(1))
+    return path.rename(next(name for name in names if not name.exists()))
+
+
+def refuse_edited(study: Path) -> None:
+    for name in edited(study):
+        raise FileExistsError(
+            f"{study.with_name(name)} has been edited by hand, so nothing was changed. Take the "
+            f'edits in with: openends edit load "{study.parent}". Or move the file away.'
+        )

@@ -1,0 +1,100 @@
+import pandas as pd
+import pytest
+
+from openends import Study
+
+
+@pytest.fixture
+def june(survey):
+    return survey(200, seed=1, first_id=500, new_theme=True)
+
+
+def test_nothing_that_the_machine_does_moves_a_closed_wave(study, june, coding):
+    before = coding(study), coding(study, "Wish")
+    study.add_wave(june, "June")
+    assert [(w.name, w.rows, w.closed) for w in study.waves] == [
+        ("may", 160, True),
+        ("June", 200, False),
+    ]
+    study.decide("why", study.select("why", wave="June", code=1), [2])
+    study.relearn("why")
+    study.add_code("why", "Late delivery again")
+    study.recode()
+    assert (coding(study, wave=0), coding(study, "Wish", wave=0)) == before
+    assert study.responses("why").measured.tolist() == [[True] * 4 + [False], [True] * 5]
+    study.reopen_wave("May")
+    study.recode("why")
+    assert study.responses("why").measured.all()
+    assert coding(study, wave=0) != before[0]
+
+
+def test_the_same_answer_gets_the_same_codes_and_decisions_in_the_next_wave(study, survey, coding):
+    study.merge("why", 1, 2)
+    study.delete("why", 3)
+    study.decide("why", study.select("why")[:9], [4, 1])
+    study.add_wave(survey(first_id=500))
+    assert coding(study, wave=0) == coding(study, wave=1)
+    assert study.counts("why", "Wave 2") == study.counts("why", "may")
+
+
+def test_a_new_theme_is_only_a_proposal_until_it_is_accepted(study, june):
+    study.add_wave(june, "June")
+    assert len(study.codebook("why")) == 4
+    proposal = next(code for code in study.proposals("why") if "parking" in code.label.lower())
+    code = study.accept("why", proposal.label)
+    assert code.number == 5 and proposal not in study.proposals("why")
+    taken = study.answers("why", code=5, limit=999)
+    assert sum("parking" in answer.text for answer in taken.answers) > 0.8 * taken.total > 8
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        lambda table: table,
+        lambda table: table[::-1],
+        lambda table: table.assign(note="again"),
+        lambda table: table[:100],
+        lambda table: table.drop(columns="id"),
+    ],
+)
+def test_the_same_export_twice_is_noticed(study, survey, tmp_path, disguise):
+    disguise(survey()).to_csv(tmp_path / "copy.csv", sep=";", index=False, encoding="utf-16")
+    with pytest.raises(ValueError, match=r"copy\.csv is already in the study, as the wave 'may'"):
+        study.add_wave(tmp_path / "copy.csv")
+
+
+def test_a_cumulative_export(study, survey, june, coding):
+    both = pd.concat([survey(), june])
+    with pytest.raises(ValueError, match=r"160 rows .* --new-rows"):
+        study.add_wave(both)
+    study.add_wave(both, new_rows=True)
+    assert [wave.rows for wave in study.waves] == [160, 200]
+    study.undo()
+    study.decide("why", study.select("why")[:9], [4, 1])
+    before = coding(study)
+    study.add_wave(both, replace=True)
+    assert [(wave.name, wave.rows) for wave in study.waves] == [("may", 360)]
+    assert coding(study)[:160] == before
+
+
+def test_renamed_and_missing_columns(study, june):
+    changed = june.rename(columns={"why": "Q7"}).drop(columns=["Wish #1", "Wish #2", "region"])
+    with pytest.raises(ValueError, match="none of the study's questions"):
+        study.add_wave(changed)
+    assert "lacks 'Wish'" in study.add_wave(changed, "June", columns={"why": "q7"})
+    assert study.responses("why").texts[160:].tolist() == june["why"].tolist()
+    assert study.counts("Wish", "June").statuses["blank"] == 200
+    assert set(study.table(["region"])["region"][160:]) == {""}
+    study.recode()
+    study.write_views()
+    lines = pd.read_csv(study.folder / "coded.csv")
+    assert lines["wave"].value_counts().to_dict() == {"may": 320, "June": 400}
+
+
+def test_weights_are_not_lost_silently(study, june):
+    with pytest.raises(ValueError, match="weighted by 'weight'"):
+        study.add_wave(june.drop(columns="weight"))
+    with pytest.raises(ValueError, match=r"row 3 .* negative"):
+        study.add_wave(june.assign(weight=["1", "1", "-1"] + ["1"] * 197))
+    study.add_wave(june.drop(columns="weight"), weight="")
+    assert set(Study(study.folder).responses("why").weights[160:]) == {1}
