@@ -1,0 +1,62 @@
+"""`openends export`: a study's results for Excel, SPSS, NVivo and data frames."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from openends.cli.code import PATH
+from openends.cli.edit import on_study
+from openends.cli.group import main, progress_bar
+from openends.cli.listing import say
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from openends.survey import Study
+
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
+
+
+@main.command()
+@on_study
+@click.argument("file", type=PATH)
+@click.option(
+    "--question",
+    "-q",
+    "questions",
+    metavar="NAME",
+    multiple=True,
+    help="A question's name or number; repeat for more. Default: all.",
+)
+@click.option(
+    "--layout",
+    type=click.Choice(["labels", "binary", "mentions", "long"]),
+    help="Codes in one cell (default for Excel), in 0/1 columns (default otherwise), as first, "
+    "second and third mention, or one to a row.",
+)
+@click.option(
+    "--by",
+    metavar="COLUMN",
+    multiple=True,
+    help="A closed question for the workbook's tables; repeat for more. Default: the report's.",
+)
+@click.option("--text/--no-text", default=True, help="Leave out all that respondents typed.")
+@click.option(
+    "--mask/--no-mask",
+    default=None,
+    help="Hide contact details, and leave out personal columns. Default: as in the report.",
+)
+@overwrite_option
+def export(study: Study, file: Path, by: tuple[str, ...], **options: Any) -> None:
+    """Write the results to FILE: .xlsx, .csv, .parquet, .sav (SPSS) or .qdc (codebook)."""
+    study.check_views()
+    with progress_bar():
+        from openends.survey import handover
+
+        written = handover.export(study, file, by=by or None, **options)
+    say(f"Wrote {' and '.join(map(str, written))}")
+    for note in handover.cautions(study, file, options["layout"], options["text"], options["mask"]):
+        say(note)

@@ -86,7 +86,7 @@ def _sheet_entries(path: Path, encoding: str | None) -> Iterator[Entry]:
     examples = {n: match for n, name in enumerate(headings) if (match := EXAMPLE.fullmatch(name))}
     net = ""
     for row in rows[start:]:
-        if start and row == rows[start - 1]:
+        if (start and row == rows[start - 1]) or re.fullmatch(r"[-=_*]+|```\w*", "".join(row)):
             continue
         entry: Entry = {name: row[position] for name, position in fields.items()}
         label, number = tidy(entry["label"]), entry.get("number", "")
@@ -102,12 +102,22 @@ def _sheet_entries(path: Path, encoding: str | None) -> Iterator[Entry]:
                 for n, match in examples.items()
             )
             yield entry | {
-                "number": int(match[1]) if (match := WHOLE_NUMBER.fullmatch(number)) else None,
+                "number": _number(path, number),
                 "label": label,
                 "net": tidy(entry.get("net", "")) or net,
                 "keywords": _split(entry.get("keywords", ""), r"[|\n;,]"),
                 "examples": tuple(phrase for some in phrases for phrase in some if phrase),
             }
+
+
+def _number(path: Path, cell: str) -> int | None:
+    if match := WHOLE_NUMBER.fullmatch(cell):
+        return int(match[1])
+    if cell:
+        raise ValueError(
+            f"{path.name}: {cell!r} is not a whole number. Correct or empty that cell."
+        )
+    return None
 
 
 def _split(cell: str, separators: str) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from openends.coding.codebook import Codebook, label_key
-from openends.survey.columns import words_of
+from openends.survey.columns import id_column, words_of
 from openends.survey.exports import Export, listed, read_export
 from openends.survey.questions import Question, open_questions
 from openends.survey.writing import as_typed
@@ -93,7 +93,8 @@ def _answer_columns(sheet: Export, question: Question | None) -> list[str]:
             return [names[name.casefold()] for name in wanted]
     if "answer" in names:
         return [names["answer"]]
-    rest = sheet.table[[name for name in sheet.table if not _heads_codes(name)]]
+    ids = id_column(sheet)
+    rest = sheet.table[[name for name in sheet.table if not _heads_codes(name) and name != ids]]
     try:
         (found,) = open_questions(Export(rest, sheet.questions, sheet.typed, sheet.closed))
     except ValueError as error:
@@ -109,7 +110,7 @@ def _heads_codes(name: str) -> bool:
     return (
         bool(CODES_HEADING.fullmatch(words))
         and not NOT_CODES.fullmatch(words)
-        and "?" not in name[-1]
+        and not name.endswith("?")
     )
 
 
@@ -138,7 +139,10 @@ def _tick_columns(
     """The 0/1 columns with their labels: those in the codebook, or else the longest run of them."""
 
     def is_ticks(name: str) -> bool:
-        return {cell.strip().casefold() for cell in table[name].unique()} <= TICKS | CROSSES | {""}
+        cells = table[name].str.strip().str.casefold()
+        fits = cells[cells != ""].isin(TICKS | CROSSES)
+        is_count = cells[cells != ""].str.isdecimal().all()
+        return bool(fits.all() or fits.mean() > (0.95 if is_count else 0.6))
 
     if codebook:
         labels = {name: _label_in(as_typed(name), codebook) for name in filter(is_ticks, names)}
@@ -146,7 +150,7 @@ def _tick_columns(
     runs = [list(run) for ticks, run in groupby(names, is_ticks) if ticks]
     run = max(reversed(runs), key=len, default=[])
     used = [name for name in run if table[name].str.strip().str.casefold().isin(TICKS).any()]
-    return {name: as_typed(name) for name in used if not _heads_codes(name) or len(name) > 8}
+    return {name: as_typed(name) for name in used}
 
 
 def _label_in(heading: str, codebook: Codebook) -> str | None:
@@ -163,7 +167,15 @@ def _label_in(heading: str, codebook: Codebook) -> str | None:
 def _from_ticks(table: pd.DataFrame, labels: dict[str, str], answered: np.ndarray) -> list[Labels]:
     """A row of zeros means "no code" only where the answers not yet coded are left empty."""
     cells = table[list(labels)].apply(lambda column: column.str.strip().str.casefold())
-    ticked, filled = cells.isin(TICKS).to_numpy(), (cells != "").any(axis="columns").to_numpy()
+    for row, column in np.argwhere(~cells.isin(TICKS | CROSSES | {"", "na", "n/a", "-"})):
+        name = cells.columns[column]
+        raise ValueError(
+            f"Row {row + 1:,} has {table[name].iloc[row]!r} for {name!r}. Write 0 or 1."
+        )
+    ticked, filled = (
+        cells.isin(TICKS).to_numpy(),
+        cells.isin(TICKS | CROSSES).any(axis="columns").to_numpy(),
+    )
     is_coded = filled if (answered & ~filled).any() else ticked.any(axis=1)
     names = np.array(list(labels.values()), dtype=object)
     return [

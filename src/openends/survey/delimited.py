@@ -59,7 +59,7 @@ def text_rows(path: Path, file: TextIO) -> Iterator[list[str]]:
         islice(_lines(path, file), bool(stated), None),
         delimiter=separator,
         quoting=quoting,
-        skipinitialspace=separator != "\t" and f'{separator} "' in "".join(head[:1]),
+        skipinitialspace=separator in ";,|" and _is_spaced(_parse(head[:1], separator)),
         strict=True,
     )
     whole = 0
@@ -109,6 +109,11 @@ def _separator(head: list[str], expect_list: bool) -> str:
     return best if any(fits[best]) else NO_SEPARATOR
 
 
+def _is_spaced(rows: list[list[str]]) -> bool:
+    """Whether a space follows every separator in the first row."""
+    return bool(rows) and len(rows[0]) > 1 and all(cell[:1] == " " for cell in rows[0][1:])
+
+
 def _parse(lines: Iterable[str], separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):
@@ -123,13 +128,13 @@ def _fit(rows: list[list[str]], expect_list: bool) -> tuple[int, int]:
         return 0, 0
     width, count = max(widths.items(), key=lambda pair: pair[::-1])
     start = next(position for position, row in enumerate(rows) if len(row) >= width)
-    spaced = all(cell.startswith(" ") for cell in rows[start][1:])
+    spaced = _is_spaced(rows[start:])
     regular = count > 1 and count >= 0.8 * (len(rows) - start)
     terse = all(len(cell.split()) <= 3 for cell in rows[start])
     if expect_list:
         is_table = regular and not spaced and (terse or width > 3)
     elif len(rows[0]) > 1:
-        is_table = regular or not all(cell.startswith(" ") for cell in rows[0][1:])
+        is_table = regular or not _is_spaced(rows)
     else:
         is_table = regular and not spaced and start < 20
     return (count, width) if is_table else (0, 0)

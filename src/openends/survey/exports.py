@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
@@ -124,7 +125,7 @@ def _body(path: Path, grid: Grid, header: Header) -> dict[int, pa.ChunkedArray]:
 def _respondents(
     columns: dict[int, pa.ChunkedArray], names: list[str]
 ) -> dict[int, pa.ChunkedArray]:
-    """Drop the rows that are nobody: spacing, and the header again where files were joined.
+    """Drop the rows that are nobody: spacing, a sum at the foot, the header again further down.
 
     An empty row is somebody who answered nothing, unless all others have a number or a date.
     """
@@ -140,6 +141,12 @@ def _respondents(
     if any(names[n] and not names[n].isdigit() for n in columns):
         again = reduce(pc.and_, repeats).fill_null(False).to_numpy()
         keep &= ~again | again.all()
+    if keep.any():
+        last = np.flatnonzero(keep)[-1]
+        foot = [tidy(column[last].as_py() or "") for column in columns.values()]
+        keep[last] = not re.fullmatch(
+            r"(?:grand )?(?:totals?|sum|summe)[\d\W]*", " ".join(foot), re.I
+        )
     return columns if keep.all() else {n: column.filter(keep) for n, column in columns.items()}
 
 

@@ -76,9 +76,24 @@ def _count_titles(rows: list[list[str]]) -> int:
         filled = [place for place, position in enumerate(used, 1) if row[position]]
         if len(rows) > count + 1 and _is_surveymonkey(row, rows[count + 1]) and len(filled) > 1:
             return count
+        if len(filled) < len(used) and _is_under_bands(rows[count:], used):
+            continue
         if filled[-1] > len(used) / 2 and (len(filled) > 1 or len(used) < 3):
             return 0 if row[used[filled[0] - 1]].isdigit() else count
     return 0
+
+
+def _is_under_bands(rows: list[list[str]], used: list[int]) -> bool:
+    """Whether the second row is the header, and the first only names groups of its columns."""
+    if len(rows) < 3 or not rows[0][used[0]] or not all(rows[1][position] for position in used):
+        return False
+    numeric = _numeric_columns(rows[2:])
+    return bool(numeric) and not any(re.search(r"^\W*\d", cell) for cell in rows[1])
+
+
+def _numeric_columns(rows: list[list[str]]) -> list[int]:
+    columns = enumerate(zip(*rows, strict=True))
+    return [n for n, cells in columns if all(re.fullmatch(r"[\d\W]+", cell) for cell in cells)]
 
 
 def _is_data(rows: list[list[str]]) -> bool:
@@ -100,12 +115,8 @@ def _is_surveymonkey(names: list[str], parts: list[str]) -> bool:
 
 def _is_wording(names: list[str], second: list[str], rest: list[list[str]]) -> bool:
     """Whether the second row has words where every respondent has a number, an ID or a date."""
-    numeric = [
-        position
-        for position, name in enumerate(names)
-        if name.lower() in QUALTRICS_NAMES
-        or (rest and all(re.fullmatch(r"[\d\W]+", row[position]) for row in rest))
-    ]
+    numeric = [n for n, name in enumerate(names) if name.lower() in QUALTRICS_NAMES]
+    numeric += _numeric_columns(rest)
     from_qualtrics = any(name.lower() in QUALTRICS_NAMES for name in names if name != "V1") or (
         "responseid" in map(str.lower, second)
     )

@@ -41,7 +41,7 @@ def methods(study: Study, question: str | None = None, agreement: Agreement | No
     if accuracy.estimate is not None:
         sentences.append(
             f"In a random sample of {_count(accuracy.checked, 'answer')}, reviewed with the "
-            f"suggestions in view, the reviewer kept the codes of {accuracy.estimate:.0%} unchanged "
+            f"suggestions in view, the codes of {accuracy.estimate:.0%} were kept unchanged "
             f"(95% interval {accuracy.low:.0%} to {accuracy.high:.0%})."
         )
     if agreement is not None:

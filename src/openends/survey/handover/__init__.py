@@ -1,5 +1,5 @@
 """A study's results as files for Excel, SPSS, NVivo and data frames."""
 
-from openends.survey.handover.formats import FORMATS, Format, export, frame
+from openends.survey.handover.formats import FORMATS, Format, cautions, export, frame
 
-__all__ = ["FORMATS", "Format", "export", "frame"]
+__all__ = ["FORMATS", "Format", "cautions", "export", "frame"]

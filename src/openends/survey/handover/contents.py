@@ -97,6 +97,12 @@ class Contents:
         )
         return replace(responses.codebook, codes=tuple(codes))
 
+    def personal_columns(self) -> list[str]:
+        table = self._export.table
+        return [
+            name for name in table if is_personal(self._export, name) and (table[name] != "").any()
+        ]
+
     def short_name(self, responses: Responses) -> str:
         """A question's own name, or Q and its position where that name is a whole sentence."""
         name, names = responses.question.name, [question.name for question in self.study.questions]
@@ -182,7 +188,7 @@ class Contents:
                 yield Column(f"{short}_m{rank}", codes, label, meanings=labels, member_of=group)
 
     def _long(self) -> list[Column]:
-        """A line for each mention, and one for an answer without any, so that bases can be found."""
+        """A line for each mention, and one for each answer without any, to give the base."""
         parts = []
         for responses in self.questions:
             mentions = _ranked(responses.mentions(clauses=self.text and not self.masked))

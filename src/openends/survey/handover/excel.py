@@ -133,11 +133,8 @@ class _Page:
         self._head(
             f"By {table.by}" if table.by else "All answers", *names, *["Count"] * (not table.by)
         )
-        rows = {"Base": "count", "Weighted base": "weighted", "Effective base": "effective"}
-        for label, name in list(rows.items())[: 3 if table.weighted else 1]:
-            self.line(
-                label, *((getattr(b, name), {"num_format": "#,##0"}) for b in table.bases), **QUIET
-            )
+        for label, sizes in table.base_rows().items():
+            self.line(label, *((size, {"num_format": "#,##0"}) for size in sizes), **QUIET)
         for row in table.rows:
             cells: list[tuple[object, dict[str, Any]]] = [
                 (cell.placeholder, {})

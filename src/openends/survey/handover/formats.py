@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from openends.survey.exports import listed
 from openends.survey.handover.contents import Contents, Layout
 from openends.survey.writing import atomic, write_csv
 
@@ -98,6 +99,22 @@ def frame(
 ) -> pd.DataFrame:
     """What `export` writes to CSV or Parquet, as a DataFrame."""
     return _contents(study, questions, text, mask).frame(layout)
+
+
+def cautions(
+    study: Study, path: Path, layout: Layout | None, text: bool, mask: bool | None
+) -> list[str]:
+    """What to tell the analyst about the personal data in a file that `export` wrote."""
+    contents = _contents(study, None, text, mask)
+    if not text or path.suffix.lower() == ".qdc":
+        return []
+    if contents.masked:
+        return [
+            "Masking misses names and other details, so read the answers before you share them."
+        ]
+    if layout != "long" and (personal := contents.personal_columns()):
+        return [f"It holds personal data: {listed(personal)}. --mask or --no-text leaves that out."]
+    return []
 
 
 def check_free(study: Study, path: Path, overwrite: bool) -> None:

@@ -1,5 +1,6 @@
 """Codes counted and compared. Each function takes a study and returns plain values."""
 
+from openends.survey.tables.choices import choose
 from openends.survey.tables.counts import crosstab, pairs, trend
 from openends.survey.tables.effects import prevalence, scores
 from openends.survey.tables.records import (
@@ -28,6 +29,7 @@ __all__ = [
     "Scores",
     "Table",
     "Term",
+    "choose",
     "crosstab",
     "pairs",
     "prevalence",

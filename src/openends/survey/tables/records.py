@@ -38,8 +38,12 @@ class Base:
     """The effective base is under 30, so the column is not tested."""
 
     @property
+    def marks(self) -> str:
+        return f"({self.letter})" * bool(self.letter) + "*" * self.small
+
+    @property
     def heading(self) -> str:
-        return self.name + f" ({self.letter})" * bool(self.letter) + " *" * self.small
+        return f"{self.name} {self.marks}".strip()
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,14 @@ class Table:
     rows: tuple[Row, ...]
     note: str
     """The footnote: base, weights, tests and hidden cells."""
+
+    def base_rows(self) -> dict[str, list[float]]:
+        """The bases to state above the percentages."""
+        rows: dict[str, list[float]] = {"Base": [base.count for base in self.bases]}
+        if self.weighted:
+            rows["Weighted base"] = [base.weighted for base in self.bases]
+            rows["Effective base"] = [base.effective for base in self.bases]
+        return rows
 
     def to_frame(self, value: str = "percent") -> pd.DataFrame:
         """One field of every cell, such as `percent`, `count` or `letters`."""
