@@ -23,3 +23,11 @@ def listen(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def part_of(step: str, before: int, total: int) -> Iterator[None]:
+    """Count what is reported inside towards a longer step, of which `before` units are done."""
+    outer = _listener.get() or (lambda *_: None)
+    with listen(lambda _, done, __: outer(step, before + done, total)):
+        yield

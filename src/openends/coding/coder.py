@@ -1,0 +1,282 @@
+"""The coder: discovers codes or takes them as given, learns from examples, and applies them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from openends.coding import drafting, storage, teaching
+from openends.coding.arrays import Flags, Floats, Indices, directions, highest
+from openends.coding.checking import most_telling
+from openends.coding.codebook import Code, Codebook
+from openends.coding.corpus import Answers, Corpus, corpus_of
+from openends.coding.engines import ENGINES
+from openends.coding.model import Coding, Model
+from openends.coding.reader import Reader
+from openends.coding.space import Sample, Space
+from openends.coding.teaching import Examples
+from openends.coding.tone import Tone
+from openends.text import TfidfEncoder, choose_encoder, load_encoder
+
+MOST_CODES = 500
+CANDIDATES = 2000  # The most doubtful answers, among which `to_check` chooses.
+
+
+class Coder(BaseEstimator):
+    """Gives each answer none, one or several codes.
+
+    Parameters
+    ----------
+    n_codes : int, optional
+        How many codes to discover. There are fewer if the answers say fewer different things.
+    codebook : labels or a Codebook, optional
+        Apply these codes, and discover none.
+    question : str, optional
+        What respondents were asked.
+    encoder : str or an object with `encode`, optional
+        "english", "english-large", "multilingual", "tfidf", a model's name or its folder.
+        The default follows the language of the answers.
+    overlap : float, optional
+        Codes per coded answer, less one. 0 gives no answer two codes.
+    outliers : float, optional
+        The share of meaningful answers to leave as "other".
+    engine : "kmedoids", "kmeans", "nmf", "cocluster" or an estimator, optional
+        What discovery clusters with. The default is neo-k-medoids.
+    cache : path, optional
+        A file that keeps the vectors. Guard it as you do the answers.
+    random_state : int
+
+    Attributes
+    ----------
+    codebook_ : Codebook
+    reliability_ : dict
+        Cross-validated F1 by code number, for the codes that have examples.
+    model_name_ : str
+
+    Examples
+    --------
+    >>> answers = ["Too expensive", "Rude staff, and it costs too much", "no idea"]
+    >>> Coder(codebook=["Price", "Staff"]).fit(answers).predict(answers).tolist()
+    [[True, False], [True, True], [False, False]]
+    """
+
+    def __init__(
+        self,
+        n_codes: int | None = None,
+        codebook: Codebook | Iterable[str] | None = None,
+        question: str | None = None,
+        encoder: Any = None,
+        overlap: float | None = None,
+        outliers: float | None = None,
+        engine: Any = None,
+        cache: str | os.PathLike[str] | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.n_codes = n_codes
+        self.codebook = codebook
+        self.question = question
+        self.encoder = encoder
+        self.overlap = overlap
+        self.outliers = outliers
+        self.engine = engine
+        self.cache = cache
+        self.random_state = random_state
+
+    def fit(self, answers: Answers, examples: Examples | None = None) -> Coder:
+        """Learn the codes. `examples` has, per answer, its codes or None if nobody coded it."""
+        self._check_settings()
+        corpus = corpus_of(answers)
+        coded = teaching.listed(examples, len(corpus))
+        codebook = self._given_codebook(coded)
+        reader = self._new_reader(corpus, codebook)
+        block = corpus.sample(reader)
+        sample = Sample.of(block, Space.of(block))
+        model = Model(Codebook(), sample.space, Tone.of(reader))
+        if codebook is not None:
+            model = teaching.with_codes(model, codebook, sample, reader)
+        elif corpus.size:
+            themes, groups = drafting.find_themes(
+                sample, self.n_codes, self._engine, self.random_state
+            )
+            model = replace(model.then(themes), codebook=drafting.draft(sample, groups, reader))
+        if model.steps and corpus.size and (self.overlap, self.outliers) != (None, None):
+            limited = model.steps[0].limited(sample, self.overlap, self.outliers)  # type: ignore
+            model = replace(model, steps=(limited,))
+        self._model = teaching.with_examples(model, coded, corpus, sample, reader)
+        self._reader = reader
+        return self
+
+    def predict(self, answers: Answers) -> Flags:
+        """Answers × codes, in codebook order."""
+        return self.code(answers).table(self.codebook_)
+
+    def fit_predict(self, answers: Answers, examples: Examples | None = None) -> Flags:
+        corpus = corpus_of(answers)
+        return self.fit(corpus, examples).predict(corpus)
+
+    def code(self, answers: Answers) -> Coding:
+        """Each answer's status and codes, with their confidence, evidence and tone."""
+        return self._fitted.code(corpus_of(answers), self._reader)
+
+    def read(self, answers: Answers) -> Corpus:
+        """Pass the result to other methods in place of the answers, and they are read once."""
+        corpus = corpus_of(answers)
+        if hasattr(self, "_model") and corpus.resident:
+            corpus.sample(self._reader)
+        return corpus
+
+    def revise(
+        self, codebook: Codebook, answers: Answers, examples: Examples | None = None
+    ) -> Coder:
+        """A coder for an edited codebook, taught by these examples in place of earlier ones."""
+        corpus = corpus_of(answers)
+        sample = self._sample(corpus)
+        model = teaching.with_codes(self._fitted, codebook, sample, self._reader)
+        coded = teaching.listed(examples, len(corpus))
+        return self._with(teaching.with_examples(model, coded, corpus, sample, self._reader))
+
+    def split(self, code: int | str, answers: Answers, parts: int = 2) -> Coder:
+        """A coder in which new codes share out the answers of this one."""
+        corpus, old = corpus_of(answers), self.codebook_.find(code)
+        has = self.predict(corpus)[:, self.codebook_.numbers.index(old.number)]
+        sample = self._sample(corpus, has)
+        return self._with(
+            drafting.split(self._fitted, old, parts, sample, self._reader, self.random_state)
+        )
+
+    def propose(self, answers: Answers) -> list[Code]:
+        """New themes among the answers that fit no code, largest first."""
+        corpus = corpus_of(answers)
+        other = self.code(corpus).status == "other"
+        if not other.any():
+            return []
+        others = self._sample(corpus, other)
+        return drafting.propose(others, self.codebook_, self._reader, self.random_state)
+
+    def to_check(self, answers: Answers, n: int = 20, examples: Examples | None = None) -> Indices:
+        """The rows of the `n` answers that would teach most, leaving out those in `examples`."""
+        corpus = corpus_of(answers)
+        doubt = np.empty(len(corpus.texts))
+        doubt[corpus.rows] = self.code(corpus).doubt
+        doubt[corpus.rows[list(teaching.listed(examples, len(corpus)))]] = -1
+        ranked = np.argsort(-doubt[: corpus.size], kind="stable")[: max(n, CANDIDATES)]
+        ranked = ranked[doubt[ranked] >= 0]
+        block = corpus.block(self._reader, ranked)
+        chosen = ranked[most_telling(block, self._fitted.evidence(block), n)]
+        return np.unique(corpus.rows, return_index=True)[1][chosen]
+
+    def search(self, text: str, answers: Answers) -> Floats:
+        """How close in meaning each answer comes to the text. Non-answers get -1."""
+        corpus, space = corpus_of(answers), self._fitted.space
+        aim = directions(self._reader.alone([text]) - space.middle)
+        closeness = np.full(len(corpus.texts), -1, np.float32)
+        for start, block in corpus.blocks(self._reader):
+            scores = highest(space.scores(block, aim), block.bounds)
+            closeness[start : start + len(block)] = scores[:, 0]
+        return closeness[corpus.rows]
+
+    def stability(self, answers: Answers) -> float:
+        """Discover codes in two random halves, code both with each, and give the matched F1."""
+        sample = self._sample(corpus_of(answers))
+        return drafting.stability(sample, self.n_codes, self._engine, self.random_state)
+
+    def save(self, path: storage.Target) -> None:
+        """Write the fitted coder. The file holds quotes and words from the answers."""
+        encoder = self._fitted and self._reader.encoder
+        settings = {
+            name: value
+            for name, value in self.get_params(deep=False).items()
+            if isinstance(value, str | float | Integral) and name not in ("cache", "encoder")
+        }
+        state = encoder.state() if isinstance(encoder, TfidfEncoder) else encoder.name
+        storage.write({"settings": settings, "encoder": state, "model": self._model}, path)
+
+    @classmethod
+    def load(
+        cls, path: storage.Target, encoder: Any = None, cache: str | os.PathLike[str] | None = None
+    ) -> Coder:
+        """Read a saved coder. Pass `encoder` if it was your own, or if its folder has moved."""
+        stored = storage.read(path)
+        if isinstance(stored["encoder"], dict):
+            encoder = TfidfEncoder.from_state(stored["encoder"])
+        elif encoder is None and (encoder := stored["encoder"]) is None:
+            raise ValueError("This coder was fitted with your own encoder. Pass it as `encoder`.")
+        coder = cls(**stored["settings"], encoder=encoder, cache=cache)
+        coder._model, coder._reader = stored["model"], Reader(load_encoder(encoder), cache)
+        return coder
+
+    @property
+    def codebook_(self) -> Codebook:
+        return self._fitted.codebook
+
+    @property
+    def reliability_(self) -> dict[int, float]:
+        return self._fitted.reliability
+
+    @property
+    def model_name_(self) -> str:
+        return getattr(self._fitted and self._reader.encoder, "model_name", "a custom encoder")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    @property
+    def _fitted(self) -> Model:
+        if not hasattr(self, "_model"):
+            raise NotFittedError("This coder has no codes yet. Call fit(answers) first.")
+        return self._model
+
+    @property
+    def _engine(self) -> Any:
+        return ENGINES[0] if self.engine is None else self.engine
+
+    def _with(self, model: Model) -> Coder:
+        coder = copy(self)
+        coder._model = model
+        return coder
+
+    def _sample(self, corpus: Corpus, rows: Flags | None = None) -> Sample:
+        among = None if rows is None else np.unique(corpus.rows[rows])
+        block = corpus.sample(self._reader, None if among is None else among[among < corpus.size])
+        return Sample.of(block, self._fitted.space)
+
+    def _given_codebook(self, coded: dict[int, teaching.Names]) -> Codebook | None:
+        if self.codebook is None:
+            return teaching.codebook_from(coded) if any(coded.values()) else None
+        if isinstance(self.codebook, str | os.PathLike):
+            raise ValueError("codebook must be a list of labels or a Codebook, not a file's name.")
+        given = self.codebook
+        codebook = given if isinstance(given, Codebook) else Codebook.from_labels(map(str, given))
+        if not 0 < len(codebook) <= MOST_CODES:
+            raise ValueError(f"The codebook has {len(codebook)} codes. Give 1 to {MOST_CODES}.")
+        return codebook
+
+    def _new_reader(self, corpus: Corpus, codebook: Codebook | None) -> Reader:
+        texts = corpus.texts[: min(corpus.size, 20_000)]
+        encoder = load_encoder(choose_encoder(texts) if self.encoder is None else self.encoder)
+        if isinstance(encoder, TfidfEncoder):
+            encoder = copy(encoder).fit([*texts, *(codebook.labels if codebook else ())])
+        return Reader(encoder, self.cache)
+
+    def _check_settings(self) -> None:
+        count = self.n_codes
+        if count is not None and not (isinstance(count, Integral) and 0 < count <= MOST_CODES):
+            raise ValueError(
+                f"n_codes must be a whole number from 1 to {MOST_CODES}, not {count!r}."
+            )
+        if count is not None and self.codebook is not None:
+            raise ValueError("Give a number of codes to discover or a codebook, not both.")
+        if self.overlap is not None and not self.overlap >= 0:
+            raise ValueError(f"overlap must be 0 or more, not {self.overlap!r}.")
+        if self.outliers is not None and not 0 <= self.outliers < 1:
+            raise ValueError(f"outliers must be a share from 0 up to 1, not {self.outliers!r}.")
+        if isinstance(self.engine, str) and self.engine not in ENGINES:
+            raise ValueError(f"engine must be one of {', '.join(ENGINES)}, not {self.engine!r}.")

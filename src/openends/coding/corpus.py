@@ -1,0 +1,106 @@
+"""A list of answers, with each distinct one read once."""
+
+import math
+import threading
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, takewhile
+
+import numpy as np
+import numpy.typing as npt
+
+from openends import progress
+from openends.coding.arrays import Indices
+from openends.coding.block import Block, Memory
+from openends.coding.reader import Reader
+from openends.text import non_answer
+from openends.text.clauses import clauses
+
+RESIDENT = 100_000  # Distinct answers. Past this, vectors are made a chunk at a time and let go.
+CHUNK = 20_000
+SAMPLE = 12_000  # Clauses that codes are discovered from.
+
+
+class Corpus:
+    """Answers that the coder reads once, however many of its methods they are passed to.
+
+    `texts` holds the distinct answers: the `size` that say something, then the non-answers, whose
+    `states` follow in order. The former come in an order that depends on their text and count
+    alone, so that any first few are a sample in which common answers are more likely.
+    """
+
+    def __init__(self, answers: Iterable[object]) -> None:
+        if isinstance(answers, str | bytes) or getattr(answers, "ndim", 1) != 1:
+            raise ValueError("Pass the answers as a list or a column, with one text per row.")
+        given = [answer if type(answer) is str else _text(answer) for answer in answers]
+        counts = Counter(given)
+        states = {text: state for text in counts if (state := non_answer(text))}
+        said = [text for text in counts if text not in states]
+        said.sort()
+        said.sort(key=lambda text: zlib.crc32(text.encode(errors="replace")) / counts[text])
+        self.size = len(said)
+        self.texts = [*said, *states]
+        self.states = list(states.values())
+        self.counts = np.array([counts[text] for text in self.texts], int)
+        place = {text: position for position, text in enumerate(self.texts)}
+        self.rows: Indices = np.array([place[text] for text in given], int)
+        self._memory = Memory()
+        self._reading = threading.RLock()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def resident(self) -> bool:
+        return self.size <= RESIDENT
+
+    def block(self, reader: Reader, positions: npt.ArrayLike) -> Block:
+        """The distinct answers at these positions."""
+        chosen = np.asarray(positions, int)
+        if self.resident:
+            return self._whole(reader).take(chosen)
+        return reader.read([self.texts[position] for position in chosen], self.counts[chosen])
+
+    def blocks(self, reader: Reader) -> Iterator[tuple[int, Block]]:
+        """Every distinct answer that says something, in order, with each block's first position."""
+        if self.resident:
+            yield from [(0, self._whole(reader))] if self.size else []
+            return
+        for start in range(0, self.size, CHUNK):
+            progress.report("Coding the answers", start, self.size)
+            with progress.listen(lambda *_: None):
+                yield start, self.block(reader, np.arange(start, min(start + CHUNK, self.size)))
+
+    def sample(self, reader: Reader, among: Indices | None = None) -> Block:
+        """As many of the first answers, or of those at `among`, as fill a sample."""
+        if among is None:
+            return self._keep("sample", reader, lambda: self.sample(reader, np.arange(self.size)))
+        sizes = (len(clauses(self.texts[position])) for position in among)
+        enough = sum(1 for _ in takewhile(lambda total: total < SAMPLE, accumulate(sizes)))
+        return self.block(reader, among[: enough + 1])
+
+    def _whole(self, reader: Reader) -> Block:
+        said = slice(self.size)
+        return self._keep("whole", reader, lambda: reader.read(self.texts[said], self.counts[said]))
+
+    def _keep(self, name: str, reader: Reader, read: Callable[[], Block]) -> Block:
+        with self._reading:
+            return self._memory.keep(name, reader.key, read)
+
+
+Answers = Iterable[object] | Corpus
+
+
+def corpus_of(answers: Answers) -> Corpus:
+    return answers if isinstance(answers, Corpus) else Corpus(answers)
+
+
+def _text(answer: object) -> str:
+    """Missing values of Python, NumPy and pandas are blank. Numbers are read as typed."""
+    absent = answer is None or type(answer).__name__ in ("NAType", "NaTType")
+    if absent or (isinstance(answer, float | np.floating) and math.isnan(answer)):
+        return ""
+    if isinstance(answer, bytes):
+        raise ValueError("An answer is bytes, not text. Decode the answers first.")
+    return str(answer)

@@ -1,0 +1,80 @@
+"""Turn groups of clauses into codes that a person can read."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from openends.coding.arrays import Flags
+from openends.coding.codebook import Code
+from openends.coding.discovery import merges
+from openends.coding.engines import Groups
+from openends.coding.naming import name
+from openends.coding.reader import Reader
+from openends.coding.space import Sample
+
+KEYWORDS = 8
+EXAMPLES = 3
+
+
+def describe(
+    sample: Sample, groups: Groups, reader: Reader, first: int = 1, taken: Sequence[str] = ()
+) -> list[Code]:
+    """A code for each group, numbered from `first`, with labels unlike those `taken`."""
+    labels = name(sample, groups.members, reader, taken)
+    codes = []
+    for group, label in enumerate(labels):
+        members = groups.members[:, group]
+        allowed = (
+            sample.content if groups.words is None else sample.content & groups.words[:, group]
+        )
+        quote, *examples = _quotes(sample, members)
+        keywords = _keywords(sample, members, allowed)
+        codes.append(
+            Code(first + group, label, "", "", keywords, quote, tuple(examples or [quote]))
+        )
+    return codes
+
+
+def nets(sample: Sample, members: Flags, labels: list[str], reader: Reader) -> list[str]:
+    """Each code's net. A handful of codes needs none."""
+    k = len(labels)
+    if k < 5:
+        return [""] * k
+    sums, sizes = (members.T * sample.weights) @ sample.vectors, np.ones(k)
+    wanted = round(1.3 * k**0.5)
+    joined = next(step for _, step in merges(sums, sizes) if step.shape[1] <= wanted)
+    names = name(sample, members @ joined, reader)
+    return [
+        names[net] if joined[:, net].sum() > 1 else label
+        for net, label in zip(joined.argmax(1), labels, strict=True)
+    ]
+
+
+def _keywords(sample: Sample, members: Flags, allowed: Flags) -> tuple[str, ...]:
+    """Words that the group uses often, and more than the others do."""
+    inside, everywhere = (sample.weights * members) @ sample.block.words, sample.block.words.sum(0)
+    share = (members @ sample.block.words) / np.maximum(everywhere, 1)
+    merit = inside * share**2 * allowed
+    chosen: dict[str, str] = {}
+    for word in np.argsort(-merit, kind="stable")[: 3 * KEYWORDS]:
+        text = sample.block.vocabulary[word]
+        if merit[word] > 0:
+            chosen.setdefault(text.removesuffix("s")[:6], text)
+    return tuple(chosen.values())[:KEYWORDS]
+
+
+def _quotes(sample: Sample, members: Flags) -> list[str]:
+    """The medoid, then typical clauses that differ from it and from each other."""
+    rows = np.flatnonzero(members)
+    vectors = sample.vectors[rows]
+    typical = vectors @ sample.centres(members[:, None])[0]
+    clauses = [" ".join(sample.block.clauses[row].split()) for row in rows]
+    readable = np.array([0.1 * (15 <= len(clause) <= 120) for clause in clauses])
+    chosen = [int(typical.argmax())]
+    for _ in range(EXAMPLES):
+        said = {clauses[row].casefold() for row in chosen}
+        fresh = np.array([clause.casefold() not in said for clause in clauses])
+        if fresh.any():
+            merit = typical + readable - 0.6 * (vectors @ vectors[chosen].T).max(1)
+            chosen.append(int(np.where(fresh, merit, -np.inf).argmax()))
+    return [clauses[row] for row in chosen]

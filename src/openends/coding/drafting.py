@@ -1,0 +1,93 @@
+"""Draft a codebook from answers alone."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from openends.coding.arrays import directions, highest
+from openends.coding.codebook import Code, Codebook
+from openends.coding.describing import describe, nets
+from openends.coding.discovery import discover
+from openends.coding.engines import Groups
+from openends.coding.evidence import Evidence
+from openends.coding.model import Model
+from openends.coding.reader import Reader
+from openends.coding.space import Sample, Space
+from openends.coding.themes import CUT, Split, Themes
+
+
+def find_themes(
+    sample: Sample, n_codes: int | None, engine: Any, seed: int
+) -> tuple[Themes, Groups]:
+    """Themes numbered from the largest down, and the clauses at the core of each."""
+    groups = discover(sample, n_codes, engine, seed)
+    aims = sample.aims(sample.centres(groups.members))
+    scores = sample.scores(aims)
+    order = np.argsort(
+        -(sample.block.counts @ (highest(scores, sample.block.bounds) >= CUT)), kind="stable"
+    )
+    core = (scores >= CUT) & (scores == scores.max(1, keepdims=True))
+    members = np.where(core.any(0), core, groups.members)
+    words = None if groups.words is None else groups.words[:, order]
+    return Themes(list(range(1, len(order) + 1)), aims[order]), Groups(members[:, order], words)
+
+
+def draft(sample: Sample, groups: Groups, reader: Reader) -> Codebook:
+    """Named codes in nets."""
+    codes = describe(sample, groups, reader)
+    named = nets(sample, groups.members, [code.label for code in codes], reader)
+    return Codebook(tuple(replace(code, net=net) for code, net in zip(codes, named, strict=True)))
+
+
+def propose(others: Sample, codebook: Codebook, reader: Reader, seed: int) -> list[Code]:
+    """Themes among answers that have no code: only those that several of them share closely."""
+    members = discover(others, None, "kmedoids", seed).members
+    cosines = others.vectors @ others.centres(members).T
+    members = members & (cosines >= 0.5)
+    people = highest(members.astype(np.float32), others.block.bounds).sum(0)
+    order = np.argsort(-people, kind="stable")
+    kept = order[people[order] >= 4][:8]
+    if not len(kept):
+        return []
+    return describe(others, Groups(members[:, kept]), reader, codebook.next_number, codebook.labels)
+
+
+def split(model: Model, code: Code, parts: int, sample: Sample, reader: Reader, seed: int) -> Model:
+    """Retire a code for `parts` new ones, found among the clauses that earned it in `sample`."""
+    book = model.codebook
+    earned = np.zeros(len(sample.weights), bool)
+    earned[model.evidence(sample.block).clause[:, book.numbers.index(code.number)]] = True
+    if not 2 <= parts <= earned.sum():
+        raise ValueError(
+            f"{code.label!r} has {earned.sum()} different answers, so it cannot be split in {parts}."
+        )
+    centres = directions(sample.centres(discover(sample, parts, "kmedoids", seed, earned).members))
+    closest = sample.space.by_clause(sample.block, centres).argmax(1)
+    used = np.unique(closest[earned])
+    if len(used) < 2:
+        raise ValueError(f"The answers of {code.label!r} all say the same, so it cannot be split.")
+    members = earned[:, None] & (closest[:, None] == used)
+    codes = describe(sample, Groups(members), reader, book.next_number, book.labels)
+    place, rest = book.numbers.index(code.number), book.delete(code.number)
+    new = tuple(replace(part, net=code.net) for part in codes)
+    codebook = replace(rest, codes=rest.codes[:place] + new + rest.codes[place:])
+    step = Split(code.number, [part.number for part in codes], centres[used])
+    return replace(model.then(step), codebook=codebook)
+
+
+def stability(sample: Sample, n_codes: int | None, engine: Any, seed: int) -> float:
+    from openends.metrics import matched_f1
+
+    block, codings = sample.block, []
+    if len(block) < 2:
+        raise ValueError("Stability needs at least two different answers.")
+    shares = np.random.default_rng(seed).binomial(block.counts, 0.5)
+    shares[:2] = block.counts[0], 0  # Neither half is empty.
+    for counts in shares, block.counts - shares:
+        half = replace(block, counts=counts).take(np.flatnonzero(counts))
+        space = Space.of(half)
+        themes, _ = find_themes(Sample(half, space), n_codes, engine, seed)
+        given = themes(Evidence.none(len(block)), block, space, Codebook()).given
+        codings.append(given)
+    return matched_f1(*codings)

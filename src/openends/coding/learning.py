@@ -1,0 +1,130 @@
+"""Learn codes from answers that a person has coded."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from openends.coding.arrays import Floats, Indices, directions, highest
+from openends.coding.block import Block
+from openends.coding.calibration import best_cuts, fit_logistic
+from openends.coding.codebook import Codebook
+from openends.coding.evidence import Evidence
+from openends.coding.profile import Profiler
+from openends.coding.space import WORD_SHARE, Sample, Space
+from openends.coding.themes import strongest
+from openends.text.vectors import Vectors
+
+FOLDS = 6
+RIDGE = 0.5
+PRIOR_EXAMPLES = 2  # What a code was before counts as this many examples of it.
+
+# The signals: what the code was before, best clause, best word, whole answer, lead, a constant.
+PRIOR = np.array([0.5, 2.0, 2.0, 2.0, 1.0, -1.5])
+SHARED = np.array([0.1, 4.0, 4.0, 4.0, 2.0, 2.0])
+OWN = np.array([0.02, 2.0, 2.0, 2.0, 1.0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """Weighs what a code was before against what the examples say of clauses and whole answers."""
+
+    numbers: list[int]
+    aims: Vectors
+    profiler: Profiler
+    slopes: Vectors
+    """Unit directions among the profiles, and their `lengths`."""
+    lengths: Floats
+    weights: Floats
+    cuts: Floats
+
+    def __call__(self, before: Evidence, block: Block, space: Space, book: Codebook) -> Evidence:
+        odds, clause = self.odds(before.united(self.numbers, book), block, space)
+        return Evidence(self.numbers, (odds - self.cuts).astype(np.float32), expit(odds), clause)
+
+    def odds(self, before: Evidence, block: Block, space: Space) -> tuple[Vectors, Indices]:
+        by_clause, by_word = space.by_clause(block, self.aims), space.by_word(block, self.aims)
+        whole = self.profiler(block, space) @ self.slopes.T * self.lengths.astype(np.float32)
+        signals = _signals(before.margin, *_best(block, by_clause, by_word), whole)
+        weights = self.weights.T.astype(np.float32)
+        odds = sum(weight * signal for weight, signal in zip(weights, signals, strict=True))
+        return np.asarray(odds), strongest(block, by_clause + WORD_SHARE * by_word)[1]
+
+
+def learn(
+    examples: Block,
+    truth: Floats,
+    before: Evidence,
+    sample: Sample,
+    sample_before: Evidence,
+) -> tuple[Learner, dict[int, float]]:
+    """The learner, and the cross-validated F1 of each code that has an example.
+
+    `truth` is examples × codes. The two `before`s are what the codes were without any example.
+    """
+    space = sample.space
+    profiler = sample.block.memory.keep("profiler", space, lambda: Profiler.of(sample))
+    slopes, whole = _ridge(profiler(examples, space), truth)
+    earlier = np.zeros((len(sample.weights), truth.shape[1]), np.float32)
+    sure = sample_before.confidence * (sample_before.confidence > 0.2)
+    np.put_along_axis(earlier, sample_before.clause, sure, 0)
+    prior = PRIOR_EXAMPLES * sample.centres(earlier) * _trust(before.margin, truth)[:, None]
+
+    clauses = space.clauses(examples)
+    held_out = np.zeros((2, *truth.shape), np.float32)
+    folds = np.arange(len(truth)) % FOLDS
+    for fold in np.unique(folds):
+        aims = _aims(examples, clauses, truth * (folds != fold)[:, None], prior, sample)
+        best = _best(examples, space.by_clause(examples, aims), space.by_word(examples, aims))
+        held_out[:, folds == fold] = np.stack(best)[:, folds == fold]
+    signals = np.stack(_signals(before.margin, *held_out, whole), axis=-1)
+    weights = fit_logistic(signals, truth, PRIOR, SHARED, OWN)
+
+    aims = _aims(examples, clauses, truth, prior, sample)
+    lengths = np.linalg.norm(slopes, axis=1)
+    learner = Learner(before.numbers, aims, profiler, directions(slopes), lengths, weights, lengths)
+    cuts = best_cuts(learner.odds(sample_before, sample.block, space)[0], sample.block.counts)
+    found = (signals * weights).sum(-1) >= cuts
+    f1 = 2 * (found * truth).sum(0) / np.maximum(found.sum(0) + truth.sum(0), 1e-9)
+    seen = zip(before.numbers, f1.tolist(), truth.any(0), strict=True)
+    return replace(learner, cuts=cuts), {number: score for number, score, some in seen if some}
+
+
+def _best(block: Block, by_clause: Vectors, by_word: Vectors) -> tuple[Vectors, Vectors]:
+    return highest(by_clause, block.bounds), highest(by_word, block.bounds)
+
+
+def _signals(margin: Vectors, clause: Vectors, word: Vectors, whole: Vectors) -> list[Vectors]:
+    lead = clause - clause.max(1, keepdims=True)
+    return [margin.clip(-6, 6), clause - 0.2, word - 0.2, whole, lead, np.ones_like(lead)]
+
+
+def _trust(margin: Vectors, truth: Floats) -> Floats:
+    """From 0 to 1: how well each code, as it was, ranked its examples above the others."""
+    ranks = (margin.argsort(0).argsort(0) + 0.5) / len(margin) - 0.5
+    lift, room = (ranks * truth).sum(0), (truth * (1 - truth.mean(0)) / 2).sum(0)
+    overall = (lift.sum() + 1) / (room.sum() + 1)
+    return ((lift + overall) / (room + 1)).clip(0, 1)
+
+
+def _aims(block: Block, clauses: Vectors, truth: Floats, prior: Floats, sample: Sample) -> Vectors:
+    """An example hands each of its codes to the clauses most likely to have earned it."""
+    likely = np.ones((len(clauses), truth.shape[1]), np.float32)
+    for _ in range(3):
+        shares = (truth / np.add.reduceat(likely, block.bounds[:-1]))[block.owners] * likely
+        aims = sample.aims(shares.T.astype(np.float32) @ clauses + prior)
+        likely = np.exp(10 * (clauses @ aims.T))
+    return aims
+
+
+def _ridge(profiles: Vectors, truth: Floats) -> tuple[Floats, Vectors]:
+    """Codes × profile slopes, and each example's fit from all the other examples."""
+    x, y = profiles.astype(float), truth - truth.mean(0)
+    if len(x) < x.shape[1]:
+        solved = np.linalg.solve(x @ x.T + RIDGE * np.eye(len(x)), x).T
+    else:
+        solved = np.linalg.solve(x.T @ x + RIDGE * np.eye(x.shape[1]), x.T)
+    slopes, pull = solved @ y, np.einsum("ij,ji->i", x, solved)[:, None]
+    return slopes.T, ((x @ slopes - pull * y) / (1 - pull)).astype(np.float32)

@@ -1,0 +1,39 @@
+"""Find directions for codes that a person has named."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from openends.coding.arrays import directions
+from openends.coding.codebook import Code
+from openends.coding.reader import Reader
+from openends.coding.space import Sample
+from openends.text.vectors import Vectors, unit_rows
+
+ROUNDS = 3
+SURE = 0.15  # The score from which a clause helps to define its best code.
+NAME_SHARE = 0.4  # What the name keeps of a code's direction, against the survey's own words.
+
+
+def meanings(codes: Sequence[Code], reader: Reader) -> Vectors:
+    """What each code says: its label, its description and its examples, in equal parts."""
+    parts = [
+        [part for part in ([code.label], [code.description], code.examples) if any(part)]
+        for code in codes
+    ]
+    texts = list(dict.fromkeys(text for some in parts for part in some for text in part))
+    vector = dict(zip(texts, reader.alone(texts), strict=True))
+    means = [unit_rows([sum(vector[text] for text in part) for part in some]) for some in parts]
+    return unit_rows([mean.sum(0) for mean in means])
+
+
+def match(named: Vectors, sample: Sample, rivals: Vectors | None = None) -> Vectors:
+    """Start from what sets the meanings apart, then lean towards the clauses that they win."""
+    common = named if rivals is None else np.vstack([named, rivals])
+    start = directions(named - common.sum(0) / (len(common) + 1))
+    aims = start
+    for _ in range(ROUNDS):
+        scores = sample.scores(aims)
+        won = scores * (scores > SURE) * (scores >= scores.max(1, keepdims=True) - 0.03)
+        aims = directions(NAME_SHARE * start + (1 - NAME_SHARE) * sample.aims(sample.centres(won)))
+    return aims

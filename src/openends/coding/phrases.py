@@ -1,0 +1,122 @@
+"""Phrases that respondents used and that could head a row of a table."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+_HAN = "\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+(?:['’/.&-][^\W{_HAN}]+)*[+#]*|\S")
+_UNSPACED = re.compile(f"[{_HAN}]")
+LONGEST = 4
+
+# What follows one of these is usually a thing, not an action or a quality.
+_BEFORE_NOUNS = frozenset(
+    [
+        "the",
+        "a",
+        "an",
+        "my",
+        "our",
+        "your",
+        "their",
+        "his",
+        "her",
+        "its",
+        "of",
+        "about",
+        "for",
+        "with",
+        "on",
+        "in",
+        "more",
+        "better",
+        "no",
+        "any",
+        "some",
+        "el",
+        "la",
+        "los",
+        "las",
+        "un",
+        "una",
+        "del",
+        "al",
+        "su",
+        "der",
+        "die",
+        "das",
+        "den",
+        "dem",
+        "des",
+        "ein",
+        "eine",
+        "einen",
+        "le",
+        "les",
+        "une",
+        "du",
+        "het",
+        "een",
+        "de",
+        "onze",
+        "il",
+        "lo",
+        "gli",
+        "o",
+        "os",
+        "um",
+        "uma",
+    ]
+)
+
+
+class Phrase(NamedTuple):
+    text: str
+    words: tuple[str, ...]
+    support: float
+    """The weight of the clauses that have it."""
+    whole: float
+    """The share of its uses in which no other content word touches it."""
+    noun: float
+    """The share of its uses that open the clause or follow an article or a preposition."""
+
+
+def phrases(
+    clauses: Iterable[str], weights: Iterable[float], function_words: frozenset[str]
+) -> list[Phrase]:
+    """Every run of up to four words that starts and ends with a content word."""
+    tallies: dict[tuple[str, ...], list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
+    spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    for clause, weight in zip(clauses, weights, strict=True):
+        for words, text, whole, noun in _runs(clause, function_words):
+            tally = tallies[words]
+            tally[0] += weight
+            tally[1] += weight * whole
+            tally[2] += weight * noun
+            spellings[words][text.lower() if clause.isupper() and " " in clause else text] += 1
+    return [
+        Phrase(spellings[words].most_common(1)[0][0], words, uses, whole / uses, noun / uses)
+        for words, (uses, whole, noun) in tallies.items()
+    ]
+
+
+def _runs(
+    clause: str, function_words: frozenset[str]
+) -> Iterator[tuple[tuple[str, ...], str, float, bool]]:
+    tokens = list(_TOKEN.finditer(clause))
+    words = [token.group().casefold().replace("’", "'") for token in tokens]
+    content = [word[0].isalpha() and word not in function_words for word in words] + [False]
+    for first, word in enumerate(words):
+        if not content[first]:
+            continue
+        unspaced = bool(_UNSPACED.match(word))
+        for last in range(first, min(first + LONGEST, len(words))):
+            if not words[last][0].isalnum():
+                break
+            if content[last] and (last > first or not unspaced):
+                closed = not content[last + 1]
+                whole = 0.7 * closed + 0.3 * (not content[first - 1])
+                noun = closed and (first == 0 or words[first - 1] in _BEFORE_NOUNS)
+                text = clause[tokens[first].start() : tokens[last].end()]
+                yield tuple(words[first : last + 1]), " ".join(text.split()), whole, noun

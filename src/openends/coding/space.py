@@ -1,0 +1,102 @@
+"""Meaning, measured from the middle of one survey."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from openends.coding.arrays import Flags, Floats, directions, highest, snap
+from openends.coding.block import Block
+from openends.text import function_words, languages_of
+from openends.text.vectors import Vectors, unit_rows
+
+WORD_SHARE = 1 / 3  # Of a clause's score, the part that its best single word earns.
+RIDGE = 0.01  # Variance below which a direction is not stretched further.
+SHRINK = 8  # The middle of a handful of answers is not trusted.
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Takes out what all of a survey's answers have in common, such as its subject."""
+
+    middle: Vectors
+    word_middle: Vectors
+
+    @classmethod
+    def of(cls, block: Block) -> Space:
+        weights = block.weights.astype(float)
+        middle = weights @ block.vectors / (weights.sum() + SHRINK)
+        word_middle = block.word_vectors.sum(0, float) / (len(block.word_vectors) + SHRINK)
+        return cls(snap(middle), snap(word_middle))
+
+    def clauses(self, block: Block) -> Vectors:
+        return unit_rows(block.vectors - self.middle)
+
+    def words(self, block: Block) -> Vectors:
+        return unit_rows(block.word_vectors - self.word_middle)
+
+    def by_clause(self, block: Block, aims: Vectors) -> Vectors:
+        """Clauses × aims: the cosine of the whole clause."""
+        return _cosines(block.vectors, self.middle, aims)
+
+    def by_word(self, block: Block, aims: Vectors) -> Vectors:
+        """Clauses × aims: the cosine of the clause's closest word, or 0 at least."""
+        cosines = _cosines(block.word_vectors, self.word_middle, aims)
+        return np.maximum(highest(cosines, block.words.indptr, block.words.indices), 0)
+
+    def scores(self, block: Block, aims: Vectors, word_share: float = WORD_SHARE) -> Vectors:
+        """Clauses × aims: how strongly each clause points each way."""
+        scores = self.by_word(block, aims) * np.float32(word_share)
+        scores += self.by_clause(block, aims) * np.float32(1 - word_share)
+        return scores
+
+
+class Sample:
+    """A block that codes are made from, with what that work needs again and again."""
+
+    def __init__(self, block: Block, space: Space) -> None:
+        self.block = block
+        self.space = space
+        self.weights = block.weights
+        self.vectors = space.clauses(block)
+        spread = (self.vectors.T * self.weights) @ self.vectors / max(self.weights.sum(), 1)
+        self.contrast = np.linalg.inv(spread + RIDGE * np.eye(len(spread)))
+
+    @classmethod
+    def of(cls, block: Block, space: Space) -> Sample:
+        return block.memory.keep("sample", space.middle.tobytes(), lambda: cls(block, space))
+
+    @cached_property
+    def function_words(self) -> frozenset[str]:
+        return function_words(*languages_of(self.block.texts))
+
+    @cached_property
+    def content(self) -> Flags:
+        """Which words of the vocabulary carry meaning."""
+        words = self.block.vocabulary
+        return np.array([w not in self.function_words and not w.isdigit() for w in words], bool)
+
+    def centres(self, members: Flags | Floats) -> Vectors:
+        """The mean direction of each column's clauses."""
+        return unit_rows((members.T * self.weights) @ self.vectors)
+
+    def aims(self, centres: Floats) -> Vectors:
+        """The directions that best tell these centres from the rest of the survey.
+
+        They are linear discriminants: what varies everywhere counts for less.
+        """
+        return directions(centres @ self.contrast)
+
+    def scores(self, aims: Vectors, word_share: float = WORD_SHARE) -> Vectors:
+        return self.space.scores(self.block, aims, word_share)
+
+
+def _cosines(vectors: Vectors, middle: Vectors, aims: Vectors) -> Vectors:
+    """Between `vectors - middle` and unit `aims`, from products that are all exact."""
+    squares = np.einsum("ij,ij->i", vectors, vectors) - 2 * (vectors @ middle) + middle @ middle
+    products = vectors @ aims.T
+    products -= aims @ middle
+    products /= np.sqrt(np.maximum(squares, 1e-6))[:, None]
+    return products

@@ -1,0 +1,78 @@
+"""A fitted coder as one file: a NumPy archive of arrays and a JSON tree. No pickle."""
+
+import json
+import os
+import tempfile
+import zipfile
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from openends.coding.codebook import Code, Codebook
+from openends.coding.learning import Learner
+from openends.coding.model import Model
+from openends.coding.profile import Profiler
+from openends.coding.space import Space
+from openends.coding.themes import Split, Themes
+from openends.coding.tone import Tone
+
+Target = str | os.PathLike[str] | IO[bytes]
+
+VERSION = 1
+_KINDS = {
+    kind.__name__: kind
+    for kind in (Code, Codebook, Learner, Model, Profiler, Space, Split, Themes, Tone)
+}
+
+
+def write(value: dict[str, Any], target: Target) -> None:
+    """A file that is there already is replaced whole, or not at all."""
+    if isinstance(target, str | os.PathLike):
+        with tempfile.TemporaryDirectory(dir=Path(target).parent, prefix=".") as folder:
+            with (Path(folder) / "coder").open("wb") as file:
+                write(value, file)
+            Path(file.name).replace(target)
+        return
+    arrays: dict[str, Any] = {}
+    tree = json.dumps({"openends_coder": VERSION, "value": _pack(value, arrays)})
+    np.savez(target, tree=np.frombuffer(tree.encode(), np.uint8), **arrays)
+
+
+def read(source: Target) -> dict[str, Any]:
+    try:
+        with np.load(source, allow_pickle=False) as arrays:
+            tree = json.loads(arrays["tree"].tobytes())
+            if tree["openends_coder"] <= VERSION:
+                return _unpack(tree["value"], arrays)
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise ValueError(f"{source} is not a saved coder, or is damaged.") from error
+    raise ValueError(f"{source} was saved by a newer openends. Upgrade to open it.")
+
+
+def _pack(value: Any, arrays: dict[str, Any]) -> Any:
+    if isinstance(value, np.ndarray):
+        arrays[name := f"array{len(arrays)}"] = value
+        return {"array": name}
+    if is_dataclass(value):
+        parts = {field.name: _pack(getattr(value, field.name), arrays) for field in fields(value)}
+        return {type(value).__name__: parts}
+    if isinstance(value, dict):
+        return {"dict": [[key, _pack(item, arrays)] for key, item in value.items()]}
+    if isinstance(value, tuple | list):
+        return {type(value).__name__: [_pack(item, arrays) for item in value]}
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _unpack(packed: Any, arrays: Any) -> Any:
+    if not isinstance(packed, dict):
+        return packed
+    ((kind, inside),) = packed.items()
+    if kind == "array":
+        return arrays[inside]
+    if kind == "dict":
+        return {key: _unpack(item, arrays) for key, item in inside}
+    if kind in ("tuple", "list"):
+        return (tuple if kind == "tuple" else list)(_unpack(item, arrays) for item in inside)
+    return _KINDS[kind](**{name: _unpack(item, arrays) for name, item in inside.items()})

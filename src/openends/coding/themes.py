@@ -1,0 +1,95 @@
+"""Codes as directions in a survey's space."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from openends.coding.arrays import Indices, highest
+from openends.coding.block import Block
+from openends.coding.codebook import Codebook
+from openends.coding.evidence import Evidence
+from openends.coding.space import Sample, Space
+from openends.text.vectors import Vectors
+
+CUT = 0.24  # The score from which an answer takes a code.
+FLOOR = 0.17  # The lower one from which it takes its best code.
+SLOPE = 15  # Log-odds per unit of score.
+
+
+def strongest(block: Block, scores: Vectors) -> tuple[Vectors, Indices]:
+    """Answers × codes: the highest of the clauses' scores, and the last clause that has it."""
+    best = highest(scores, block.bounds)
+    place = (np.arange(len(scores)) - block.bounds[block.owners]).astype(np.float32)
+    places = highest((scores == best[block.owners]) * place[:, None], block.bounds)
+    return best, places.astype(np.int32) + block.bounds[:-1, None].astype(np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Themes:
+    """A direction for each code, and the two cut-offs of a NEO assignment.
+
+    An answer takes its best code if that scores `floor`, and every code that scores `cut`.
+    """
+
+    numbers: list[int]
+    aims: Vectors
+    cut: float = CUT
+    floor: float = FLOOR
+
+    def __call__(self, before: Evidence, block: Block, space: Space, _: Codebook) -> Evidence:
+        best, clause = block.memory.keep(
+            f"themes {self.numbers[:1]}",
+            (self.aims.tobytes(), space.middle.tobytes()),
+            lambda: strongest(block, space.scores(block, self.aims)),
+        )
+        cuts = np.where(best == best.max(1, keepdims=True), self.floor, self.cut)
+        margin = (SLOPE * (best - cuts)).astype(np.float32)
+        return before.beside(Evidence(self.numbers, margin, expit(SLOPE * (best - CUT)), clause))
+
+    def limited(self, sample: Sample, overlap: float | None, outliers: float | None) -> Themes:
+        """With the cut-offs that leave this share uncoded, and give a coded answer 1 + overlap."""
+        counts = sample.block.counts
+        ranked = np.sort(highest(sample.scores(self.aims), sample.block.bounds), axis=1)
+        first, others = ranked[:, -1], ranked[:, :-1]
+        floor, cut = self.floor, self.cut
+        if outliers is not None:
+            floor = _reaching(first, counts, (1 - outliers) * counts.sum()) if outliers else -2.0
+        coded = first >= floor
+        if overlap is not None:
+            weights = np.repeat(counts[coded], others.shape[1])
+            cut = _reaching(others[coded].ravel(), weights, overlap * counts[coded].sum())
+        return replace(self, cut=max(cut, floor), floor=floor)
+
+
+def _reaching(scores: Vectors, weights: Indices, total: float) -> float:
+    """The cut-off that the best `total` of the weighted scores reach. 2 is out of reach."""
+    if total < 0.5 or not len(scores):
+        return 2.0
+    order = np.argsort(-scores)
+    return float(
+        scores[order[min(np.searchsorted(weights[order].cumsum(), total), len(order) - 1)]]
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Hands each answer of one code to the part that its clause is closest to."""
+
+    parent: int
+    numbers: list[int]
+    centres: Vectors
+
+    def __call__(self, before: Evidence, block: Block, space: Space, book: Codebook) -> Evidence:
+        margin, confidence, clause = before.united([self.parent], book).tables
+        closest = space.by_clause(block, self.centres).argmax(1)[clause]
+        chosen = closest == np.arange(len(self.numbers))
+        parts = Evidence(
+            self.numbers,
+            np.where(chosen, margin, np.minimum(margin, -1)),
+            np.where(chosen, confidence, np.minimum(confidence, expit(np.float32(-1)))),
+            np.broadcast_to(clause, chosen.shape),
+        )
+        return before.beside(parts)
