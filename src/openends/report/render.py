@@ -13,8 +13,8 @@ from openends import __version__
 MISSING = "–"
 
 
-def count(number: float) -> str:
-    return f"{number:,.0f}"
+def count(number: float | None) -> str:
+    return MISSING if number is None else f"{number:,.0f}"
 
 
 def percent(value: float | None) -> str:

@@ -1,0 +1,27 @@
+"""How a line of a table appears in a chart."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from openends.survey.masking import mask
+from openends.survey.tables.records import Line
+
+Where = dict[str, Any]
+"""The filter that finds the answers behind a number."""
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    kind: str
+    """One of net, nested (a code in a net), code and state."""
+    where: Where
+
+
+def row_of(line: Line, masked: bool, nested: bool = True) -> Row:
+    """Discovered labels are made of respondents' words, so they are masked like quotes."""
+    kind = "nested" if nested and line.net and line.kind == "code" else line.kind
+    where = {"status" if line.kind == "state" else line.kind: line.key}
+    return Row(mask(line.label) if masked else line.label, kind, where)
