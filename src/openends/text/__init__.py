@@ -1,7 +1,7 @@
 """Text: encoders, languages, words and non-answers. Clauses are in `openends.text.clauses`."""
 
 from openends.text.encoders import Encoder, OwnEncoder, load_encoder
-from openends.text.language import choose_encoder
+from openends.text.language import choose_encoder, function_words_of, languages_of
 from openends.text.non_answers import non_answer
 from openends.text.tfidf import TfidfEncoder
 from openends.text.transformer import SentenceEncoder
@@ -14,6 +14,8 @@ __all__ = [
     "TfidfEncoder",
     "choose_encoder",
     "function_words",
+    "function_words_of",
+    "languages_of",
     "load_encoder",
     "non_answer",
     "words",

@@ -30,12 +30,12 @@ def convert(source: Path, target: Path, int8: bool) -> None:
         settings = _settings(source, config)
         shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
         tokenizer = WindowTokenizer(target / "tokenizer.json", settings["max_length"])
-        ends = tokenizer.opening + tokenizer.closing
+        probe = next(tokenizer.windows(["a " * 10], 0, whole=False)).tokens
         del tokenizer
         if weights.suffix == ".onnx":
             settings["alone"] = _copy_graph(weights, target)
         else:
-            _build_graph(weights, target, config, ends if int8 else None)
+            _build_graph(weights, target, config, probe if int8 else None)
     except OSError:
         raise
     except Exception as error:  # The readers of these formats share no narrower error.
@@ -84,8 +84,8 @@ def _copy_graph(path: Path, target: Path) -> bool:
     return any(node.op_type.startswith("DynamicQuantize") for node in nodes)
 
 
-def _build_graph(path: Path, target: Path, config: dict[str, Any], ends: list[int] | None) -> None:
-    """Write our own graph: in int8 if given `ends`, the tokens that open and close a text."""
+def _build_graph(path: Path, target: Path, config: dict[str, Any], probe: list[int] | None) -> None:
+    """Write our own graph: in int8 if given `probe`, the tokens of some short text."""
     with safe_open(path, "np") as file:
         names = {graph.plain_name(name): name for name in file.keys()}  # noqa: SIM118
         table = names.pop(WORDS)
@@ -100,21 +100,20 @@ def _build_graph(path: Path, target: Path, config: dict[str, Any], ends: list[in
                 rows = file.get_slice(table)[start : min(start + ROWS, shape[0])]
             out.write(rows.astype("<f2").tobytes())
     model = graph.build(config, weights)
-    if ends is not None:
-        model = graph.build(config, weights, _peaks(model, target / "words.npy", ends))
+    if probe is not None:
+        model = graph.build(config, weights, _peaks(model, target / "words.npy", probe))
     del model.graph.output[1:]
     onnx.save(model, target / "model.onnx")
 
 
-def _peaks(model: onnx.ModelProto, words: Path, ends: list[int]) -> list[np.ndarray]:
+def _peaks(model: onnx.ModelProto, words: Path, probe: list[int]) -> list[np.ndarray]:
     """The largest size of each channel after each layer norm, over texts of random tokens.
 
     A few channels are large whatever the text, so no real text is needed to find them.
     """
     table = np.load(words, mmap_mode="r")
-    tokens = np.random.RandomState(0).randint(len(table), size=(24, 12))
-    if ends:
-        tokens[:, 0], tokens[:, -1] = ends[0], ends[-1]
+    tokens = np.random.RandomState(0).randint(len(table), size=(24, len(probe)))
+    tokens[:, 0], tokens[:, -1] = probe[0], probe[-1]  # The model's opening and closing tokens.
     session = open_session(model.SerializeToString())
     _, *normed = session.run(None, {"words": table[tokens].astype(np.float32)})
     return [np.abs(values).max(axis=(0, 1)) for values in normed]
