@@ -1,0 +1,70 @@
+"""`openends code` as a whole process, beside BERTopic and Turftopic with the same model.
+
+    python benchmarks/command.py --peers PYTHON_WITH_BERTOPIC_AND_TURFTOPIC
+
+Each reads the same distinct answers, finds topics with its defaults, and writes them to a file.
+The model is already downloaded. A first run starts with no compiled kernel and no prepared model.
+"""
+
+import argparse
+import csv
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import measure
+from answers import distinct_answers
+
+from openends.text import hub, load_encoder
+
+MODEL = load_encoder("english").model_name
+READ = "import sys, pandas; answers = pandas.read_csv(sys.argv[1], na_filter=False).answer.tolist()"
+PEERS = {
+    "BERTopic": f"""{READ}
+from bertopic import BERTopic
+topics, _ = BERTopic(embedding_model={MODEL!r}).fit_transform(answers)
+pandas.DataFrame(topics).to_csv(sys.argv[2])""",
+    "SensTopic": f"""{READ}
+from turftopic import SensTopic
+topics = SensTopic(encoder={MODEL!r}).fit_transform(answers)
+pandas.DataFrame(topics).to_csv(sys.argv[2])""",
+}
+
+
+def runs(program: str, python: str, export: Path) -> list[measure.Run]:
+    """A first and a second run, each into a new folder."""
+    with tempfile.TemporaryDirectory() as scratch:
+        env = {"NUMBA_CACHE_DIR": scratch, "OPENENDS_CACHE": scratch, "HF_HUB_OFFLINE": "1"}
+        if program == "openends":
+            start = [sys.executable, "-m", "openends", "code", export, "--out"]
+        else:
+            start = [python, "-c", PEERS[program], export]
+        return [measure.command([*start, Path(scratch, run)], env=env) for run in "12"]
+
+
+def rows(programs: list[str], python: str, export: Path) -> Iterator[list[object]]:
+    ours = None
+    for program in programs:
+        first, second = runs(program, python, export)
+        ours = ours or second
+        ratios = [f"{second.seconds / ours.seconds:.1f}×", f"{second.mib / ours.mib:.1f}×"]
+        yield [program, first.time, first.memory, second.time, second.memory, *ratios]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--peers", default=sys.executable, help="the peers' Python")
+    parser.add_argument("--only", nargs="*", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--answers", type=int, default=3000)
+    args = parser.parse_args()
+    hub.fetch(MODEL)
+    with tempfile.TemporaryDirectory() as folder:
+        export = Path(folder, "survey.csv")
+        with export.open("w", encoding="utf-8", newline="") as file:
+            answers = distinct_answers(args.data / "surveys", args.answers)
+            csv.writer(file).writerows([("id", "answer"), *enumerate(answers, 1)])
+        header = ["Program", "First run", "Memory", "Second run", "Memory"]
+        header += ["Second run's time over ours", "Its memory over ours"]
+        measure.table(header, rows(["openends", *args.only], args.peers, export))
