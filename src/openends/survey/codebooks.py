@@ -145,10 +145,7 @@ def _named_fields(row: list[str], below: list[list[str]]) -> dict[str, int]:
         for position in (
             n for p in patterns for n, name in enumerate(names) if re.fullmatch(p, name)
         ):
-            is_numbers = _are_numbers(below, position)
-            fits = is_numbers == (field == "number") or field == "question"
-            if field == "number" and names[position] == "number":
-                fits = True
+            fits = names[position] == field or _are_numbers(below, position) == (field == "number")
             if fits and position not in fields.values():
                 fields[field] = position
                 break

@@ -147,7 +147,8 @@ def _tick_columns(
     if codebook:
         labels = {name: _label_in(as_typed(name), codebook) for name in filter(is_ticks, names)}
         return {name: label for name, label in labels.items() if label}
-    runs = [list(run) for ticks, run in groupby(names, is_ticks) if ticks]
+    groups = groupby(table, lambda name: name in names and is_ticks(name))
+    runs = [list(run) for ticks, run in groups if ticks]
     run = max(reversed(runs), key=len, default=[])
     used = [name for name in run if table[name].str.strip().str.casefold().isin(TICKS).any()]
     return {name: as_typed(name) for name in used}

@@ -44,7 +44,8 @@ ASKS_FOR_TEXT = re.compile(
 )
 ASKS_TO_CHOOSE = re.compile(r"\b(?:all that apply|select|choose|tick|selected choice)\b")
 CONTACT_VALUE = re.compile(
-    r"\S+@\S+\.\w+|(?:https?://|www\.)\S+|[\da-f:.]{7,}|^mozilla/.*|^[\[{].*[\]}]$|"
+    r"\S+@\S+\.\w+|(?:https?://|www\.)\S+|^mozilla/.*|^(?:\d+\.){3}\d+$|^(?:[\da-f]*:){3}[\da-f:]+$|"
+    r"^(?:\+|\(|0(?!\d[./-]\d\d[./-]\d{4}|[.,]))(?:[ ./()-]{0,2}\d){9,14}$|^\d{3}[ .-]\d{3}[ .-]\d{4}$|"
     r"^\d+\w?,? (?:[\w.]+ ){1,3}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|blvd)\b.*",
     re.IGNORECASE,
 )
@@ -69,7 +70,10 @@ def is_personal(export: Export, column: str) -> bool:
         if PERSONAL_FIELD.fullmatch(field) or PERSONAL_QUESTION.search(words_of(header)):
             return True
     cells = sample(export.table, [column], 200)
-    return bool(cells) and fmean(map(_is_contact, cells)) > 0.5
+    if not cells or fmean(map(_is_contact, cells)) > 0.5:
+        return bool(cells)
+    full_names = {cell for cell in cells if " " in cell and _is_proper_name(cell)}
+    return len(full_names) > max(4, len(cells) / 2)
 
 
 def sample(table: pd.DataFrame, columns: Sequence[str], size: int = 1000) -> list[str]:
@@ -106,7 +110,7 @@ def is_open(export: Export, columns: Sequence[str], last_resort: bool = False) -
         return True
     choice = any(map(ASKS_TO_CHOOSE.search, headers))
     if last_resort:
-        return not choice and (asked or length >= 3)
+        return not choice and (asked or (length >= 3 and not 2 <= len(set(texts)) <= 7))
     if len(texts) < 30:
         is_rare = len(texts) < 0.25 * len(export.table)
         if asked and not choice:
@@ -121,13 +125,14 @@ def is_open(export: Export, columns: Sequence[str], last_resort: bool = False) -
 def _is_contact(cell: str) -> bool:
     """Whether little is left of a cell without its addresses and links."""
     rest = CONTACT_VALUE.sub("", cell)
-    return bool(re.search(r"[^\d.]|\..*\.", cell)) and rest != cell and _count_words(rest) <= 3
+    return rest != cell and _count_words(rest) <= 4
 
 
 def _is_wordy(cell: str) -> bool:
-    """Numbers, dates and serial numbers are not."""
+    """Numbers, dates, serial numbers and JSON are not."""
     letters, digits = sum(map(str.isalpha, cell)), sum(map(str.isdigit, cell))
     is_serial = digits > 0 and cell.isascii() and " " not in cell
+    is_serial |= cell.startswith(('{"', '["', "[{"))
     return letters > digits and not is_serial and not (letters < 18 and DATE.search(cell))
 
 

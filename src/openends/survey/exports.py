@@ -89,7 +89,8 @@ def read_export(
         if not any(tidy("".join(row)) for row in head):
             raise ValueError(f"{path.name} is empty, or starts with 60 empty rows. Check the file.")
         header = find_header(head)
-        columns = _respondents(_body(path, grid, header), head[header.top])
+        typed_names = head[header.top] if header.end > header.top else []
+        columns = _respondents(_body(path, grid, header), typed_names)
     names = unique(header.names[position] for position in columns)
     texts = (header.texts[position] for position in columns)
     table = pa.table([column.fill_null("") for column in columns.values()], names).to_pandas()
@@ -132,15 +133,16 @@ def _respondents(
     if len(columns) < 2:
         return columns
     keep = reduce(np.logical_or, map(_is_filled, columns.values()))
-    if not keep.all() and not any(
+    is_empty = ~keep
+    if names:
+        repeats = (pc.equal(column, pa.scalar(names[n], TEXT)) for n, column in columns.items())
+        again = reduce(pc.and_, repeats).fill_null(False).to_numpy()
+        keep &= ~again | again.all()
+    if is_empty.any() and not any(
         pc.all(pc.match_substring_regex(column.filter(keep).fill_null(""), r"\d")).as_py()
         for column in columns.values()
     ):
-        keep |= list(columns.values())[-1].is_valid().to_numpy()
-    repeats = (pc.equal(column, pa.scalar(names[n], TEXT)) for n, column in columns.items())
-    if any(names[n] and not names[n].isdigit() for n in columns):
-        again = reduce(pc.and_, repeats).fill_null(False).to_numpy()
-        keep &= ~again | again.all()
+        keep |= is_empty & list(columns.values())[-1].is_valid().to_numpy()
     if keep.any():
         last = np.flatnonzero(keep)[-1]
         foot = [tidy(column[last].as_py() or "") for column in columns.values()]

@@ -8,13 +8,13 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from openends.survey import limits
 
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r=["\']([A-Za-z]+)(\d+)["\'][^>/]*>')
+SHARED_CELL = re.compile(rb't=["\']s["\'][^>]*>\s*<(?:\w+:)?v>(\d+)')
 
 
 def sheet_rows(path: Path, sheet: str | None = None, prefer: str = "") -> Iterator[list[str]]:
@@ -22,8 +22,10 @@ def sheet_rows(path: Path, sheet: str | None = None, prefer: str = "") -> Iterat
     try:
         if zipfile.is_zipfile(path):
             _check_expansion(path)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = map(book.get_sheet_by_name, _candidates(path, book, sheet, prefer))
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+            names = _candidates(path, book, sheet, prefer)
+            sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
             fullest = max(sheets, key=lambda one: one.height * one.width, default=None)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ValueError(
@@ -61,24 +63,44 @@ def _candidates(path: Path, book: CalamineWorkbook, sheet: str | None, prefer: s
 
 
 def _check_expansion(path: Path) -> None:
-    """A small archive can unpack to gigabytes, and two far-apart cells can span billions."""
+    """Refuse a small archive that would grow to gigabytes.
+
+    It can unpack to them, span them with two far-apart cells, or repeat one long text.
+    """
     with zipfile.ZipFile(path) as archive:
         limits.check(path, "bytes when unpacked", sum(m.file_size for m in archive.infolist()))
-        for name in archive.namelist():
-            if "sheets/" in name and name.endswith(".xml"):
-                with archive.open(name) as member:
-                    _check_span(path, member)
+        parts = [name for name in archive.namelist() if name.endswith(".xml")]
+        lengths = [
+            len(text)
+            for name in parts
+            if "sharedstrings" in name.lower()
+            for block in _blocks(archive, name, b"si>")
+            for text in re.split(rb"</(?:\w+:)?si>|<si/>", block)[:-1]
+        ]
+        long_texts = {str(n).encode(): size for n, size in enumerate(lengths) if size > 300}
+        size = 0
+        for name in (name for name in parts if "sheets/" in name):
+            rows = columns = 0
+            for block in _blocks(archive, name, b"row>"):
+                if cells := FILLED_CELL.findall(block):
+                    rows = max(rows, int(cells[-1][1][:12]))
+                    columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+                    limits.check(path, "cells in a sheet", rows * columns)
+                if long_texts:
+                    size += sum(long_texts.get(n, 0) for n in SHARED_CELL.findall(block))
+                    limits.check(path, "bytes when unpacked", size)
 
 
-def _check_span(path: Path, xml: IO[bytes]) -> None:
-    rows = columns = 0
-    rest = b""
-    while block := xml.read(2**22):
-        if cells := FILLED_CELL.findall(rest + block):
-            rows = max(rows, int(cells[-1][1][:12]))
-            columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
-            limits.check(path, "cells in a sheet", rows * columns)
-        rest = block[-200:]
+def _blocks(archive: zipfile.ZipFile, name: str, end: bytes) -> Iterator[bytes]:
+    """A member in parts that stop after an `end`, where there is one."""
+    with archive.open(name) as member:
+        rest = b""
+        while more := member.read(2**22):
+            block, found, rest = (rest + more).rpartition(end)
+            if not found and len(rest) > 2**25:
+                block, rest = rest, b""
+            yield block + found
+        yield rest
 
 
 def _column_number(letters: bytes) -> int:

@@ -45,6 +45,8 @@ def groups_by(study: Study, responses: Responses, name: str) -> Groups:
     if name.casefold() == WAVE and not has_own:
         return waves_of(responses)
     column = match_column(name, study.column_texts)
+    if any(column in question.columns for question in study.questions):
+        raise ValueError(f"{column!r} is open-ended. Name a closed question.")
     return group_cells(study.table([column])[column], column)
 
 
@@ -63,13 +65,19 @@ def group_cells(cells: pd.Series, column: str) -> Groups:
     numbers = read_numbers(values, column)
     is_number = np.isfinite(numbers)
     if len(set(numbers[is_number])) > MOST_POINTS and sizes[is_number].sum() > 0.9 * filled:
+        if len(values) > max(100, 0.98 * filled) and (numbers[is_number] % 1 == 0).all():
+            raise _too_varied(column)
         choices = _bands(numbers, sizes)
     else:
         choices = _choices(values, sizes)
     names, holds = _common(choices, sizes)
     if REST in names and sizes[holds[-1] & ~holds[:-1].any(axis=0)].sum() > 0.75 * filled:
-        raise ValueError(f"{column!r} has too many different values. Name a closed question.")
+        raise _too_varied(column)
     return Groups(column, names, holds[:, rows])
+
+
+def _too_varied(column: str) -> ValueError:
+    return ValueError(f"{column!r} has too many different values. Name a closed question.")
 
 
 def _bands(numbers: np.ndarray, sizes: np.ndarray) -> list[list[str]]:
