@@ -33,15 +33,19 @@ def export_options(command: Callable[..., None]) -> Callable[..., None]:
 def write_views(study: Study) -> None:
     from openends.report import write_report
 
-    with progress_bar():
-        kept = study.write_views(write_report)
+    try:
+        with progress_bar():
+            kept = study.write_views(write_report)
+    except OSError as error:
+        later = "study.db has the change, and the next change will write the other files."
+        raise OSError(f"{error} {later}") from error
     for path in kept:
         say(f"{path} was edited by hand, so it was left as it is.")
 
 
-def _finish(study: Study) -> None:
+def _finish(study: Study, wave: str | None = None) -> None:
     write_views(study)
-    show_codes(study)
+    show_codes(study, wave=wave)
     say()
     for note in study.notes:
         say(note)
@@ -144,4 +148,4 @@ def wave(folder: Path, file: Path, columns: tuple[str, ...], **options: Any) -> 
             renamed.setdefault(study.question(question).name, []).append(column)
         summary = study.add_wave(file, columns=renamed, **options)
     say(f"{summary}.")
-    _finish(study)
+    _finish(study, study.waves[-1].name)

@@ -63,9 +63,10 @@ def _report(study: Study, summary: str) -> None:
 @main.command()
 @on_study
 @question_option
-def show(study: Study, question: str | None) -> None:
+@click.option("--wave", metavar="NAME", help="Count one wave. Default: all.")
+def show(study: Study, question: str | None, wave: str | None) -> None:
     """List a study's codes, with their counts."""
-    show_codes(study, [question] if question else [])
+    show_codes(study, question, wave)
 
 
 @main.command()

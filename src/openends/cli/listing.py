@@ -54,33 +54,40 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 3].rstrip()}..."
 
 
-def show_codes(study: Study, questions: Iterable[str] = ()) -> None:
+def show_codes(study: Study, question: str | None = None, wave: str | None = None) -> None:
+    """The codes of one question or of all, counted in one wave or in all."""
     study = study.frozen()
-    names = [question.name for question in study.questions]
-    for name in [study.question(question).name for question in questions] or names:
-        _show_question(study, name, names.index(name) + 1)
+    for number, asked in enumerate(study.questions, 1):
+        if question is None or asked == study.question(question):
+            say()
+            say(f"{number}. {asked.name}" + f": {asked.text}" * (asked.text != asked.name), True)
+            _show_counts(study, asked.name, wave)
+            _show_findings(study, asked.name, wave)
 
 
-def _show_question(study: Study, name: str, number: int) -> None:
-    question, counts, responses = study.question(name), study.counts(name), study.responses(name)
-    boxes = f", in {len(question.columns)} boxes" * (len(question.columns) > 1)
-    weighted = "; percentages are weighted" * responses.weighted
-    say()
-    say(f"{number}. {name}" + f": {question.text}" * (question.text != name), bold=True)
-    say(f"{counts.answering:,} of {counts.respondents:,} answered{boxes}{weighted}")
-    base = responses.weights[responses.answering].sum() or 1
-    codebook, rows = responses.codebook, []
-    for code, members in zip(codebook, responses.codes.T, strict=True):
-        percent = f"{100 * responses.weights[members].sum() / base:.1f}"
-        f1 = (
-            f"{question.reliability[code.number]:.2f}"
-            if code.number in question.reliability
-            else ""
-        )
-        count = f"{counts.codes[code.number]:,}"
-        rows.append(
-            [code.number, shorten(code.label, 50), shorten(code.net, 30), count, percent, f1]
-        )
+def _show_counts(study: Study, name: str, wave: str | None) -> None:
+    question, counts, responses = (
+        study.question(name),
+        study.counts(name, wave),
+        study.responses(name),
+    )
+    say(
+        f"{counts.answering:,} of {counts.respondents:,} answered"
+        + f", in {len(question.columns)} boxes" * (len(question.columns) > 1)
+        + (f" (wave {wave})" if wave else " (all waves)" * (len(study.waves) > 1))
+        + "; percentages are weighted" * responses.weighted
+    )
+    rows = [
+        [
+            code.number,
+            shorten(code.label, 50),
+            shorten(code.net, 30),
+            f"{counts.codes[code.number]:,}",
+            f"{percent:.1f}",
+            f"{f1:.2f}" if (f1 := question.reliability.get(code.number)) is not None else "",
+        ]
+        for code, percent in zip(responses.codebook, responses.percents(wave), strict=True)
+    ]
     header = [
         "No.",
         "Code",
@@ -93,12 +100,16 @@ def _show_question(study: Study, name: str, number: int) -> None:
         table(header, rows, right=[0, 3, 4, 5])
     elif counts.answering:
         say("There are no codes: too few answers say something in common.")
-    if rest := [
-        f"{counts.statuses[s]:,} {words}" for s, words in STATES.items() if counts.statuses[s]
-    ]:
+    rest = [
+        f"{count:,} {STATES[s]}" for s, count in counts.statuses.items() if count and s in STATES
+    ]
+    if rest:
         say(f"Without a code: {', '.join(rest)}")
-    if copied := study.answers(name, near_copy=True, limit=0).count:
-        say(f"{copied:,} long answers are near copies of others. They are counted; see the report.")
+
+
+def _show_findings(study: Study, name: str, wave: str | None) -> None:
+    if copied := study.answers(name, near_copy=True, wave=wave, limit=0).count:
+        say(f"{copied:,} long answers are near copies. They are counted, and listed in the report.")
     if proposals := study.proposals(name):
         themes = "; ".join(f"{code.number} {code.label}" for code in proposals)
         say(f"Proposed new codes (add one with openends edit accept): {themes}")

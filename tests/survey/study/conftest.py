@@ -1,6 +1,9 @@
 import random
+import re
 import shutil
+import zlib
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -43,6 +46,24 @@ def made_up(rows=160, seed=0, first_id=0, new_theme=False):
 @pytest.fixture(scope="session")
 def survey():
     return made_up
+
+
+class WordEncoder:
+    """A vector for each word, so that it also knows words that come in a later wave."""
+
+    def encode(self, texts):
+        vectors = np.zeros((len(texts), 64))
+        for vector, text in zip(vectors, texts, strict=True):
+            for word in re.findall(r"\w+", text.lower()) or [""]:
+                vector += len(word) * np.random.default_rng(zlib.crc32(word.encode())).normal(
+                    size=64
+                )
+        return vectors
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    return WordEncoder()
 
 
 @pytest.fixture(scope="session")

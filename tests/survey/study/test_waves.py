@@ -37,7 +37,11 @@ def test_the_same_answer_gets_the_same_codes_and_decisions_in_the_next_wave(stud
     assert study.counts("why", "Wave 2") == study.counts("why", "may")
 
 
-def test_a_new_theme_is_only_a_proposal_until_it_is_accepted(study, june):
+def test_a_new_theme_is_only_a_proposal_until_it_is_accepted(survey, june, encoder, tmp_path):
+    Study.create(survey(), tmp_path, columns=["why"], encoder=encoder, n_codes=4)
+    with pytest.raises(ValueError, match="your own encoder"):
+        Study(tmp_path).add_wave(june)
+    study = Study(tmp_path, encoder)
     study.add_wave(june, "June")
     assert len(study.codebook("why")) == 4
     proposal = next(code for code in study.proposals("why") if "parking" in code.label.lower())

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from openends import progress
@@ -15,7 +16,7 @@ from openends.survey.codebooks import read_codebook
 from openends.survey.coded import read_coded
 from openends.survey.exports import Export
 from openends.survey.questions import Question as OpenQuestion
-from openends.survey.study import handcoding, intake, learning
+from openends.survey.study import handcoding, intake, learning, views
 from openends.survey.study.blobs import Blob
 from openends.survey.study.handcoding import Line
 from openends.survey.study.models import Models, Rows, proposals_blob
@@ -46,6 +47,9 @@ class Request:
         if self.codebook is None or isinstance(self.codebook, Codebook):
             return self.codebook
         return Codebook.from_labels(self.codebook)
+
+    def coded_digest(self) -> str:
+        return views.digest(Path(self.coded)) if self.coded else ""
 
     def options(self) -> dict[str, Any]:
         """All that shapes the codebooks, as plain values."""
@@ -107,7 +111,7 @@ def create(request: Request, models: Models) -> Change:
         Question(q.name, q.text, frames.index(owner), (intake.make_batch(export, q.columns, key),))
         for key, (q, owner) in enumerate(zip(asked, owners, strict=True))
     )
-    state = State((request.wave,), questions, (), request.options())
+    state = State((request.wave,), questions, (), request.options(), request.coded_digest())
     for owner in frames:
         with _numbered_steps(frames.index(owner), len(frames)):
             state = _fit(state, models, owner, books[owner], lines, request.settings)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from openends.coding.codebook import Code, Codebook
-from openends.survey.study import deciding, editing, learning, loading, running, splitting
+from openends.survey.study import deciding, editing, learning, loading, splitting
 from openends.survey.study.deciding import Codes, Verdict
 from openends.survey.study.queries import Selection
 from openends.survey.study.reader import StudyReader
@@ -194,12 +194,12 @@ class StudyEditor(StudyReader):
     def load_coded(self, question: str | None, path: str | PathLike[str]) -> str:
         """Take every coded line of a sheet as a decision, for one question or for all."""
         self.notes = notes = list[str]()
-        load = partial(running.load_coded, path=path, notes=notes)
+        load = partial(loading.load_coded, path=path, notes=notes)
         return self._store.apply_slow(lambda now: load(now, questions=now.some(question))).summary
 
     def load_edits(self) -> str:
         """Take in what a person changed in the folder's codebook.csv and coded.csv."""
-        return running.take_in(self._store, self._models)
+        return loading.take_in(self._store, self._models)
 
     def recode(self, question: str | None = None) -> str:
         """Learn from the decisions so far and recode the open waves, of one question or of all."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from openends import progress
-from openends.survey import tables
+from openends.survey import agreement, handover, methods, tables
 from openends.survey.questions import open_questions
 from openends.survey.study import intake, running, views, waves
 from openends.survey.study.creation import CodebookSource, Request
@@ -126,3 +126,8 @@ class Study(StudyEditor):
     pairs = tables.pairs
     prevalence = tables.prevalence
     scores = tables.scores
+    export = handover.export
+    frame = handover.frame
+    draw_sample = agreement.draw_sample
+    agreement = agreement.agreement
+    methods = methods.methods

@@ -30,7 +30,9 @@ class Taken(NamedTuple):
     """Distinct answers."""
     disputed: int
     """Distinct answers that were coded in more than one way. The commonest way stands."""
-    unknown: list[Line]
+    differing: int
+    """Distinct answers whose earlier decision differs, and stands."""
+    unknown: int
     """The lines that match no answer."""
 
 
@@ -44,12 +46,13 @@ def locate(texts: pa.Array, wanted: Sequence[str]) -> list[list[int]]:
     return [places[first] for first in pc.index_in(known_as, known_as).to_pylist()]
 
 
-def take(sheet: Sheet, lines: Sequence[Line]) -> Taken:
+def take(sheet: Sheet, lines: Sequence[Line], overrule: bool = True) -> Taken:
+    """Unless the lines `overrule` them, answers that are already decided stay as they are."""
     parts = {line.text: line.text.split(BOX_SEPARATOR) for line in lines}
     wanted = list(dict.fromkeys([*parts, *(part for some in parts.values() for part in some)]))
     places = dict(zip(wanted, locate(sheet.answers.texts, wanted), strict=True))
     votes: defaultdict[int, Counter[Verdict]] = defaultdict(Counter)
-    unknown = []
+    unknown = 0
     for line in lines:
         verdict, matched = line.verdict, False
         if not isinstance(verdict, str):
@@ -62,12 +65,15 @@ def take(sheet: Sheet, lines: Sequence[Line]) -> Taken:
                         votes[id][own] += 1
                     matched = True
                     break
-        if not matched:
-            unknown.append(line)
+        unknown += not matched
     verdicts = {id: ways.most_common(1)[0][0] for id, ways in votes.items()}
+    held = [] if overrule else [id for id in verdicts if sheet.confirmed[id]]
+    differing = 0
+    for id in held:
+        differing += set(verdicts.pop(id)) != set(sheet.coding.codes_of(id))
     disputed = sum(len(set(map(frozenset, ways))) > 1 for ways in votes.values())
     records = decide_each(sheet, verdicts).decisions if verdicts else b""
-    return Taken(records, len(verdicts), disputed, unknown)
+    return Taken(records, len(verdicts), disputed, differing, unknown)
 
 
 def _shared_out(sheet: Sheet, boxes: list[int], verdict: Verdict) -> dict[int, Verdict]:
@@ -90,8 +96,11 @@ def notes(question: str, taken: Taken) -> list[str]:
             f"{taken.disputed:,} of the answers to {question!r} were coded by hand in more than "
             "one way. Identical answers get identical codes, so the commonest way stands."
         )
-    if taken.unknown:
+    if taken.differing:
         found.append(
-            f"{len(taken.unknown):,} coded lines are not among the answers to {question!r}."
+            f"{taken.differing:,} of the answers to {question!r} were already decided otherwise, "
+            "and stay so. To overrule that, pass the sheet to openends edit load --coded."
         )
+    if taken.unknown:
+        found.append(f"{taken.unknown:,} coded lines are not among the answers to {question!r}.")
     return found

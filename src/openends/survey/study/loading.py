@@ -1,9 +1,10 @@
-"""Takes in the edits that a person made to codebook.csv and coded.csv."""
+"""Takes a person's files into a study: a codebook, a hand-coded sheet, or the edited views."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
@@ -11,18 +12,55 @@ import pandas as pd
 from openends.coding.codebook import Codebook, label_key
 from openends.survey.codebooks import read_codebook
 from openends.survey.exports import listed, read_export
-from openends.survey.study import handcoding, learning, views
+from openends.survey.questions import Question
+from openends.survey.study import creation, handcoding, learning, views
 from openends.survey.study.deciding import Verdict
 from openends.survey.study.handcoding import Line
 from openends.survey.study.models import Models
 from openends.survey.study.quotes import examples_of
+from openends.survey.study.respondents import headers
 from openends.survey.study.snapshot import Change, Sheet, Snapshot
+from openends.survey.study.store import Store
 from openends.survey.writing import as_typed
 
 VERDICT = ["status", "codes", "labels"]
 
 
-def load(snapshot: Snapshot, models: Models, study: Path, names: Collection[str]) -> Change:
+def take_in(store: Store, models: Models) -> str:
+    """Apply the edits of the views, and keep the edited files under other names."""
+    if not (names := list(views.edited(store.path))):
+        raise ValueError(
+            f"Nobody has edited {views.CODEBOOK} or {views.CODED} in {store.path.parent}. "
+            "Save your edits there, or name a file with --codebook or --coded."
+        )
+    change = store.apply_slow(lambda snapshot: _load_views(snapshot, models, store.path, names))
+    kept = [views.set_aside(store.path.with_name(name)).name for name in names]
+    return f"{change.summary}, and kept what you saved as {' and '.join(kept)}"
+
+
+def load_coded(
+    snapshot: Snapshot,
+    path: str | PathLike[str],
+    notes: list[str],
+    questions: list[int],
+    overrule: bool = True,
+) -> Change:
+    """The lines of a hand-coded sheet become decisions, and may `overrule` earlier ones."""
+    state, records, decided = snapshot.state, b"", 0
+    sheets = list(map(snapshot.sheet, questions))
+    asked = [Question(s.info.name, s.info.text, s.info.columns) for s in sheets]
+    books = [sheet.codebook for sheet in sheets]
+    found = creation.coded_lines(path, asked, books, list(headers(state)), notes)
+    for sheet, lines in zip(sheets, found, strict=True):
+        taken = handcoding.take(sheet, lines, overrule)
+        notes += handcoding.notes(sheet.question.name, taken)
+        records, decided = records + taken.records, decided + taken.decided
+    if overrule and not decided:
+        raise ValueError(f"No coded line of {Path(path).name} is one of the study's answers.")
+    return Change(f"Took {decided:,} decisions from {Path(path).name}", decisions=records)
+
+
+def _load_views(snapshot: Snapshot, models: Models, study: Path, names: Collection[str]) -> Change:
     """One step for the edits of both files, since a line of one may use a new code in the other."""
     for name, basis in views.edited(study).items():
         if name in names and basis != views.basis(snapshot, name):

@@ -75,6 +75,13 @@ class Responses:
     def nets(self) -> dict[str, NDArray[np.bool_]]:
         return nets_of(self.codebook, self._codes)
 
+    def percents(self, wave: str | None = None) -> list[float]:
+        """Each code's weighted percentage of those who answered, in one wave or in all."""
+        weights = self.weights * self.answering
+        if wave is not None:
+            weights *= self.wave == self._state.find_wave(wave)
+        return [100 * float(weights @ rows / (weights.sum() or 1)) for rows in self._codes]
+
     @cached_property
     def confirmed(self) -> NDArray[np.bool_]:
         """Whose answers a person has all decided."""

@@ -7,12 +7,10 @@ from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
-from openends.survey.questions import Question as OpenQuestion
-from openends.survey.study import creation, database, handcoding, learning, loading, views, waves
+from openends.survey.study import creation, database, learning, loading, views, waves
 from openends.survey.study.creation import Request
 from openends.survey.study.models import CACHE, Models
-from openends.survey.study.respondents import headers
-from openends.survey.study.snapshot import Change, Snapshot
+from openends.survey.study.snapshot import Snapshot
 from openends.survey.study.store import Store
 from openends.survey.writing import atomic
 
@@ -36,13 +34,16 @@ def run(request: Request, store: Store, models: Models) -> None:
 
     replaces = _check_same(request, snapshot, store.path.parent, views.CODEBOOK in passed_back)
     if edited:
-        request.notes.append(f"{take_in(store, models)}.")
+        request.notes.append(f"{loading.take_in(store, models)}.")
     if replaces:
         wave = request.wave
         arrival = waves.Arrival(request.export, wave.file, None, None, wave.id, wave.weight, True)
         store.apply_slow(lambda snapshot: waves.add(snapshot, models, arrival))
-    if (sheet := request.coded) and views.CODED not in passed_back:
-        store.apply_slow(lambda now: load_coded(now, sheet, request.notes, now.some(None)))
+    is_new = views.CODED not in passed_back and request.coded_digest() != snapshot.state.coded
+    if (sheet := request.coded) and is_new:
+        store.apply_slow(
+            lambda now: loading.load_coded(now, sheet, request.notes, now.some(None), False)
+        )
     snapshot = store.read()
     if stale := [
         i for i, _ in enumerate(snapshot.state.questions) if learning.is_stale(snapshot, i)
@@ -104,36 +105,3 @@ def _check_same(request: Request, snapshot: Snapshot, folder: Path, passed_back:
             "or name another --out."
         )
     return True
-
-
-def take_in(store: Store, models: Models) -> str:
-    """Apply the edits of the views, and keep the edited files under other names."""
-    if not (names := list(views.edited(store.path))):
-        raise ValueError(
-            f"Nobody has edited {views.CODEBOOK} or {views.CODED} in {store.path.parent}. "
-            "Save your edits there, or name a file with --codebook or --coded."
-        )
-    change = store.apply_slow(lambda snapshot: loading.load(snapshot, models, store.path, names))
-    kept = [views.set_aside(store.path.with_name(name)).name for name in names]
-    return f"{change.summary}, and kept what you saved as {' and '.join(kept)}"
-
-
-def load_coded(
-    snapshot: Snapshot,
-    path: str | PathLike[str],
-    notes: list[str],
-    questions: list[int],
-) -> Change:
-    """Every line of a hand-coded sheet becomes a decision."""
-    state, records, decided = snapshot.state, b"", 0
-    sheets = list(map(snapshot.sheet, questions))
-    asked = [OpenQuestion(s.info.name, s.info.text, s.info.columns) for s in sheets]
-    books = [sheet.codebook for sheet in sheets]
-    found = creation.coded_lines(path, asked, books, list(headers(state)), notes)
-    for sheet, lines in zip(sheets, found, strict=True):
-        taken = handcoding.take(sheet, lines)
-        notes += handcoding.notes(sheet.question.name, taken)
-        records, decided = records + taken.records, decided + taken.decided
-    if not decided:
-        raise ValueError(f"No coded line of {Path(path).name} is one of the study's answers.")
-    return Change(f"Took {decided:,} decisions from {Path(path).name}", decisions=records)

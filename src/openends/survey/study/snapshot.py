@@ -122,7 +122,8 @@ class Sheet:
         shares = [state.questions[i].name for i in state.sharing(self.index) if i != self.index]
         columns = next(batch.columns for batch in self.batches if batch.columns)
         reliability = {int(number): score for number, score in frame.reliability.items()}
-        details = frame.model, state.options, frame.source, reliability
+        options = {k: v for k, v in state.options.items() if k not in ("codebook", "share")}
+        details = frame.model, options, frame.source, reliability
         return QuestionInfo(self.question.name, self.question.text, columns, (*shares,), *details)
 
     @cached_property

@@ -79,6 +79,8 @@ class State:
     frames: tuple[Frame, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     """What the user asked for when the study was made."""
+    coded: str = ""
+    """A digest of the hand-coded sheet that it was made with."""
 
     def find_question(self, name: str | None) -> int:
         """The position of the question with this name, column or number, or of the only one."""

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import json
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -57,10 +57,9 @@ def codebook_lines(snapshot: Snapshot) -> Iterator[pd.DataFrame]:
     lines = []
     for position, question in enumerate(snapshot.state.questions):
         responses = Responses(sheet := snapshot.sheet(position))
-        base = responses.weights[responses.answering].sum()
-        for code, rows in zip(sheet.codebook, responses.codes.T, strict=True):
-            share = responses.weights[rows].sum() / base if base else 0
-            figures = np.count_nonzero(rows), f"{100 * share:.1f}"
+        counts, percents = responses.codes.sum(axis=0), responses.percents()
+        for code, count, percent in zip(sheet.codebook, counts, percents, strict=True):
+            figures = count, f"{percent:.1f}"
             details = code.number, code.label, code.net, code.description, *figures
             lines.append([question.name, *details, "; ".join(code.keywords)])
             lines[-1] += examples_of(sheet, code)
@@ -79,7 +78,7 @@ def basis(snapshot: Snapshot, name: str) -> str:
     return Blob.of(b"".join([dump(snapshot.state)[0].encode(), *snapshot.log])).digest
 
 
-def _digest(path: Path) -> str:
+def digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -87,12 +86,12 @@ def _digest(path: Path) -> str:
 def edited(study: Path) -> dict[str, str | None]:
     """The views beside `study` that are not as we wrote them, each with its `basis` then."""
     paths = [study.with_name(name) for name in (CODED, CODEBOOK)]
-    digests = {path.name: _digest(path) for path in paths if path.exists()}
+    digests = {path.name: digest(path) for path in paths if path.exists()}
     with database.transaction(study) as db:
         written = db.execute("SELECT name, digest, basis FROM views ORDER BY rowid").fetchall()
     bases = {name: basis for name, _, basis in written}
-    ours = {(name, digest) for name, digest, _ in written}
-    return {name: bases.get(name) for name, digest in digests.items() if (name, digest) not in ours}
+    ours = {row[:2] for row in written}
+    return {name: bases.get(name) for name in digests if (name, digests[name]) not in ours}
 
 
 def write(study: Path, snapshot: Snapshot) -> list[Path]:
@@ -103,7 +102,7 @@ def write(study: Path, snapshot: Snapshot) -> list[Path]:
             continue
         with atomic(study.with_name(name)) as draft:
             write_csv(lines(snapshot), draft)
-            row = name, _digest(draft), basis(snapshot, name)
+            row = name, digest(draft), basis(snapshot, name)
             with database.transaction(study, write=True) as db:
                 last = db.execute("INSERT INTO views VALUES (?, ?, ?)", row).lastrowid
                 query = "DELETE FROM views WHERE name = ? AND rowid < ? - ?"
@@ -113,13 +112,16 @@ def write(study: Path, snapshot: Snapshot) -> list[Path]:
 
 def set_aside(path: Path) -> Path:
     """Keep an edited view under another name, in case it holds more than was taken in."""
-    names = (path.with_stem(f"{path.stem}-edited-{n}") for n in count(1))
+    names = (path.with_stem(f"{path.stem}-edited-{n}") for n in itertools.count(1))
     return path.rename(next(name for name in names if not name.exists()))
 
 
 def refuse_edited(study: Path) -> None:
+    folder = study.parent
+    if folder.is_relative_to(Path.cwd()):
+        folder = folder.relative_to(Path.cwd())
     for name in edited(study):
         raise FileExistsError(
-            f"{study.with_name(name)} has been edited by hand, so nothing was changed. Take the "
-            f'edits in with: openends edit load "{study.parent}". Or move the file away.'
+            f"{folder / name} has been edited by hand, so nothing was changed. Take the edits in "
+            f'with: openends edit load "{folder}". Or move the file away.'
         )
