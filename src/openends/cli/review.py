@@ -1,0 +1,33 @@
+"""`openends review`."""
+
+from pathlib import Path
+
+import click
+
+from openends.cli.group import main
+
+
+@main.command()
+@click.argument("folder", required=False, type=click.Path(path_type=Path))
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free port.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def review(folder: Path | None, port: int, no_browser: bool) -> None:
+    """Review and correct a study in the browser. Without FOLDER, start from an export there."""
+    import signal
+    import tempfile
+    import threading
+
+    from openends.review.server import Server
+    from openends.review.workspace import Workspace
+    from openends.survey import Study
+
+    with tempfile.TemporaryDirectory(prefix="openends-", ignore_cleanup_errors=True) as scratch:
+        workspace = Workspace(Path.cwd(), Path(scratch), Study(folder) if folder else None)
+        server = Server(workspace, port)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        click.echo(f"Open {server.url}\nEvery change is saved at once. Press Ctrl+C to stop.")
+        if not no_browser:
+            threading.Thread(target=server.open_browser, daemon=True).start()
+        server.run()
+    for path in workspace.finish():
+        click.echo(f"{path} was edited by hand, so it was left as it is.")

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from openends.survey import Study
 
 MOST_LINES = 12
-MOST_EFFECTS = 6
-"""For each group of a trait."""
+FEWEST_EFFECTS, MOST_EFFECTS = 3, 10
+"""For each group of a trait. Between the two, as many as are significant."""
 SHADES = 4
 TOP, FLOOR = 26, 96
 """Where the highest share and zero lie, in percent of a small chart's height."""
@@ -166,18 +166,12 @@ def _grid(table: records.Table, title: str, masked: bool) -> Grid:
         bases["Weighted base"] = [base.weighted for base in table.bases]
         bases["Effective base"] = [base.effective for base in table.bases]
     rows = [(row_of(row.line, masked), list(map(cell, row.cells, columns))) for row in table.rows]
-    cells = [each for row in table.rows for each in row.cells]
-    keys = {
-        " * Small base.": any(column.small for column in columns),
-        " ▲ ▼ Up or down on the wave before, at 95% confidence.": any(map(_change, cells)),
-    }
-    note = table.note + "".join(key for key, used in keys.items() if used)
-    return Grid(title, columns, rows, bases, note)
+    return Grid(title, columns, rows, bases, table.note)
 
 
 def _trend(table: records.Table, masked: bool) -> Trend:
     waves = [base.name for base in table.bases[1:]]
-    rows = [row for row in table.rows if row.line.kind == "code"]
+    rows = [row for row in table.rows if row.line.kind == "code" or row.line.key == "other"]
     rows.sort(key=lambda row: (not any(map(_change, row.cells)), -(row.cells[0].percent or 0)))
     rows = rows[:MOST_LINES]
     highest = _highest(rows, range(1, len(table.bases)))
@@ -198,8 +192,9 @@ def _trend(table: records.Table, masked: bool) -> Trend:
 
 
 def _effect(line: records.Line, found: records.Estimate, masked: bool, **where: object) -> Effect:
-    row = row_of(line, masked, nested=False)
-    return Effect(Row(row.label, row.kind, row.where | where), found.value, found.low, found.high)
+    row = row_of(line, masked)
+    label = row.label + " (net)" * (line.kind == "net")
+    return Effect(Row(label, line.kind, row.where | where), found.value, found.low, found.high)
 
 
 def _on_one_scale(charts: dict[str, list[Effect]], note: str) -> Effects:
@@ -213,10 +208,12 @@ def _prevalence(found: records.Prevalence, masked: bool) -> Effects:
     for n, term in enumerate(found.terms):
         lines = [line for line in found.effects if line.kind == "code"]
         lines.sort(key=lambda line: found.effects[line][n].p)
+        significant = sum(found.effects[line][n].significant for line in lines)
+        lines = lines[: min(max(significant, FEWEST_EFFECTS), MOST_EFFECTS)]
         where = _where(term.trait, term.level)
         effects = [_effect(line, found.effects[line][n], masked, **where) for line in lines]
         title = f"{term.trait}: {term.level} ({term.count:,}), against {term.reference}"
-        charts[title] = sorted(effects[:MOST_EFFECTS], key=lambda effect: -effect.estimate)
+        charts[title] = sorted(effects, key=lambda effect: -effect.estimate)
     return _on_one_scale(charts, f"The clearest differences of each group. {found.note}")
 
 

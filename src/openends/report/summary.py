@@ -136,7 +136,7 @@ def summarize_question(study: Study, question: str) -> QuestionSummary:
         text=study.question(question).text or question,
         answering=total.count,
         blank=total.respondents - total.count,
-        base=_base(table),
+        base=_base(table, len(study.waves)),
         bars=bars,
         leading=ranked[:3],
         themes=[
@@ -161,9 +161,10 @@ def summarize_question(study: Study, question: str) -> QuestionSummary:
     )
 
 
-def _base(table: Table) -> str:
+def _base(table: Table, waves: int) -> str:
     total = table.bases[0]
-    base = f"Base: {total.count:,} who answered, of {plural(total.respondents, 'respondent')}."
+    base = f"Base: {total.count:,} who answered, of {plural(total.respondents, 'respondent')}"
+    base += f" in all {waves} waves." if waves > 1 else "."
     if table.weighted:
         base += (
             f" Shares are weighted (weighted base {total.weighted:,.0f}, effective base "

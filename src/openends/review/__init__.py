@@ -1,0 +1,1 @@
+"""The browser app: a thin layer over `Study`. Start it with `openends review`."""

@@ -1,0 +1,66 @@
+// Sends changes one at a time, in the order they were made, and notices those made elsewhere.
+import { emit, on, one } from "./dom.js";
+import { explain, say } from "./notices.js";
+import { here } from "./place.js";
+import { post, read } from "./server.js";
+
+const POLL_MILLISECONDS = 1000;
+let known = null;
+let waiting = 0;
+let last = Promise.resolve();
+
+/** Run `task` after every earlier one has ended. */
+export function inTurn(task) {
+  waiting += 1;
+  const turn = last.then(task).finally(() => (waiting -= 1));
+  last = turn.catch(() => {});
+  return turn;
+}
+
+/** Send one change; call it in turn. The reply may name a place to `show`. */
+export async function send(action, values, query) {
+  one("#saved").textContent = "Saving…";
+  const reply = await post(`change/${action}?${query}`, values).catch((error) => {
+    one("#saved").textContent = "Not saved";
+    throw error;
+  });
+  adopt(reply.state);
+  say(reply.message);
+  return reply;
+}
+
+/** Make a change that may touch any answer. */
+export const change = (action, values = {}, query = here()) =>
+  inTurn(async () => emit("changed", { action, ...(await send(action, values, query)) }));
+
+function adopt(state) {
+  known = state;
+  for (const [step, name] of [["undo", "Undo"], ["redo", "Redo"]]) {
+    const button = one(`#${step}`);
+    button.disabled = !state[step];
+    button.title = state[step] ? `${name}: ${state[step]}` : `Nothing to ${step}`;
+  }
+  one("#saved").textContent = state.learning ? "Saved · learning…" : "Saved";
+}
+
+async function poll() {
+  const before = known;
+  const state = await read("state");
+  if (waiting || known !== before) return;
+  adopt(state);
+  if (state.problem && state.problem !== before?.problem) say(state.problem, true);
+  if (!before || state.revision === before.revision) return;
+  const what = state.step > before.step ? state.undo : `Undone: ${state.redo}`;
+  emit("outdated", state.step === before.step ? "" : `Changed in another tab or program. ${what}`);
+}
+
+export async function watch() {
+  await poll().catch(explain);
+  setTimeout(watch, POLL_MILLISECONDS);
+}
+
+on("click", "button[data-change]", (button) => {
+  button.closest("dialog")?.close();
+  change(button.dataset.change, { ...button.dataset });
+});
+addEventListener("beforeunload", (event) => waiting && event.preventDefault());

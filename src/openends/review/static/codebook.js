@@ -1,0 +1,75 @@
+// The codebook at the side: live counts, renaming in place, and dragging codes together.
+import { change } from "./changes.js";
+import { openDialog } from "./dialogs.js";
+import { all, newest, on, one } from "./dom.js";
+import { here } from "./place.js";
+import { markup } from "./server.js";
+
+const side = one("#codebook");
+const load = newest(() => markup("codebook", here()));
+let dragged = null;
+
+export const numbers = () => all(".code", side).map((code) => code.dataset.code).sort().join();
+
+export const drawCodebook = () =>
+  load((content) => {
+    if (dragged || one("input", side)) return;
+    const focused = side.contains(document.activeElement) && document.activeElement.id;
+    side.replaceChildren(content);
+    if (focused) document.getElementById(focused)?.focus();
+  });
+
+function rename(entry) {
+  const link = one("a", entry);
+  const { code, net, label } = entry.dataset;
+  const field = Object.assign(document.createElement("input"), { value: label, dir: "auto", ariaLabel: "New name" });
+  entry.draggable = false;
+  link.replaceWith(field);
+  field.select();
+  field.focus();
+  const finish = (keep) => {
+    field.onblur = null;
+    field.replaceWith(link);
+    link.focus();
+    const name = field.value.trim();
+    if (keep && name && name !== label) change(code ? "rename" : "rename-net", { code, net, name });
+    else drawCodebook();
+  };
+  field.onblur = () => finish(true);
+  field.onkeydown = (event) => {
+    if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    finish(event.key === "Enter");
+  };
+}
+
+on("dblclick", ".entry[data-net] a", (link) => rename(link.closest(".entry")));
+on("keydown", ".entry[data-net] a", (link, event) => event.key === "F2" && rename(link.closest(".entry")));
+
+function aim(target) {
+  one(".target", side)?.classList.remove("target");
+  target?.classList.add("target");
+}
+
+on("dragstart", ".code", (entry, event) => {
+  dragged = entry;
+  event.dataTransfer.setData("text/plain", entry.dataset.label);
+  side.classList.add("dragging");
+});
+on("dragend", ".code", () => {
+  dragged = null;
+  aim(null);
+  side.classList.remove("dragging");
+});
+on("dragover", "#codebook [data-net]", (target, event) => {
+  if (!dragged || target === dragged) return;
+  event.preventDefault();
+  aim(target);
+});
+on("drop", "#codebook [data-net]", ({ dataset: onto }, event) => {
+  event.preventDefault();
+  const { code, net } = dragged.dataset;
+  if (onto.code) openDialog("join", { code, onto: onto.code });
+  else if (onto.net !== net) change("group", { codes: [code], net: onto.net });
+});

@@ -1,0 +1,52 @@
+// Finding, listening to and filling elements.
+
+export const one = (selector, root = document) => root.querySelector(selector);
+export const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+/** Listen on every element that matches, now or later. */
+export function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) handle(element, event);
+  });
+}
+
+/** Markup comes only from the server's templates, which escape all text. */
+export function parse(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content;
+}
+
+export const emit = (type, detail) => document.dispatchEvent(new CustomEvent(type, { detail }));
+export const hear = (type, handle) =>
+  document.addEventListener(type, (event) => handle(event.detail));
+
+/** Run `action` once calls to the returned function have paused. */
+export function settled(action, milliseconds) {
+  let timer;
+  return (...values) => {
+    clearTimeout(timer);
+    timer = setTimeout(action, milliseconds, ...values);
+  };
+}
+
+/** Wrap a loader so that a slow, older call can never overwrite a newer one. */
+export function newest(load) {
+  let calls = 0;
+  return async (show, ...values) => {
+    const call = ++calls;
+    const result = await load(...values);
+    if (call === calls) show(result);
+  };
+}
+
+/** Mark an element as busy until `work` ends. */
+export async function busy(element, work) {
+  element.ariaBusy = "true";
+  try {
+    return await work;
+  } finally {
+    element.ariaBusy = "false";
+  }
+}

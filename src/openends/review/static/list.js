@@ -1,0 +1,111 @@
+// The list of answers: its cursor, its selection and its further pages.
+// Rows are only ever appended or redrawn where they stand, so nothing moves under the cursor.
+import { all, hear, on, one } from "./dom.js";
+import { here, view } from "./place.js";
+import { markup } from "./server.js";
+
+const ROWS_AHEAD = 4;
+let everything = false;
+let anchor = null;
+
+export const rows = () => all(".answer");
+export const row = (id) => one(`#answer-${id}`);
+export const cursor = () => one(".answer.cursor");
+export const ids = (some) => some.map((each) => each.dataset.id);
+export const selected = () => all(".answer:has(.pick:checked)");
+export const wholeList = () => everything;
+export const isQueue = () => ["queue", "sample"].includes(view());
+
+function point(target) {
+  for (const each of all(".answer.cursor")) {
+    each.classList.remove("cursor");
+    each.tabIndex = -1;
+  }
+  target.classList.add("cursor");
+  target.tabIndex = 0;
+}
+
+export function moveTo(target) {
+  if (!target) return;
+  target.focus({ preventScroll: true });
+  point(target);
+  target.scrollIntoView({ block: "nearest" });
+  if (rows().slice(-ROWS_AHEAD).includes(target)) extend();
+}
+
+export const move = (steps) => moveTo(rows()[rows().indexOf(cursor()) + steps]);
+
+/** Redraw these rows as the study now has them. Returns those whose coding differs. */
+export async function redraw(wanted) {
+  if (!wanted.length) return [];
+  const content = await markup("rows", here({ ids: wanted.join() }));
+  return all(".answer", content).flatMap((fresh) => {
+    const old = row(fresh.dataset.id);
+    if (!old) return [];
+    const differs = ["codes", "status", "confirmed"].some((name) => old.dataset[name] !== fresh.dataset[name]);
+    const focused = old.contains(document.activeElement);
+    one(".pick", fresh).checked = one(".pick", old).checked;
+    Object.assign(old.dataset, fresh.dataset);
+    old.replaceChildren(...fresh.childNodes);
+    if (focused) old.focus({ preventScroll: true });
+    return differs ? [old] : [];
+  });
+}
+
+async function extend() {
+  const end = one("#more");
+  if (!end || end.ariaBusy === "true") return;
+  end.ariaBusy = "true";
+  try {
+    const content = await markup("rows", here({ skip: ids(rows()).join() }));
+    if (!end.isConnected) return;
+    for (const box of all(".pick", content)) box.checked = everything;
+    one("#rows").append(...all(".answer", content));
+    if (!one("#more", content)) end.remove();
+  } finally {
+    end.ariaBusy = "false";
+  }
+}
+
+function countSelection() {
+  const bar = one("#bulk");
+  if (!bar) return;
+  const number = everything ? Number(bar.dataset.total) : selected().length;
+  bar.hidden = !number;
+  one("output", bar).textContent = `${number.toLocaleString("en")} selected`;
+  one("#pick-all").checked = everything;
+  one("#pick-all").indeterminate = !everything && number > 0;
+}
+
+export function selectAll(wanted) {
+  everything = wanted && !isQueue();
+  for (const box of all(".pick")) box.checked = wanted;
+  countSelection();
+}
+
+const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && extend(), {
+  root: one("#view"),
+  rootMargin: "400px",
+});
+
+hear("arrived", () => {
+  everything = false;
+  anchor = null;
+  nearEnd.disconnect();
+  if (one("#more")) nearEnd.observe(one("#more"));
+  if (rows().length) (isQueue() ? moveTo : point)(rows()[0]);
+});
+on("focusin", ".answer", point);
+on("click", "#more", extend);
+on("click", "#pick-all", (box) => selectAll(box.checked));
+on("click", "#pick-none", () => selectAll(false));
+on("click", ".pick", (box, event) => {
+  const boxes = all(".pick");
+  if (event.shiftKey && anchor !== null) {
+    const ends = [anchor, boxes.indexOf(box)];
+    for (const each of boxes.slice(Math.min(...ends), Math.max(...ends))) each.checked = box.checked;
+  }
+  anchor = boxes.indexOf(box);
+  everything = false;
+  countSelection();
+});

@@ -1,0 +1,30 @@
+// Select a phrase in an answer to make a code of it.
+import { openDialog } from "./dialogs.js";
+import { on, one } from "./dom.js";
+
+const button = one("#from-phrase");
+
+function phrase() {
+  const selection = getSelection();
+  const inside = selection.anchorNode?.parentElement?.closest(".answer .verbatim");
+  return inside?.contains(selection.focusNode) ? selection.toString().trim().slice(0, 300) : "";
+}
+
+export function addCode() {
+  const examples = phrase();
+  const label = examples.length <= 60 ? examples.charAt(0).toUpperCase() + examples.slice(1) : "";
+  getSelection().removeAllRanges();
+  return openDialog("add", { label, examples });
+}
+
+function follow() {
+  button.hidden = !phrase();
+  if (button.hidden) return;
+  const box = getSelection().getRangeAt(0).getBoundingClientRect();
+  Object.assign(button.style, { left: `${box.left}px`, top: `${box.top - 38}px` });
+}
+
+document.addEventListener("selectionchange", follow);
+one("#view").addEventListener("scroll", follow, { passive: true });
+on("mousedown", "#from-phrase", (_, event) => event.preventDefault());
+on("click", "#from-phrase, #add-code", addCode);

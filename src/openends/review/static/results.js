@@ -1,0 +1,31 @@
+// The results: what they show, and downloads.
+import { change } from "./changes.js";
+import { all, busy, on } from "./dom.js";
+import { say } from "./notices.js";
+import { request } from "./server.js";
+
+/** The file is fetched first, so that a slow download shows it and a failed one says why. */
+async function download(kind) {
+  const options = all("#handover :checked").map((box) => box.value);
+  const response = await request(`download/${kind}?${options.join("&")}`);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = decodeURIComponent(response.headers.get("Content-Disposition").split("UTF-8''")[1]);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  say(`Downloaded ${link.download}`);
+}
+
+function valueOf(field) {
+  if (field.matches("select")) return field.value || null;
+  return "flag" in field.dataset ? field.checked : new FormData(field.form).getAll(field.name);
+}
+
+on("change", ".choices :is(input, select)[name]", (field) => change("prefer", { name: field.name, value: valueOf(field) }));
+on("click", "[data-download]", (button) => {
+  if (button.ariaBusy !== "true") busy(button, download(button.dataset.download));
+});
+on("click", "body", (_, { target }) => {
+  for (const menu of all(".menu[open]")) menu.open = menu.contains(target);
+});
+on("keydown", ".menu[open]", (menu, { key }) => (menu.open = key !== "Escape"));

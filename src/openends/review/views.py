@@ -1,0 +1,97 @@
+"""The parts of the study page that show answers and codes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from flask import Blueprint, request
+
+from openends.review import results
+from openends.review.context import by_net, conditions, learner, numbers, page, question, study
+from openends.survey.study.records import Answer, Order, Page
+
+routes = Blueprint("views", __name__)
+
+ANSWERS_AT_ONCE = 40
+QUEUE_AT_ONCE = 12
+
+
+@routes.get("/view")
+def view() -> str:
+    learner().attend(question())
+    match request.args.get("view"):
+        case "results":
+            return results.results_view()
+        case "history":
+            return page("history.html", steps=study().history())
+        case "queue" | "sample":
+            return page(
+                "queue.html", text=study().question(question()).text, **_rows(_queue(), more=True)
+            )
+    where, found = conditions(), _found(ANSWERS_AT_ONCE)
+    like = study().answers(question(), ids=[where["like"]]).answers if where["like"] else ()
+    return page(
+        "answers.html",
+        study=study(),
+        where=where,
+        found=found,
+        like=like,
+        **_rows(found.answers, more=found.total > ANSWERS_AT_ONCE),
+    )
+
+
+@routes.get("/rows")
+def rows() -> str:
+    """The rows with these `ids`, or else the next ones after those to `skip`.
+
+    An offset would pass over unseen answers whenever a decision takes one out of the filter.
+    """
+    if ids := numbers("ids"):
+        where = conditions()
+        found = study().answers(
+            question(), limit=len(ids), ids=ids, group=where["group"], wave=where["wave"]
+        )
+        return page("rows.html", **_rows(found.answers, more=False))
+    if request.args.get("view") in ("queue", "sample"):
+        return page("rows.html", **_rows(_queue(), more=True))
+    seen = set(numbers("skip"))
+    found = _found(len(seen) + ANSWERS_AT_ONCE)
+    unseen = [answer for answer in found.answers if answer.id not in seen]
+    return page("rows.html", **_rows(unseen, more=found.total > len(found.answers)))
+
+
+@routes.get("/codebook")
+def codebook() -> str:
+    counts = study().counts(question())
+    return page(
+        "codebook.html",
+        nets=by_net(study().codebook(question())),
+        counts=counts,
+        proposals=study().proposals(question()),
+        where=conditions(),
+    )
+
+
+@routes.get("/accuracy")
+def accuracy() -> str:
+    return page(
+        "accuracy.html", accuracy=study().accuracy(question()), counts=study().counts(question())
+    )
+
+
+def _found(limit: int) -> Page:
+    order: Any = request.args.get("order")
+    order = order if order in get_args(Order) else "count"
+    return study().answers(question(), limit=limit, order=order, **conditions())
+
+
+def _queue() -> list[Answer]:
+    draw = study().sample if request.args["view"] == "sample" else study().queue
+    return draw(question(), QUEUE_AT_ONCE, skip=numbers("skip"))
+
+
+def _rows(answers: Sequence[Answer], more: bool) -> dict[str, Any]:
+    """What `rows.html` needs."""
+    codes = {code.number: code for code in study().codebook(question())}
+    return {"answers": answers, "codes": codes, "more": more and bool(answers)}
