@@ -3,18 +3,21 @@
 from openends.cocluster.base import CoClusterer
 from openends.cocluster.blocks import Blocks, TruncatedWarning
 from openends.cocluster.blockvalue import BlockValueDecomposition
+from openends.cocluster.communities import Communities, find_communities
 from openends.cocluster.concepts import formal_concepts
 from openends.cocluster.crossassociations import CrossAssociations
 from openends.cocluster.hbl import HBLCoClust
 from openends.cocluster.information import InformationTheoreticCoclustering
 from openends.cocluster.lsh import LSHCoclustering
 from openends.cocluster.patterns import OverlappingPatternSearch
+from openends.cocluster.ranking import telling_columns
 from openends.cocluster.trawling import Trawling
 
 __all__ = [
     "BlockValueDecomposition",
     "Blocks",
     "CoClusterer",
+    "Communities",
     "CrossAssociations",
     "HBLCoClust",
     "InformationTheoreticCoclustering",
@@ -22,5 +25,7 @@ __all__ = [
     "OverlappingPatternSearch",
     "Trawling",
     "TruncatedWarning",
+    "find_communities",
     "formal_concepts",
+    "telling_columns",
 ]

@@ -70,6 +70,15 @@ class Blocks:
     def at_least(self, rows: int, columns: int) -> Self:
         return self[(sizes(self.rows) >= rows) & (sizes(self.columns) >= columns)]
 
+    def within(self, nodes: NDArray[np.integer]) -> Self:
+        """Blocks of a graph, numbered by their places among the sorted `nodes`."""
+        return type(self)(self.rows[:, nodes], self.columns[:, nodes])
+
+    def beyond(self, nodes: NDArray[np.integer], n_nodes: int) -> Self:
+        """The reverse of `within`."""
+        sides = self.rows, self.columns
+        return type(self)(*(as_sets(sizes(sets), nodes[sets.indices], n_nodes) for sets in sides))
+
     def largest_first(self) -> Self:
         """Sort by area, and drop repeats. The result does not depend on the order given."""
         marks = mix(fingerprints(self.rows)) + fingerprints(self.columns)

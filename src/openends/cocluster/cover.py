@@ -31,18 +31,23 @@ class Cover:
     def grow(self, cores: Blocks, expand: Callable[[Block], Block], limit: int) -> None:
         """Expand each promising core in turn, until more than `limit` blocks are chosen."""
         heights, widths = sizes(cores.rows), sizes(cores.columns)
-        promising = beats_chance(heights, widths, cores.areas, 1.0, self.whole)
+        promising = self._is_notable(heights, widths, cores.areas, 1)
         for core in filter(self.is_novel, cores[promising]):
             rows, columns = expand(core)
             cells = self.ones.cells(rows, columns)
             novelty = 1 - np.count_nonzero(self._covered[cells]) / len(cells)
-            if novelty >= NOVELTY and beats_chance(
-                len(rows), len(columns), len(cells), novelty, self.whole
+            if novelty >= NOVELTY and self._is_notable(
+                len(rows), len(columns), len(cells), novelty
             ):
                 self._covered[cells] = True
                 self.chosen.append((rows, columns))
                 if len(self.chosen) > limit:
                     return
+
+    def _is_notable(self, height: Any, width: Any, ones: Any, novelty: float) -> Any:
+        n, m, total = self.whole
+        ways = log_choose(n, height) + log_choose(m, width)
+        return is_notable(height * width, ones, n * m, total, ways, novelty)
 
     def blocks(self) -> Blocks:
         """The choice, largest first, less any block that later ones made needless."""
@@ -50,21 +55,21 @@ class Cover:
         return drop_redundant(self.ones, blocks, reversed(range(len(blocks))))
 
 
-def beats_chance(height: Any, width: Any, ones: Any, novelty: float, whole: tuple[int, ...]) -> Any:
-    """Whether a matrix as dense as the rest would be expected to hold under one such block.
+def is_notable(
+    cells: Any, ones: Any, all_cells: float, all_ones: float, ways: Any, novelty: float = 1
+) -> Any:
+    """Whether a block is unlikely by chance, or has a tenth of all the ones.
 
-    That is Chernoff's bound for one block, times the number of ways to choose its rows and
-    columns. Only the novel share of the block counts as evidence.
+    The expected number of such blocks, in a matrix as dense as the rest, is at most Chernoff's
+    bound for one times the number of `ways` to choose it, which is given as a logarithm. Only
+    the block's novel share counts. A tiny matrix cannot beat chance, hence the second test.
     """
-    n, m, total = whole
-    area = height * width
-    rest = (total - ones + 0.5) / (float(n) * m - area + 1)
-    density = ones / area
-    evidence = novelty * area * (rel_entr(density, rest) + rel_entr(1 - density, 1 - rest))
-    return (density > rest) & (evidence >= _log_choose(n, height) + _log_choose(m, width))
+    rest, density = (all_ones - ones + 0.5) / (all_cells - cells + 1), ones / cells
+    evidence = novelty * cells * (rel_entr(density, rest) + rel_entr(1 - density, 1 - rest))
+    return (density > rest) & (evidence >= ways) | (10 * novelty * ones >= all_ones)
 
 
-def _log_choose(n: int, k: Any) -> Any:
+def log_choose(n: int, k: Any) -> Any:
     return -betaln(n - k + 1, k + 1) - np.log(n + 1)
 
 

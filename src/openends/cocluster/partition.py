@@ -46,9 +46,12 @@ class Partitioner(CoClusterer):
             found = self._partition(X[rows][:, columns], check_random_state(self.random_state))
         self.row_labels_[rows], self.column_labels_[columns] = map(by_size, found)
         row_groups, column_groups = groups(self.row_labels_), groups(self.column_labels_)
-        lift = lifts(X, row_groups, column_groups)
-        best = lift >= lift.max(axis=1, keepdims=True) - 1e-9
-        return Blocks(row_groups, sparse.csr_array((lift > MIN_LIFT) | best) @ column_groups)
+        return Blocks(row_groups, telling(lifts(X, row_groups, column_groups)) @ column_groups)
+
+
+def telling(lift: Floats, min_lift: float = MIN_LIFT) -> sparse.csr_array:
+    """Each row group's discriminative column groups or, if it has none, the nearest to that."""
+    return sparse.csr_array((lift > min_lift) | (lift >= lift.max(axis=1, keepdims=True) - 1e-9))
 
 
 def by_size(labels: Labels) -> Labels:

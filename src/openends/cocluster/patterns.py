@@ -13,7 +13,7 @@ from openends.cocluster.cover import drop_redundant
 from openends.cocluster.crossassociations import CrossAssociations
 from openends.cocluster.incidence import Incidence
 from openends.cocluster.information import InformationTheoreticCoclustering
-from openends.cocluster.partition import MIN_LIFT, groups, lifts
+from openends.cocluster.partition import MIN_LIFT, groups, lifts, telling
 
 
 class OverlappingPatternSearch(CoClusterer):
@@ -36,8 +36,9 @@ class OverlappingPatternSearch(CoClusterer):
     min_lift : float, default=1.25
         How many times the mean a discriminative block's density exceeds. The paper's 1 lets
         noise decide for columns that are spread evenly.
-    select : bool, default=True
+    select : bool, optional
         Drop the groups that nothing sets apart, and those that are only the overlap of others.
+        By default, only after `CrossAssociations`, which makes a group of every overlap.
     random_state : int, RandomState or None, default=0
         For the default estimator only.
 
@@ -57,7 +58,7 @@ class OverlappingPatternSearch(CoClusterer):
         alpha: float | None = None,
         beta: float | None = None,
         min_lift: float = MIN_LIFT,
-        select: bool = True,
+        select: bool | None = None,
         random_state: Any = 0,
     ) -> None:
         self.estimator = estimator
@@ -99,18 +100,19 @@ class OverlappingPatternSearch(CoClusterer):
             self._features, self._objects = rows @ ones.sets, columns @ ones.T.sets
             self.row_groups_, self.column_groups_ = rows, columns
             return Blocks.of([], X.shape)
-        telling = sparse.csr_array(lifts(binary, rows, columns) > self.min_lift)
-        self._features = telling @ columns
+        lift = lifts(binary, rows, columns)
+        self._features = sparse.csr_array(lift > self.min_lift) @ columns
         self._objects = sparse.csr_array(lifts(binary.T, columns, rows) > self.min_lift) @ rows
         self.row_groups_ = rows + _joining(binary, rows, self._features, self.alpha)
         self.column_groups_ = columns + _joining(binary.T, columns, self._objects, self.beta)
-        if not telling.nnz:  # Nothing sets any rows apart, so each group has all of its columns.
-            return Blocks(rows, rows @ ones.sets)
+        own = telling(lift, self.min_lift)
         # A column that joined a group for the sake of other rows is no part of this co-cluster.
-        earned = _joining(binary.T, self._features, rows, self.beta)
-        blocks = Blocks(self.row_groups_, self._features + (telling @ self.column_groups_) * earned)
-        if not self.select:
-            return blocks
+        earned = _joining(binary.T, own @ columns, rows, self.beta)
+        blocks = Blocks(self.row_groups_, own @ columns + (own @ self.column_groups_) * earned)
+        is_chosen = isinstance(self.estimator_, CrossAssociations)
+        if not (self._features.nnz and (is_chosen if self.select is None else self.select)):
+            return blocks.at_least(1, 1)
+        blocks = blocks[sizes(self._features) > 0]
         filled = np.array([len(ones.cells(*block)) for block in blocks])
         return drop_redundant(ones, blocks, np.argsort(filled / np.maximum(blocks.areas, 1)))
 

@@ -1,4 +1,4 @@
-"""Trawling (Kumar, Raghavan, Rajagopalan and Tomkins 1999): cores of a graph, and what they draw."""
+"""Trawling (Kumar, Raghavan, Rajagopalan and Tomkins 1999): communities from a graph's cores."""
 
 from collections.abc import Iterator
 from functools import partial

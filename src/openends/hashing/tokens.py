@@ -4,12 +4,14 @@ Joining or encoding the tokens in Python first would cost more than all the rest
 """
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numpy.typing import NDArray
 
+from openends.compiled import kernel
 from openends.hashing.mixing import GOLDEN, mix
 
 _LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
@@ -45,7 +47,7 @@ def _as_text(token: Any) -> str:
     return str(token).encode(errors="backslashreplace").decode()
 
 
-@njit(cache=True)  # Keeps the GIL, so no object changes or goes while it is read.
+@partial(kernel, nogil=False)  # With the GIL, no object changes or goes while it is read.
 def _hash_lists(
     rows: int,
     starts: NDArray[np.int64],
