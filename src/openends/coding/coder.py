@@ -98,7 +98,7 @@ class Coder(BaseEstimator):
         codebook = self._given_codebook(coded)
         reader = self._new_reader(corpus, codebook)
         block = corpus.sample(reader)
-        sample = Sample.of(block, Space.of(block))
+        sample = Sample.of(block, Space.of(block), self.question)
         model = Model(Codebook(), sample.space, Tone.of(reader))
         if codebook is not None:
             model = teaching.with_codes(model, codebook, sample, reader)
@@ -246,7 +246,7 @@ class Coder(BaseEstimator):
     def _sample(self, corpus: Corpus, rows: Flags | None = None) -> Sample:
         among = None if rows is None else np.unique(corpus.rows[rows])
         block = corpus.sample(self._reader, None if among is None else among[among < corpus.size])
-        return Sample.of(block, self._fitted.space)
+        return Sample.of(block, self._fitted.space, self.question)
 
     def _given_codebook(self, coded: dict[int, teaching.Names]) -> Codebook | None:
         if self.codebook is None:

@@ -16,8 +16,9 @@ from openends.text.vectors import Vectors, unit_rows
 DIMENSIONS = 96
 NEIGHBOURS = 15
 MOST_GROUPS = 64
-SIZE_POWER = 0.35  # 1 is Ward's linkage, which evens sizes out. People's codes are uneven.
-MERGE_LIMIT = 0.17  # Left to itself, merging stops at this cost.
+SIZE_POWER = 0.25  # 1 is Ward's linkage, which evens sizes out. People's codes are uneven.
+MERGE_LIMIT = 0.265  # Left to itself, merging stops at this cost.
+KEPT = 0.88  # The share of groups that become codes. The loosest are leftovers, not themes.
 
 
 def discover(
@@ -34,21 +35,30 @@ def discover(
     words = _weighted(sample.block.words, sample.content)[rows]
     lexical = unit_rows(words @ sample.space.words(sample.block))
     lexical = unit_rows(lexical - weights @ lexical / (weights.sum() + 1))
-    vectors = _principal(sample.vectors[rows] + lexical / 2, weights)
+    vectors = _principal(_without(sample.vectors[rows] + lexical / 2, sample.subject), weights)
     smooth = _smooth(vectors)
-    k = 2 * n_codes + 4 if n_codes else min(MOST_GROUPS, round(1.2 * len(rows) ** 0.5))
-    k = min(k, len(np.unique(smooth, axis=0)))
-    fine = cluster(engine, smooth, words, weights, k, seed)
-    found = fine.members.any(0)
-    members = fine.members[:, found]
-    joined = np.eye(members.shape[1], dtype=bool)
-    for cost, merged in merges((members.T * weights) @ vectors, weights @ members):
-        if joined.shape[1] <= n_codes if n_codes else cost > MERGE_LIMIT:
+    k = max(min(MOST_GROUPS, round(1.2 * len(rows) ** 0.5)), 2 * (n_codes or 0) + 4 * bool(n_codes))
+    fine = cluster(engine, smooth, words, weights, min(k, len(np.unique(smooth, axis=0))), seed)
+    joined = np.eye(fine.members.shape[1], dtype=bool)[:, fine.members.any(0)]
+    joined = joined @ _themes(fine.members @ joined, vectors, weights, n_codes, clauses is None)
+    members = np.zeros((len(sample.weights), joined.shape[1]), bool)
+    members[rows] = fine.members @ joined
+    return Groups(members, None if fine.words is None else fine.words @ joined)
+
+
+def _themes(
+    members: Flags, vectors: Vectors, weights: Floats, n_codes: int | None, prune: bool
+) -> Flags:
+    """Small groups × themes."""
+    sums, sizes = (members.T * weights) @ vectors, weights @ members
+    kept = KEPT if prune else 1
+    joined = np.eye(len(sizes), dtype=bool)
+    for cost, merged in merges(sums, sizes):
+        if merged.shape[1] * kept < n_codes if n_codes else cost > MERGE_LIMIT:
             break
         joined = merged
-    everywhere = np.zeros((len(sample.weights), joined.shape[1]), bool)
-    everywhere[rows] = members @ joined
-    return Groups(everywhere, None if fine.words is None else fine.words[:, found] @ joined)
+    merit = np.linalg.norm(joined.T @ sums, axis=1) / (sizes @ joined) ** (1 - SIZE_POWER)
+    return joined[:, np.argsort(-merit, kind="stable")[: n_codes or round(kept * len(merit))]]
 
 
 def merges(sums: Floats, sizes: Floats) -> Iterator[tuple[float, Flags]]:
@@ -70,6 +80,12 @@ def _weighted(words: sparse.csr_array, content: Flags) -> sparse.csr_array:
     shares = words.sum(0) / max(words.nnz, 1)
     weights = np.where(content, 1, 0.1) / (1 + 100 * shares)
     return words @ sparse.diags_array(weights.astype(np.float32))
+
+
+def _without(vectors: Vectors, subject: Vectors) -> Vectors:
+    """Repeating the question's words is no theme."""
+    axes = np.linalg.qr(subject.T).Q
+    return vectors - vectors @ axes @ axes.T
 
 
 def _principal(vectors: Vectors, weights: Floats) -> Vectors:

@@ -87,7 +87,7 @@ def stability(sample: Sample, n_codes: int | None, engine: Any, seed: int) -> fl
     for counts in shares, block.counts - shares:
         half = replace(block, counts=counts).take(np.flatnonzero(counts))
         space = Space.of(half)
-        themes, _ = find_themes(Sample(half, space), n_codes, engine, seed)
+        themes, _ = find_themes(Sample(half, space, sample.question), n_codes, engine, seed)
         given = themes(Evidence.none(len(block)), block, space, Codebook()).given
         codings.append(given)
     return matched_f1(*codings)

@@ -7,6 +7,7 @@ import numpy as np
 
 from openends.coding.arrays import Flags, Floats, directions
 from openends.coding.codebook import label_key
+from openends.coding.grammar import word_classes
 from openends.coding.phrases import Phrase, phrases
 from openends.coding.reader import Reader
 from openends.coding.space import Sample
@@ -15,7 +16,7 @@ from openends.text.vectors import Vectors
 READ = 400  # Clauses of a group that phrases are taken from.
 CANDIDATES = 24
 JUDGES = 4000  # Clauses on which a label is tried.
-PAIR_COST = 0.08
+PAIR_COST = 0.04
 NEAR_COPY = 0.8  # The cosine from which two labels say the same.
 LONGEST = 60
 
@@ -37,12 +38,14 @@ def name(
     texts = [*taken, *(phrase.text for shortlist in shortlists for phrase in shortlist)]
     vectors = reader.alone(texts)
     ends = np.cumsum([len(taken), *map(len, shortlists)])
-    options = [
-        _options(sample, column, shortlist, some)
-        for column, shortlist, some in zip(
-            members.T, shortlists, np.split(vectors, ends)[1:-1], strict=True
-        )
-    ]
+    classes = word_classes((w for some in shortlists for p in some for w in p.words), reader)
+    options = []
+    for column, shortlist, some in zip(
+        members.T, shortlists, np.split(vectors, ends)[1:-1], strict=True
+    ):
+        size = sample.weights[column][:READ].sum()
+        style = np.array([_style(phrase, size, classes, sample.asked) for phrase in shortlist])
+        options.append(_options(sample, column, shortlist, some, style))
     used = [Option(0, text, vector) for text, vector in zip(taken, vectors, strict=False)]
     labels = [""] * len(options)
     for group in sorted(range(len(options)), key=lambda group: -options[group][0].merit):
@@ -59,16 +62,14 @@ def _shortlist(sample: Sample, members: Flags) -> list[Phrase]:
     found.sort(key=lambda p: -(p.support**0.7) * (0.2 + p.whole + p.noun) * len(p.words) ** 0.7)
     central = rows[(sample.vectors[rows] @ sample.centres(members[:, None])[0]).argmax()]
     words = sample.block.clauses[central].split()[:6]
-    last_resort = Phrase(" ".join(words)[:LONGEST], tuple(words), 0.1, 0, 0)
+    last_resort = Phrase(" ".join(words)[:LONGEST], (), 0, 0, 0)
     return [*(phrase for phrase in found[:CANDIDATES] if len(phrase.text) <= LONGEST), last_resort]
 
 
 def _options(
-    sample: Sample, members: Flags, shortlist: list[Phrase], vectors: Vectors
+    sample: Sample, members: Flags, shortlist: list[Phrase], vectors: Vectors, style: Floats
 ) -> list[Option]:
     """Single phrases and pairs, best first: those that would find the group again and read well."""
-    most = max(phrase.support for phrase in shortlist)
-    style = np.array([_style(phrase, most) for phrase in shortlist])
     merits = _recovery(sample, members, vectors) + style
     options = [
         Option(merit, _capital(phrase.text), vector)
@@ -79,7 +80,7 @@ def _options(
         (a, b)
         for place, a in enumerate(best[:3])
         for b in best[place + 1 :]
-        if len(shortlist[a].words + shortlist[b].words) <= 4
+        if len(f"{shortlist[a].text} {shortlist[b].text}".split()) <= 4
         and not _stems(shortlist[a].text) & _stems(shortlist[b].text)
         and vectors[a] @ vectors[b] < 0.7
     ]
@@ -93,10 +94,17 @@ def _options(
     return sorted(options, key=lambda option: -option.merit)
 
 
-def _style(phrase: Phrase, most: float) -> float:
-    """People label with whole noun phrases of two or three words that many respondents used."""
-    length = (0, 0.06, 0.06, 0.02)[min(len(phrase.words), 4) - 1]
-    return length + 0.1 * phrase.whole + 0.15 * phrase.noun + 0.04 * np.log(phrase.support / most)
+def _style(
+    phrase: Phrase, size: float, classes: dict[str, tuple[float, float]], asked: frozenset[str]
+) -> float:
+    """People label with a whole noun phrase, of two words or so, that many respondents used."""
+    kinds = np.array([classes[word] for word in phrase.words] or [(0, 0)])
+    grammar = (kinds.sum(1).min() + kinds[-1, 0]) / 2
+    common = phrase.support / (phrase.support + 1 + size / 50)
+    length = 0.08 * (1 < len(phrase.words) < 4) * common
+    echo = all(word in asked or word.removesuffix("s") in asked for word in phrase.words)
+    form = 0.25 * grammar + 0.1 * phrase.whole + 0.05 * phrase.noun
+    return form + length + 0.35 * common - 0.2 * echo
 
 
 def _recovery(sample: Sample, members: Flags, vectors: Vectors) -> Floats:

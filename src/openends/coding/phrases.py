@@ -69,34 +69,47 @@ _BEFORE_NOUNS = frozenset(
         "uma",
     ]
 )
+# The only function words that a label may have inside it, or start with.
+_LINKS = frozenset(
+    "of for to with in on and & de del la du des di da do para con en y et à und für von mit van voor".split()
+)
+_OPENERS = frozenset("no not too more".split())
 
 
 class Phrase(NamedTuple):
     text: str
     words: tuple[str, ...]
+    """Its content words, in lower case."""
     support: float
     """The weight of the clauses that have it."""
     whole: float
     """The share of its uses in which no other content word touches it."""
     noun: float
-    """The share of its uses that open the clause or follow an article or a preposition."""
+    """The share of its uses that are a whole clause, or follow an article or a preposition."""
 
 
 def phrases(
     clauses: Iterable[str], weights: Iterable[float], function_words: frozenset[str]
 ) -> list[Phrase]:
     """Every run of up to four words that starts and ends with a content word."""
+    empty = function_words | _LINKS | _OPENERS
     tallies: dict[tuple[str, ...], list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
     spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     for clause, weight in zip(clauses, weights, strict=True):
-        for words, text, whole, noun in _runs(clause, function_words):
+        for words, text, whole, noun in _runs(clause, empty):
             tally = tallies[words]
             tally[0] += weight
             tally[1] += weight * whole
             tally[2] += weight * noun
             spellings[words][text.lower() if clause.isupper() and " " in clause else text] += 1
     return [
-        Phrase(spellings[words].most_common(1)[0][0], words, uses, whole / uses, noun / uses)
+        Phrase(
+            spellings[words].most_common(1)[0][0],
+            tuple(word for word in words if word not in empty),
+            uses,
+            whole / uses,
+            noun / uses,
+        )
         for words, (uses, whole, noun) in tallies.items()
     ]
 
@@ -108,15 +121,16 @@ def _runs(
     words = [token.group().casefold().replace("’", "'") for token in tokens]
     content = [word[0].isalpha() and word not in function_words for word in words] + [False]
     for first, word in enumerate(words):
-        if not content[first]:
+        if not content[first] and word not in _OPENERS:
             continue
-        unspaced = bool(_UNSPACED.match(word))
         for last in range(first, min(first + LONGEST, len(words))):
-            if not words[last][0].isalnum():
+            if not content[last]:
+                if last == first or words[last] in _LINKS:
+                    continue
                 break
-            if content[last] and (last > first or not unspaced):
-                closed = not content[last + 1]
-                whole = 0.7 * closed + 0.3 * (not content[first - 1])
-                noun = closed and (first == 0 or words[first - 1] in _BEFORE_NOUNS)
-                text = clause[tokens[first].start() : tokens[last].end()]
-                yield tuple(words[first : last + 1]), " ".join(text.split()), whole, noun
+            if last > first or not _UNSPACED.match(word):
+                whole = (not content[last + 1]) * (0.7 + 0.3 * (not content[first - 1]))
+                alone = first == 0 and last == len(words) - 1
+                noun = alone or (whole > 0 and first > 0 and words[first - 1] in _BEFORE_NOUNS)
+                text = " ".join(clause[tokens[first].start() : tokens[last].end()].split())
+                yield tuple(words[first : last + 1]), text, whole, noun

@@ -9,11 +9,12 @@ import numpy as np
 
 from openends.coding.arrays import Flags, Floats, directions, highest, snap
 from openends.coding.block import Block
-from openends.text import function_words, languages_of
+from openends.text import function_words, languages_of, words
 from openends.text.vectors import Vectors, unit_rows
 
 WORD_SHARE = 1 / 3  # Of a clause's score, the part that its best single word earns.
 RIDGE = 0.01  # Variance below which a direction is not stretched further.
+ECHO = 0.05  # A word of the question in this share of the answers is the survey's subject.
 SHRINK = 8  # The middle of a handful of answers is not trusted.
 
 
@@ -56,17 +57,20 @@ class Space:
 class Sample:
     """A block that codes are made from, with what that work needs again and again."""
 
-    def __init__(self, block: Block, space: Space) -> None:
+    def __init__(self, block: Block, space: Space, question: str | None = None) -> None:
         self.block = block
         self.space = space
+        self.question = question
+        self.asked = frozenset(words(question or ""))
         self.weights = block.weights
         self.vectors = space.clauses(block)
         spread = (self.vectors.T * self.weights) @ self.vectors / max(self.weights.sum(), 1)
         self.contrast = np.linalg.inv(spread + RIDGE * np.eye(len(spread)))
 
     @classmethod
-    def of(cls, block: Block, space: Space) -> Sample:
-        return block.memory.keep("sample", space.middle.tobytes(), lambda: cls(block, space))
+    def of(cls, block: Block, space: Space, question: str | None) -> Sample:
+        key = space.middle.tobytes(), question
+        return block.memory.keep("sample", key, lambda: cls(block, space, question))
 
     @cached_property
     def function_words(self) -> frozenset[str]:
@@ -75,8 +79,15 @@ class Sample:
     @cached_property
     def content(self) -> Flags:
         """Which words of the vocabulary carry meaning."""
-        words = self.block.vocabulary
-        return np.array([w not in self.function_words and not w.isdigit() for w in words], bool)
+        known = self.block.vocabulary
+        return np.array([w not in self.function_words and not w.isdigit() for w in known], bool)
+
+    @cached_property
+    def subject(self) -> Vectors:
+        """The directions of the question's words that many answers repeat."""
+        asked = np.array([word in self.asked for word in self.block.vocabulary], bool)
+        common = self.block.words.sum(0) > max(ECHO * len(self.block), 10)
+        return self.space.words(self.block)[asked & common & self.content]
 
     def centres(self, members: Flags | Floats) -> Vectors:
         """The mean direction of each column's clauses."""

@@ -14,8 +14,8 @@ from openends.coding.evidence import Evidence
 from openends.coding.space import Sample, Space
 from openends.text.vectors import Vectors
 
-CUT = 0.24  # The score from which an answer takes a code.
-FLOOR = 0.17  # The lower one from which it takes its best code.
+CUT = 0.26  # The score from which an answer takes a code.
+FLOOR = 0.2  # The lower one from which it takes its best code.
 SLOPE = 15  # Log-odds per unit of score.
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.coding.arrays import directions
+from openends.coding.arrays import directions, line_through
 from openends.coding.reader import Reader
 from openends.text.vectors import Vectors
 
@@ -45,7 +45,6 @@ it is not bad at all | it is not very good
 the pay is fair | the pay is too low
 """
 PAIRS = [line.split(" | ") for line in _OPPOSITES.strip().splitlines()]
-RIDGE = 1.0
 NEUTRAL = 0.3  # The praises above score about 1, and the complaints -1.
 
 
@@ -67,9 +66,8 @@ class Tone:
                 texts += [first, both]
                 spans += [[(0, len(first))], [(0, len(first)), (len(first) + 2, len(both))]]
                 signs += [sign, sign, -sign]
-        vectors = reader.in_context(texts, spans, "Reading the tone").astype(float)
-        centred = vectors - vectors.mean(0)
-        slope = centred.T @ np.linalg.solve(centred @ centred.T + RIDGE * np.eye(len(signs)), signs)
+        vectors = reader.in_context(texts, spans, "Reading the tone")
+        slope = line_through(vectors, np.array(signs))
         aim = directions([slope])[0]
         neutral = NEUTRAL / max(np.linalg.norm(slope), 1e-9)
         return cls(aim, float(neutral), float(vectors.mean(0) @ aim))
