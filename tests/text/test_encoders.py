@@ -150,6 +150,11 @@ def test_unusable_folders_get_one_line_and_leave_nothing(tiny, cache, name, cont
     assert not list((cache / "models").iterdir())
 
 
+def test_a_cache_that_cannot_be_written(tiny, cache):
+    cache.write_text("a file is in the way")
+    assert load_encoder(tiny[0]).encode(["a"]).shape == (1, WIDTH)
+
+
 def test_int8_pairs_cannot_saturate():
     weight = np.random.default_rng(0).standard_t(3, (64, 500)).astype(np.float32)
     whole, scale = graph.quantize(weight)

@@ -47,7 +47,7 @@ def fetch(repository: str) -> Path:
         offered = {file.rfilename for file in about.siblings or ()}
         weights = next((name for name in WEIGHTS if name in offered), "")
         paths = [
-            hub.hf_hub_download(repository, name, revision=about.sha, tqdm_class=Bar)
+            hub.hf_hub_download(repository, name, tqdm_class=Bar)
             for name in (*SETTINGS, weights, f"{weights}_data")
             if name in offered
         ]

@@ -8,6 +8,8 @@ import hashlib
 import os
 import re
 import tempfile
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -50,23 +52,21 @@ def fingerprint(source: Path | str, int8: bool) -> str:
 def prepared(source: Path | str, int8: bool) -> Path:
     """The prepared model's folder, made if it is not there. It appears whole or not at all."""
     home = Path(os.environ.get("OPENENDS_CACHE") or user_cache_path("openends")) / "models"
-    folder = home / fingerprint(source, int8)
+    name = fingerprint(source, int8)
+    if not (home / name).is_dir():
+        with suppress(OSError):
+            home.mkdir(parents=True, exist_ok=True)
+        if not os.access(home, os.W_OK):
+            home = Path(_temporary_home().name)
+    folder = home / name
     if folder.is_dir():
         return folder
-    try:
-        home.mkdir(parents=True, exist_ok=True)
-        scratch = tempfile.TemporaryDirectory(dir=home, prefix=".")
-    except OSError as error:
-        raise OSError(
-            f"Cannot keep the model in {home} ({error.strerror}). "
-            "Set OPENENDS_CACHE to a folder that you can write to."
-        ) from error
-    with scratch:
+    with tempfile.TemporaryDirectory(dir=home, prefix=".") as scratch:
         from openends.text.conversion import convert
 
         original = source if isinstance(source, Path) else hub.fetch(source)
         progress.report("Preparing the model, once")
-        draft = Path(scratch.name) / "model"
+        draft = Path(scratch) / "model"
         draft.mkdir()
         convert(original, draft, int8)
         try:
@@ -75,3 +75,9 @@ def prepared(source: Path | str, int8: bool) -> Path:
             if not folder.is_dir():  # Otherwise another process was quicker.
                 raise
     return folder
+
+
+@cache
+def _temporary_home() -> tempfile.TemporaryDirectory[str]:
+    """Where the user's cache cannot be written, models are kept until the process ends."""
+    return tempfile.TemporaryDirectory(prefix="openends-", ignore_cleanup_errors=True)
