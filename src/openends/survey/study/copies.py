@@ -17,8 +17,9 @@ from openends.survey.study.snapshot import Sheet
 
 MIN_WORDS = 12
 """Shorter answers are often the same by chance."""
-THRESHOLD = 0.6
+THRESHOLD = 0.68
 """The Jaccard similarity of word pairs. One word changed in twelve leaves 0.69."""
+SHOWN = 20
 COLUMNS = 2**31 - 1
 CHUNK = 50_000
 UNSPACED = r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2})"
@@ -67,21 +68,27 @@ def _word_pairs(texts: pa.Array) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
     return np.bincount(owners[1:][kept], minlength=len(texts)), pairs.astype(np.int32)
 
 
+def _people(sheet: Sheet) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each group with each of its rows, sorted."""
+    given = np.append(sheet.answers.copies, -1)[sheet.answers.boxes]
+    rows = given.shape[1] or 1
+    return np.divmod(np.unique((given * rows + np.arange(given.shape[1]))[given >= 0]), rows)
+
+
+def tally(sheet: Sheet) -> tuple[int, int]:
+    groups, rows = _people(sheet)
+    return len(np.unique(groups)), len(np.unique(rows))
+
+
 def listing(sheet: Sheet, limit: int | None = None) -> list[Copies]:
-    """The groups with the most answers first."""
-    answers = sheet.answers
-    flagged = np.flatnonzero(answers.copies >= 0)
-    if not len(flagged):
-        return []
-    given = np.append(answers.copies, -1)[answers.boxes.T]
-    rows = np.nonzero(given >= 0)[0]
-    people = pd.Series(rows).groupby(given[given >= 0]).indices
-    members = pd.Series(flagged).groupby(answers.copies[flagged]).indices
-    ids = respondents.ids(sheet.state)
-    return [
-        Copies(
-            tuple(describe(sheet, id) for id in flagged[members[group]]),
-            tuple(ids.iloc[np.unique(rows[people[group]])]),
-        )
-        for group in sorted(people, key=lambda group: -len(people[group]))[:limit]
-    ]
+    """The groups with the most respondents first."""
+    groups, rows = _people(sheet)
+    names, starts, sizes = np.unique(groups, return_index=True, return_counts=True)
+    members = np.argsort(sheet.answers.copies, kind="stable")
+    bounds = np.searchsorted(sheet.answers.copies[members], [names, names + 1])
+    ids, found = pa.array(respondents.ids(sheet.state)), []
+    for group in np.argsort(-sizes, kind="stable")[:limit]:
+        answers = (describe(sheet, id) for id in members[slice(*bounds[:, group])][:SHOWN])
+        people = ids.take(rows[starts[group] : starts[group] + sizes[group]])
+        found.append(Copies(tuple(answers), tuple(people.to_pylist())))
+    return found

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from openends import progress
 from openends.survey.columns import id_column
@@ -57,22 +58,33 @@ def keys(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 def make_batch(export: Export, columns: Sequence[str], key: int) -> Batch:
     """Without columns, the question was not asked, and every row is blank."""
     progress.report("Finding repeats and near copies")
-    rows = len(export.table)
-    boxes = [_cells(export, name).combine_chunks() for name in columns]
-    cells = pa.concat_arrays(boxes or [pa.repeat(pa.scalar("", TEXT), rows)])
-    width = max(len(columns), 1)
+    texts, counts, grid = _distinct(export, columns)
+    _free_memory()
+    answers = pa.table({"text": texts, "count": counts, "copies": copies.find(texts, grid)})
+    boxes = pa.table({str(box): found for box, found in enumerate(grid)})
+    batch = Batch(key, tuple(columns), len(texts), Blob.of_table(answers), Blob.of_table(boxes))
+    del texts, answers
+    _free_memory()
+    return batch
+
+
+def _distinct(export: Export, columns: Sequence[str]) -> tuple[pa.Array, NDArray, NDArray]:
+    """The distinct answers in order of appearance, their counts, and which is in each box."""
+    rows, width = len(export.table), max(len(columns), 1)
+    chunks = [chunk for name in columns for chunk in _cells(export, name).chunks]
+    cells = pa.concat_arrays(chunks or [pa.repeat(pa.scalar("", TEXT), rows)])
     if width > 1:
         cells = cells.take(np.arange(len(cells)).reshape(width, rows).T.ravel())
-    known_as = keys(cells)
-    filled = np.flatnonzero(pc.binary_length(known_as).to_numpy())
-    found = pc.dictionary_encode(known_as.take(filled)).indices.to_numpy()
-    del known_as
-    _, first, counts = np.unique(found, return_index=True, return_counts=True)
-    texts = pc.utf8_trim_whitespace(cells.take(filled[first]))
-    grid = np.full(len(cells), -1, np.int32)
-    grid[filled] = found
-    grid = np.ascontiguousarray(grid.reshape(rows, width).T)
-    answers = {"text": texts, "count": counts.astype(np.int32), "copies": copies.find(texts, grid)}
-    places = {str(box): answers_in_box for box, answers_in_box in enumerate(grid)}
-    blobs = Blob.of_table(pa.table(answers)), Blob.of_table(pa.table(places))
-    return Batch(key, tuple(columns), len(texts), *blobs)
+    encoded = pc.dictionary_encode(keys(cells))
+    found = encoded.indices.to_numpy()
+    if (blank := pc.index(encoded.dictionary, "").as_py()) >= 0:
+        found = np.where(found == blank, -1, found - (found > blank))
+    ids, first, counts = np.unique(found, return_index=True, return_counts=True)
+    texts = pc.utf8_trim_whitespace(cells.take(first[ids >= 0]))
+    grid = np.ascontiguousarray(found.reshape(rows, width).T, np.int32)
+    return texts, counts[ids >= 0].astype(np.int32), grid
+
+
+def _free_memory() -> None:
+    """Arrow keeps what it has freed, which with a million answers is room that the coder needs."""
+    pa.default_memory_pool().release_unused()

@@ -159,6 +159,10 @@ class StudyReader:
         """Long answers that several respondents gave in nearly the same words."""
         return copies.listing(self._sheet(question), limit)
 
+    def count_copies(self, question: str | None = None) -> tuple[int, int]:
+        """How many groups of near copies there are, and how many respondents are in them."""
+        return copies.tally(self._sheet(question))
+
     def proposals(self, question: str | None = None) -> list[Code]:
         """New themes among the answers that fit no code. They count only once accepted."""
         return learning.proposals(self._sheet(question))

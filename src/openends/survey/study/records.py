@@ -140,7 +140,9 @@ class Copies:
     """Long answers from different respondents that are the same or nearly so."""
 
     answers: tuple[Answer, ...]
+    """Its first 20 distinct wordings."""
     respondents: tuple[str, ...]
+    """The IDs of all who gave one."""
 
 
 @dataclass(frozen=True)

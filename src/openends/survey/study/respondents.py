@@ -50,7 +50,7 @@ def ids(state: State) -> pd.Series:
         else pa.array(np.arange(1, wave.rows + 1)).cast(TEXT)
         for wave in state.waves
     ]
-    return pa.chunked_array(parts, TEXT).to_pandas()
+    return pa.concat_arrays(parts).to_pandas()
 
 
 def waves(state: State) -> NDArray[np.intp]:

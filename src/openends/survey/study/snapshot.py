@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Code, Codebook
@@ -182,9 +183,8 @@ class Sheet:
 
     def united(self, layer: Assignments) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
         """Each respondent's status, and codes by respondents, over all the boxes."""
-        numbers = np.array(self.codebook.numbers, np.int64)
-        order = np.argsort(numbers)
-        positions = order[np.searchsorted(numbers[order], layer.mentions["code"])]
+        numbers = pa.array(self.codebook.numbers, pa.int64())
+        positions = pc.index_in(layer.mentions["code"], numbers).to_numpy()
         # The empty box, -1, reads the spare last entry.
         codes = np.zeros((len(numbers), len(layer) + 1), bool)
         codes[positions, layer.mentions["answer"]] = True
