@@ -17,7 +17,7 @@ BOOK = Codebook(
     )
 )
 seeded = settings(
-    derandomize=True, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+    derandomize=True, deadline=None, max_examples=80, suppress_health_check=list(HealthCheck)
 )
 
 

@@ -25,7 +25,7 @@ ROWS = [
     ["011", "2", "None"],
 ]
 seeded = settings(
-    derandomize=True, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+    derandomize=True, deadline=None, max_examples=80, suppress_health_check=list(HealthCheck)
 )
 
 

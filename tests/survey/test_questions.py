@@ -7,8 +7,9 @@ from openends.survey.columns import closed_columns, id_column, is_personal, weig
 from openends.survey.exports import Export, read_export
 from openends.survey.questions import open_questions
 
-WORDS = ["slow", "rude", "staff", "price", "queue", "pool", "cold", "clean", "late", "very", "too", "the", "was", "at", "and", "never"]
-GIVEN = ["Ann", "Bo", "Cy", "Dee", "Eli", "Fay", "Gus", "Hal", "Ida", "Jo", "Kit", "Lu", "Max", "Ned", "Ola", "Pia"]
+WORDS = ["slow", "rude", "staff", "price", "queue", "pool", "cold", "late", "very", "the", "was"]
+GIVEN = ["Ann", "Bo", "Cy", "Dee", "Eli", "Fay", "Gus", "Hal", "Ida", "Jo", "Kit", "Lu", "Max"]
+GIVEN += [name + "ra" for name in GIVEN]
 CHOICES = ["From a friend or a colleague", "On the radio, or on television", "By walking past"]
 
 

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from openends.survey import limits
-from openends.survey.delimited import is_list, open_text, text_rows
+from openends.survey.delimited import is_list, text_columns
+from openends.survey.gathering import TEXT, gather
 from openends.survey.workbooks import as_text, sheet_rows
-
-TEXT = pa.large_string()
 
 
 @dataclass(frozen=True)
@@ -61,10 +57,9 @@ def read_grid(
     elif start.startswith((b"$FL2", b"$FL3")):
         grid = _read_spss(path, encoding)
     elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        grid = Grid(_gather(path, sheet_rows(path, sheet, prefer)))
+        grid = Grid(gather(path, sheet_rows(path, sheet, prefer)))
     else:
-        with open_text(path, encoding) as file:
-            columns = _gather(path, text_rows(path, file))
+        columns = text_columns(path, encoding)
         grid = Grid(columns, is_list=len(columns) == 1 and is_list(path))
     for column in grid.columns:
         if (pc.max(pc.binary_length(column)).as_py() or 0) > 10_000:
@@ -83,22 +78,6 @@ def first_bytes(path: Path) -> bytes:
     limits.check(path, "bytes", path.stat().st_size)
     with path.open("rb") as file:
         return file.read(512)
-
-
-def _gather(path: Path, rows: Iterator[list[str]]) -> list[pa.ChunkedArray]:
-    """Turn rows into columns a batch at a time, so that few Python strings are ever alive."""
-    columns: list[list[pa.Array]] = []
-    height, size = 0, 1
-    while batch := list(islice(rows, size)):
-        widths = np.fromiter(map(len, batch), np.int64, len(batch))
-        width = max(widths.max(), len(columns), 1)
-        limits.check_shape(path, height + len(batch), width)
-        columns += [[pa.nulls(height, TEXT)] for _ in range(width - len(columns))]
-        cells, starts = pa.array(batch, pa.list_(TEXT)).values, widths.cumsum() - widths
-        for position, column in enumerate(columns):
-            column.append(cells.take(pa.array(starts + position, mask=widths <= position)))
-        height, size = height + len(batch), min(4 * size, 4096, 2**20 // width)
-    return [pa.chunked_array(column, TEXT) for column in columns]
 
 
 def _read_parquet(path: Path) -> Grid:

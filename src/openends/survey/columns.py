@@ -44,7 +44,8 @@ ASKS_FOR_TEXT = re.compile(
 )
 ASKS_TO_CHOOSE = re.compile(r"\b(?:all that apply|select|choose|tick|selected choice)\b")
 CONTACT_VALUE = re.compile(
-    r"\S+@\S+\.\w+|(?:https?://|www\.)\S+|^mozilla/.*|^(?:\d+\.){3}\d+$|^(?:[\da-f]*:){3}[\da-f:]+$|"
+    r"\S+@\S+\.\w+|(?:https?://|www\.)\S+|^mozilla/.*|"
+    r"^(?:\d+\.){3}\d+$|^(?:[\da-f]*:){3}[\da-f:]+$|"
     r"^(?:\+|\(|0(?!\d[./-]\d\d[./-]\d{4}|[.,]))(?:[ ./()-]{0,2}\d){9,14}$|^\d{3}[ .-]\d{3}[ .-]\d{4}$|"
     r"^\d+\w?,? (?:[\w.]+ ){1,3}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|blvd)\b.*",
     re.IGNORECASE,

@@ -1,10 +1,11 @@
-"""Text files as rows of cells: CSV, TSV, or one answer a line."""
+"""Text files as columns of cells: CSV, TSV, or one answer a line."""
 
 from __future__ import annotations
 
+import codecs
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -12,8 +13,12 @@ from pathlib import Path
 from typing import TextIO
 
 import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 
 from openends.survey import limits
+from openends.survey.gathering import TEXT, gather
 
 SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\ufdd0"  # Unicode keeps this code point out of all text.
@@ -44,22 +49,76 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
         raise ValueError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
 
 
-def text_rows(path: Path, file: TextIO) -> Iterator[list[str]]:
-    """The rows of an open text file. A blank line is a row without cells."""
+def text_columns(path: Path, encoding: str | None = None) -> list[pa.ChunkedArray]:
+    """The columns of a text file. A cell is null where its row is too short to have it."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LIMITS["characters in a line"]))
-    head = list(islice(_lines(path, file), 300))
-    if head and "\0" in head[0]:
-        raise UnicodeError
-    stated = re.fullmatch(r'"?sep=(.)"?\s*', head[0], re.IGNORECASE) if head else None
-    separator = stated[1] if stated else _separator(head, is_list(path))
+    with open_text(path, encoding) as file:
+        head = list(islice(_lines(path, file), 300))
+        if not head:
+            return []
+        if "\0" in head[0]:
+            raise UnicodeError
+        stated = re.fullmatch(r'"?sep=(.)"?\s*', head[0], re.IGNORECASE)
+        separator = stated[1] if stated else _separator(head, is_list(path))
+        first = _parse(head[bool(stated) :], separator)[:1]
+        spaced = separator in ";,|" and _is_spaced(first)
+        width = len(first[0]) if first else 1
+        data = _as_utf8(path, file, width)
+        if width > 1 and not spaced and (columns := _read_regular(data, separator, width)):
+            return columns
+        del data
+        return gather(path, _rows(path, file, separator, bool(stated), spaced))
+
+
+def _as_utf8(path: Path, file: TextIO, width: int) -> bytearray:
+    data, lines = bytearray(), 0
+    file.seek(0)
+    while part := file.read(2**20):
+        data += part.encode()
+        limits.check_shape(path, lines := lines + (part.count("\n") or part.count("\r")), width)
+    return data
+
+
+def _read_regular(data: bytearray, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+    """Most files have rows of one width and orderly quotation marks, and Arrow reads those fast.
+
+    Arrow would take a stray mark as the start of a cell that swallows the next rows.
+    """
+    start = len(codecs.BOM_UTF8) * data.startswith(codecs.BOM_UTF8)
+    text, edges = np.frombuffer(data, np.uint8)[start:], list(f'{separator}\r\n"'.encode())
+    marks = 0
+    for offset in range(0, len(text), 2**20):
+        places = offset + np.flatnonzero(text[offset : offset + 2**20] == ord('"'))
+        outside = places - 1 + 2 * ((marks + np.arange(len(places))) % 2)
+        if not np.isin(text.take(outside, mode="clip"), edges).all():
+            return None
+        marks += len(places)
+    if marks % 2 or not separator.isascii():
+        return None
+    names = [str(position) for position in range(width)]
+    try:
+        return pyarrow.csv.read_csv(
+            pa.py_buffer(data),
+            pyarrow.csv.ReadOptions(column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
+        ).columns
+    except pa.ArrowInvalid:
+        return None
+
+
+def _rows(
+    path: Path, file: TextIO, separator: str, stated: bool, spaced: bool
+) -> Iterator[list[str]]:
+    """A blank line is a row without cells."""
     quoting = csv.QUOTE_MINIMAL
     if separator in (NO_SEPARATOR, "\t") and not _is_quoted(path, file, separator):
         quoting = csv.QUOTE_NONE  # Lists and TSV often hold quotation marks as they were typed.
     reader = csv.reader(
-        islice(_lines(path, file), bool(stated), None),
+        islice(_lines(path, file), stated, None),
         delimiter=separator,
         quoting=quoting,
-        skipinitialspace=separator in ";,|" and _is_spaced(_parse(head[:1], separator)),
+        skipinitialspace=spaced,
         strict=True,
     )
     whole = 0
@@ -70,7 +129,7 @@ def text_rows(path: Path, file: TextIO) -> Iterator[list[str]]:
     except csv.Error as error:
         raise ValueError(
             f"{path.name} has a stray quotation mark in the row that starts on line "
-            f"{whole + 1 + bool(stated):,}. Close or remove it, or export the file again."
+            f"{whole + 1 + stated:,}. Close or remove it, or export the file again."
         ) from error
 
 
@@ -95,8 +154,7 @@ def _is_quoted(path: Path, file: TextIO, separator: str) -> bool:
     if separator == NO_SEPARATOR and is_list(path):
         return False
     try:
-        rows = csv.reader(_lines(path, file), delimiter=separator, strict=True)
-        limits.check(path, "rows", sum(1 for _ in islice(rows, limits.LIMITS["rows"] + 1)))
+        deque(csv.reader(_lines(path, file), delimiter=separator, strict=True), maxlen=0)
     except csv.Error:
         return False
     return True

@@ -16,7 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from openends import progress
-from openends.survey.cells import TEXT, Grid, read_grid
+from openends.survey.cells import Grid, read_grid
+from openends.survey.gathering import TEXT
 from openends.survey.headers import Header, find_header, tidy, unique
 from openends.survey.workbooks import as_text
 

@@ -64,6 +64,8 @@ def _defuse(column: pa.Array) -> pa.Array:
         column = column.cast(column.type.value_type)
     if column.type not in (pa.string(), pa.large_string()):
         return column
+    if not pc.any(pc.less(column, "A")).as_py():  # Every sign of a formula sorts before letters.
+        return column
     runs = pc.match_substring_regex(column, FORMULA)
     if not pc.any(runs).as_py():
         return column

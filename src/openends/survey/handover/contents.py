@@ -51,17 +51,21 @@ class Column:
 
     def pieces(self, most: int, encoding: str) -> list[Column]:
         """Text of over `most` bytes goes on in further columns, so that none is cut off."""
-        if self.values.dtype != "str":
+        cells = self.values
+        if cells.dtype != "str":
             return [self]
-        pieces, rest = [self.values], self.values[self.values.str.len() > most // 4]
-        heads = rest.map(lambda text: text.encode(encoding)[:most].decode(encoding, "ignore"))
-        if (heads == rest).all():
+        heads, tails = {}, {}
+        for row, text in cells[cells.str.len() > most // 4].items():
+            if (head := text.encode(encoding)[:most].decode(encoding, "ignore")) != text:
+                heads[row] = head.rstrip(" ") or head  # SPSS drops the spaces that end a text.
+                tails[row] = text[len(heads[row]) :]
+        if not heads:
             return [self]
-        pieces[0] = self.values.mask(self.values.index.isin(heads.index), heads)
-        tails = [text[len(head) :] for text, head in zip(rest, heads, strict=True)]
-        more = pd.Series(tails, rest.index, str).reindex(self.values.index, fill_value="")
+        first = pd.Series(heads, dtype=str).reindex(cells.index).fillna(cells)
+        more = pd.Series(tails, dtype=str).reindex(cells.index, fill_value="")
         name = self.name.removesuffix(" (continued)") + " (continued)"
-        return [replace(self, values=pieces[0]), *Column(name, more, name).pieces(most, encoding)]
+        rest = Column(name, more, name, verbatim=True)
+        return [replace(self, values=first), *rest.pieces(most, encoding)]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from openends.survey.tables.groups import Groups, groups_by, waves_of
 from openends.survey.tables.lines import (
@@ -69,9 +68,9 @@ def pairs(
     """The codes that come together more often than by chance, the most marked first."""
     responses = study.responses(question)
     rows = responses.answering & in_wave(responses, wave)
-    codes, weights = sparse.csr_array(responses.codes[rows], dtype=float), responses.weights[rows]
-    counts = (codes.T @ codes).toarray()
-    shares = (codes.T @ (codes * weights[:, None])).toarray() / (weights.sum() or 1)
+    codes, weights = responses.codes[rows], responses.weights[rows]
+    sums = _Sums.of(codes, codes.T, weights)
+    counts, shares = sums.count, sums.weight / (weights.sum() or 1)
     chance = np.outer(shares.diagonal(), shares.diagonal())
     enough = counts >= max(least, smallest_cell(study, None))
     found = np.argwhere(np.triu(enough & (shares > chance), 1)).tolist()
@@ -93,8 +92,13 @@ class _Sums:
 
     @classmethod
     def of(cls, lines: Mask, columns: Mask, weights: Floats) -> _Sums:
-        left, right = sparse.csr_array(lines).T, sparse.csr_array(columns.T, dtype=float)
-        return cls(*((left @ (right * weights[:, None] ** n)).toarray() for n in range(3)))
+        """From respondents x lines and columns x respondents, a few thousand at a time."""
+        sums = np.zeros((3, len(columns), lines.shape[1]))
+        for start in range(0, len(weights), 4096):
+            part = slice(start, start + 4096)
+            powers = weights[part] ** np.arange(3)[:, None, None]
+            sums += (columns[:, part] * powers) @ lines[part].astype(float)
+        return cls(*sums.transpose(0, 2, 1))
 
     def through(self, measured: Mask) -> _Sums:
         """From sums by wave to each line's sums over the waves that were coded for it."""
@@ -168,8 +172,7 @@ def _tabulate(
 
 def _disjoint(columns: Mask) -> Mask:
     """The pairs of columns that share no respondent. The total shares some with every group."""
-    members = sparse.csr_array(columns, dtype=np.int64)
-    return (members @ members.T).toarray() == 0
+    return np.array([~(columns & column).any(axis=1) for column in columns])
 
 
 def _z_scores(shares: Floats, bases: Floats, comparable: Mask) -> Floats:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 from openends.survey.exports import listed, match_column
 from openends.survey.numbers import read_scores
@@ -109,6 +108,8 @@ def regress(
     A standard error is the larger of the robust one (HC1) and the one for equal variances. The
     robust one alone calls it certain when nobody in a small group gives a rare code.
     """
+    from scipy import special
+
     count, terms = design.shape
     weighted = design * weights[:, None]
     influence = weighted @ np.linalg.inv(weighted.T @ design)
