@@ -28,12 +28,6 @@ def directions(rows: ArrayLike) -> Vectors:
     return snap(unit_rows(rows))
 
 
-def line_through(vectors: Vectors, targets: Floats) -> Floats:
-    """The slopes of a ridge regression, for a few rows of length 1."""
-    centred = vectors - vectors.mean(0, float)
-    return centred.T @ np.linalg.solve(centred @ centred.T + np.eye(len(centred)), targets)
-
-
 def ranges(starts: Indices, ends: Indices) -> Indices:
     """Every `range(start, end)`, one after the other."""
     sizes = ends - starts

@@ -22,6 +22,7 @@ from openends.coding.engines import ENGINES
 from openends.coding.model import Coding, Model
 from openends.coding.reader import Reader
 from openends.coding.space import Sample, Space
+from openends.coding.student import LESSONS, Student
 from openends.coding.teaching import Examples
 from openends.coding.tone import Tone
 from openends.text import TfidfEncoder, choose_encoder, load_encoder
@@ -99,7 +100,7 @@ class Coder(BaseEstimator):
         reader = self._new_reader(corpus, codebook)
         block = corpus.sample(reader)
         sample = Sample.of(block, Space.of(block), self.question)
-        model = Model(Codebook(), sample.space, Tone.of(reader))
+        model = Model(Codebook(), sample.space, Tone.of(reader, self.question))
         if codebook is not None:
             model = teaching.with_codes(model, codebook, sample, reader)
         elif corpus.size:
@@ -110,7 +111,10 @@ class Coder(BaseEstimator):
         if model.steps and corpus.size and (self.overlap, self.outliers) != (None, None):
             limited = model.steps[0].limited(sample, self.overlap, self.outliers)  # type: ignore
             model = replace(model, steps=(limited,))
-        self._model = teaching.with_examples(model, coded, corpus, sample, reader)
+        if not corpus.resident:
+            lessons = corpus.block(reader, np.arange(LESSONS))
+            reader = replace(reader, student=Student.taught(lessons))
+        self._model = teaching.with_examples(model, coded, corpus, self.question, reader)
         self._reader = reader
         return self
 
@@ -124,7 +128,8 @@ class Coder(BaseEstimator):
 
     def code(self, answers: Answers) -> Coding:
         """Each answer's status and codes, with their confidence, evidence and tone."""
-        return self._fitted.code(corpus_of(answers), self._reader)
+        corpus, model = corpus_of(answers), self._fitted
+        return corpus.memory.keep("coding", model, lambda: model.code(corpus, self._reader))
 
     def read(self, answers: Answers) -> Corpus:
         """Pass the result to other methods in place of the answers, and they are read once."""
@@ -141,7 +146,7 @@ class Coder(BaseEstimator):
         sample = self._sample(corpus)
         model = teaching.with_codes(self._fitted, codebook, sample, self._reader)
         coded = teaching.listed(examples, len(corpus))
-        return self._with(teaching.with_examples(model, coded, corpus, sample, self._reader))
+        return self._with(teaching.with_examples(model, coded, corpus, self.question, self._reader))
 
     def split(self, code: int | str, answers: Answers, parts: int = 2) -> Coder:
         """A coder in which new codes share out the answers of this one."""
@@ -197,7 +202,8 @@ class Coder(BaseEstimator):
             if isinstance(value, str | float | Integral) and name not in ("cache", "encoder")
         }
         state = encoder.state() if isinstance(encoder, TfidfEncoder) else encoder.name
-        storage.write({"settings": settings, "encoder": state, "model": self._model}, path)
+        parts = {"encoder": state, "student": self._reader.student, "model": self._model}
+        storage.write({"settings": settings, **parts}, path)
 
     @classmethod
     def load(
@@ -210,7 +216,8 @@ class Coder(BaseEstimator):
         elif encoder is None and (encoder := stored["encoder"]) is None:
             raise ValueError("This coder was fitted with your own encoder. Pass it as `encoder`.")
         coder = cls(**stored["settings"], encoder=encoder, cache=cache)
-        coder._model, coder._reader = stored["model"], Reader(load_encoder(encoder), cache)
+        coder._model = stored["model"]
+        coder._reader = Reader(load_encoder(encoder), cache, stored["student"])
         return coder
 
     @property

@@ -45,7 +45,7 @@ class Corpus:
         self.counts = np.array([counts[text] for text in self.texts], int)
         place = {text: position for position, text in enumerate(self.texts)}
         self.rows: Indices = np.array([place[text] for text in given], int)
-        self._memory = Memory()
+        self.memory = Memory()
         self._reading = threading.RLock()
 
     def __len__(self) -> int:
@@ -86,7 +86,7 @@ class Corpus:
 
     def _keep(self, name: str, reader: Reader, read: Callable[[], Block]) -> Block:
         with self._reading:
-            return self._memory.keep(name, reader.key, read)
+            return self.memory.keep(name, reader.key, read)
 
 
 Answers = Iterable[object] | Corpus

@@ -42,9 +42,9 @@ def cluster(
 
 def _named(name: str) -> Any:
     if name == "cocluster":
-        from openends.cocluster import InformationTheoreticCoclustering
+        from openends.cocluster import BlockValueDecomposition, OverlappingPatternSearch
 
-        return InformationTheoreticCoclustering()
+        return OverlappingPatternSearch(BlockValueDecomposition())
     from openends import cluster
 
     if name == "kmedoids":

@@ -71,9 +71,38 @@ _BEFORE_NOUNS = frozenset(
 )
 # The only function words that a label may have inside it, or start with.
 _LINKS = frozenset(
-    "of for to with in on and & de del la du des di da do para con en y et à und für von mit van voor".split()
+    [
+        "of",
+        "for",
+        "to",
+        "with",
+        "in",
+        "on",
+        "and",
+        "&",
+        "de",
+        "del",
+        "la",
+        "du",
+        "des",
+        "di",
+        "da",
+        "do",
+        "para",
+        "con",
+        "en",
+        "y",
+        "et",
+        "à",
+        "und",
+        "für",
+        "von",
+        "mit",
+        "van",
+        "voor",
+    ]
 )
-_OPENERS = frozenset("no not too more".split())
+_OPENERS = frozenset(["no", "not", "too", "more"])
 
 
 class Phrase(NamedTuple):

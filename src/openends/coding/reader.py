@@ -2,91 +2,46 @@
 
 import os
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from openends import progress
 from openends.coding.arrays import Indices, directions
 from openends.coding.block import Block
 from openends.coding.cache import VectorCache
-from openends.text import SentenceEncoder, non_answer, words
-from openends.text.clauses import Span, clauses
+from openends.coding.parsing import bag, block_of, parse
+from openends.coding.student import Student
+from openends.text import SentenceEncoder
+from openends.text.clauses import Span
 from openends.text.vectors import Vectors
 
-ASIDE = 25  # Characters. A longer clause is never a mere "no" or "not sure".
 CONTEXT = 0.5  # The whole answer's share in a clause's vector, for encoders without tokens.
 
 
-class Parsed(NamedTuple):
-    """Answers cut into clauses, and those into words."""
-
-    texts: list[str]
-    spans: list[list[Span]]
-    words: list[list[str]]
-
-
-def parse(texts: list[str]) -> Parsed:
-    """Leave out asides such as the "No" of "No. The price."."""
-    spans, found = [], []
-    for text in texts:
-        cut = clauses(text)
-        if len(cut) > 1:
-            cut = [(a, b) for a, b in cut if b - a > ASIDE or not non_answer(text[a:b])] or cut
-        spans.append(cut)
-        found += [words(text[start:end]) for start, end in cut]
-    return Parsed(texts, spans, found)
-
-
-def bag(clause_words: list[list[str]], vocabulary: list[str]) -> sparse.csr_array:
-    """Clauses × vocabulary, with a 1 where the clause has the word."""
-    column = {word: position for position, word in enumerate(vocabulary)}
-    columns = np.array([column.get(word, -1) for some in clause_words for word in some], np.int32)
-    rows = np.repeat(np.arange(len(clause_words), dtype=np.int32), list(map(len, clause_words)))
-    known = columns >= 0
-    found = sparse.csr_array(
-        (np.ones(known.sum(), np.float32), (rows[known], columns[known])),
-        shape=(len(clause_words), len(vocabulary)),
-    )
-    found.data[:] = 1
-    return found
-
-
-def assemble(
-    parsed: Parsed,
-    counts: Indices,
-    vectors: Vectors,
-    found: sparse.csr_array,
-    vocabulary: list[str],
-    word_vectors: Vectors,
-) -> Block:
-    bounds = np.append(0, np.cumsum(list(map(len, parsed.spans)), dtype=int))
-    spans = np.array([span for some in parsed.spans for span in some], np.int32).reshape(-1, 2)
-    return Block(parsed.texts, counts, bounds, spans, vectors, found, vocabulary, word_vectors)
-
-
+@dataclass(frozen=True, eq=False)
 class Reader:
-    """An encoder, and the file that remembers its work."""
+    """An encoder, the file that remembers its work, and the student that stands in for it."""
 
-    def __init__(self, encoder: Any, cache: str | os.PathLike[str] | None = None) -> None:
-        self.encoder = encoder
-        self.cache = cache
+    encoder: Any
+    cache: str | os.PathLike[str] | None = None
+    student: Student | None = None
 
     @property
     def key(self) -> Hashable:
         """Equal for two readers only if they make the same blocks."""
-        return getattr(self.encoder, "fingerprint", None) or getattr(
-            self.encoder, "encoder", self.encoder
-        )
+        return getattr(self.encoder, "fingerprint", self.encoder), self.student
 
     def read(self, texts: list[str], counts: Indices) -> Block:
-        parsed = parse(texts)
-        vocabulary = sorted({word for some in parsed.words for word in some})
-        vectors = self.in_context(texts, parsed.spans)
-        found = bag(parsed.words, vocabulary)
+        if self.student and texts:
+            return self.student.read(texts, counts, self.in_context)
+        spans, words = parse(texts)
+        vocabulary = sorted({word for some in words for word in some})
+        vectors = self.in_context(texts, spans)
         word_vectors = self.alone(vocabulary, "Reading the words")
-        return assemble(parsed, counts, vectors, found, vocabulary, word_vectors)
+        found = bag(words, vocabulary)
+        return block_of(texts, counts, spans, vectors, found, vocabulary, word_vectors)
 
     def alone(self, phrases: Sequence[str], step: str = "Naming the codes") -> Vectors:
         """A vector for each word or phrase, read by itself."""

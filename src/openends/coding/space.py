@@ -9,7 +9,7 @@ import numpy as np
 
 from openends.coding.arrays import Flags, Floats, directions, highest, snap
 from openends.coding.block import Block
-from openends.text import function_words, languages_of, words
+from openends.text import function_words_of, words
 from openends.text.vectors import Vectors, unit_rows
 
 WORD_SHARE = 1 / 3  # Of a clause's score, the part that its best single word earns.
@@ -28,7 +28,8 @@ class Space:
     @classmethod
     def of(cls, block: Block) -> Space:
         weights = block.weights.astype(float)
-        middle = weights @ block.vectors / (weights.sum() + SHRINK)
+        middle = weights @ block.vectors / max(weights.sum(), 1e-9)
+        middle *= len(weights) / (len(weights) + SHRINK)
         word_middle = block.word_vectors.sum(0, float) / (len(block.word_vectors) + SHRINK)
         return cls(snap(middle), snap(word_middle))
 
@@ -74,7 +75,7 @@ class Sample:
 
     @cached_property
     def function_words(self) -> frozenset[str]:
-        return function_words(*languages_of(self.block.texts))
+        return function_words_of(self.block.texts)
 
     @cached_property
     def content(self) -> Flags:
@@ -105,9 +106,12 @@ class Sample:
 
 
 def _cosines(vectors: Vectors, middle: Vectors, aims: Vectors) -> Vectors:
-    """Between `vectors - middle` and unit `aims`, from products that are all exact."""
-    squares = np.einsum("ij,ij->i", vectors, vectors) - 2 * (vectors @ middle) + middle @ middle
+    """Between `vectors - middle` and unit `aims`, from products that are all exact.
+
+    Vectors count as 1 long. A student's guess is shorter, and so rightly scores less.
+    """
+    squares = 1 - 2 * (vectors @ middle) + middle @ middle
     products = vectors @ aims.T
     products -= aims @ middle
-    products /= np.sqrt(np.maximum(squares, 1e-6))[:, None]
+    products /= np.sqrt(np.maximum(squares, 0.01))[:, None]
     return products

@@ -15,6 +15,7 @@ from openends.coding.learning import Learner
 from openends.coding.model import Model
 from openends.coding.profile import Profiler
 from openends.coding.space import Space
+from openends.coding.student import Student
 from openends.coding.themes import Split, Themes
 from openends.coding.tone import Tone
 
@@ -23,7 +24,7 @@ Target = str | os.PathLike[str] | IO[bytes]
 VERSION = 1
 _KINDS = {
     kind.__name__: kind
-    for kind in (Code, Codebook, Learner, Model, Profiler, Space, Split, Themes, Tone)
+    for kind in (Code, Codebook, Learner, Model, Profiler, Space, Split, Student, Themes, Tone)
 }
 
 

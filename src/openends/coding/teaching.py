@@ -60,7 +60,7 @@ def with_codes(model: Model, codebook: Codebook, sample: Sample, reader: Reader)
 
 
 def with_examples(
-    model: Model, examples: dict[int, Names], corpus: Corpus, sample: Sample, reader: Reader
+    model: Model, examples: dict[int, Names], corpus: Corpus, question: str | None, reader: Reader
 ) -> Model:
     if not examples or not len(model.codebook):
         return model
@@ -77,6 +77,7 @@ def with_examples(
     if not said.any():
         return model
     block = corpus.block(reader, answers[said])
+    sample = Sample.of(corpus.sample(reader), model.space, question)
     before, sample_before = model.evidence(block), model.evidence(sample.block)
     learner, reliability = learn(block, truth[said], before, sample, sample_before)
     return replace(model.then(learner), reliability=reliability)

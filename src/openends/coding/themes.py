@@ -15,7 +15,7 @@ from openends.coding.space import Sample, Space
 from openends.text.vectors import Vectors
 
 CUT = 0.26  # The score from which an answer takes a code.
-FLOOR = 0.2  # The lower one from which it takes its best code.
+FLOOR = 0.18  # The lower one from which it takes its best code.
 SLOPE = 15  # Log-odds per unit of score.
 
 
