@@ -50,6 +50,12 @@ def test_shared_words_bring_texts_together():
     assert set(np.argsort(vectors[1:] @ vectors[0])[-2:]) == {3, 4}
 
 
+def test_a_new_word_matches_itself():
+    texts = ["app", "staff said the app crashed", "staff said the lift stopped"]
+    vectors = TfidfEncoder().fit(TEXTS).encode(texts)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.15
+
+
 def test_state_and_row_order():
     encoder = TfidfEncoder((1, 2)).fit(TEXTS)
     file = io.BytesIO()

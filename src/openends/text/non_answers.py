@@ -9,7 +9,7 @@ from openends.text.gibberish import is_mash, is_scrap
 from openends.text.vocabulary import MARKS, UNSPACED, word_lists
 
 LONGEST = 120  # Characters. People do not take longer to say nothing.
-STATES = ("padding", "gibberish", "nothing", "dont_know")  # In a mix, the last one wins.
+STATES = ("padding", "gibberish", "blank", "nothing", "dont_know")  # In a mix, the last one wins.
 
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]")
 _APOSTROPHES = re.compile("['’‘`´]")

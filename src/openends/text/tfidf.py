@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 HASHED = 128  # Dimensions that tell apart the words which the axes leave out or never saw.
-HASHED_WEIGHT = 0.2
+KNOWN_WEIGHT, NEW_WEIGHT = 0.2, 0.4  # A new word has nothing but its hashed direction.
 STEMMERS = {
     "ar": "arabic", "ca": "catalan", "da": "danish", "de": "german", "el": "greek",
     "en": "english", "es": "spanish", "fi": "finnish", "fr": "french", "hi": "hindi",
@@ -97,12 +97,15 @@ class TfidfEncoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A dense row of length 1 for each text, even one with no known word."""
         analyzed = list(map(self._analyzer(), texts))
+        known = set(self.terms_)
         hashed = np.zeros((len(analyzed), HASHED), np.float32)
         for row, (text, terms) in enumerate(zip(texts, analyzed, strict=True)):
-            for term in terms or words(text) or [text]:
-                hashed[row] += _signs(term)
+            terms = terms or words(text) or [text]
+            for term in terms:
+                hashed[row] += _signs(term) * (KNOWN_WEIGHT if term in known else NEW_WEIGHT)
+            hashed[row] /= (HASHED * len(terms)) ** 0.5
         latent = self._weigh(analyzed) @ self.axes_
-        return unit_rows(np.hstack([latent, HASHED_WEIGHT * unit_rows(hashed)]))
+        return unit_rows(np.hstack([latent, hashed]))
 
     @property
     def fingerprint(self) -> str:
