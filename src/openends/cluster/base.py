@@ -1,7 +1,8 @@
 """What the estimators share: checking, the final assignment, and prediction."""
 
 from abc import ABC, abstractmethod
-from math import inf
+from collections.abc import Callable
+from math import ceil, inf, sqrt
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -12,9 +13,10 @@ from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from openends.cluster.assignment import Budget, assign, fill_empty, within
+from openends.cluster.auto import MAX_CLUSTERS, Probe
 from openends.cluster.points import Points, distinct
 from openends.compiled import serial_blas
-from openends.metrics.dissimilarity import Rows, canonical, check_memory
+from openends.metrics.dissimilarity import Rows, Space, canonical, check_memory
 
 
 class NEOClustering(ClusterMixin, BaseEstimator, ABC):
@@ -41,10 +43,15 @@ class NEOClustering(ClusterMixin, BaseEstimator, ABC):
         rng = check_random_state(self.random_state)
         with serial_blas():
             points = self._points(rows, weights)
-            self._check_size(points)
-            k, alpha, beta = self.n_clusters, self.alpha, self.beta
-            self.n_clusters_, self.alpha_, self.beta_ = int(k), float(alpha), float(beta)
+            if not isinstance(self.n_clusters, str):
+                self._check_count(points, self.n_clusters, f"n_clusters={self.n_clusters}")
+            self.n_clusters_, self.alpha_, self.beta_ = self._settle(points, rng)
             budget = Budget.of(weights, self.alpha_, self.beta_)
+            if (given := budget.covered + budget.extra) < self.n_clusters_ and weights.min() == 1:
+                raise ValueError(
+                    f"alpha={self.alpha_:g} and beta={self.beta_:g} leave {given:g} memberships "
+                    f"for {self.n_clusters_} clusters. Raise alpha, or ask for fewer clusters."
+                )
             self._solve(points, self.n_clusters_, budget, rng)
         del points
         self._assign(self._costs(rows), weights, budget)
@@ -67,6 +74,30 @@ class NEOClustering(ClusterMixin, BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+    def _settle(self, points: Points, rng: np.random.RandomState) -> tuple[int, float, float]:
+        """k, α and β as numbers. Those that are estimated make room for those that are given."""
+        k: Any = self.n_clusters
+        alpha: Any = self.alpha
+        beta: Any = self.beta
+        if isinstance(k, str) or isinstance(beta, str) or alpha == "auto":
+            probe = Probe(self._squares(points), points.weights, 1 if k == "auto" else k, rng)
+            if k == "auto":
+                fewest = 1 if isinstance(alpha, str) else max(ceil(alpha + 1), 1)
+                self._check_count(points, fewest, f"alpha={alpha} needs {fewest} clusters, which")
+                k = probe.n_clusters(fewest, self._count_distinct(points, MAX_CLUSTERS))
+            extra, outliers = probe.shares(k) if "auto" in (alpha, beta) else (0, 0)
+            if isinstance(beta, str):
+                beta = outliers if beta == "auto" else probe.sigma_share(k)
+                beta = beta if isinstance(alpha, str) else max(beta, -alpha)
+            if alpha == "auto":
+                alpha = (1 + extra) * (1 - beta) - 1
+        alpha = sqrt(k) - 1 if alpha == "sqrt" else max(alpha, 0 - beta)
+        return int(k), float(alpha), float(beta)
+
+    def _squares(self, points: Points) -> Callable[[NDArray, NDArray], NDArray]:
+        """Squared distances between points at given positions, for the estimates."""
+        return Space(points.X, "sqeuclidean").between
 
     def _assign(self, costs: NDArray, weights: NDArray, budget: Budget) -> None:
         found = assign(costs, weights, budget)
@@ -109,14 +140,11 @@ class NEOClustering(ClusterMixin, BaseEstimator, ABC):
             "alpha", alpha, Real, lowest, inf if isinstance(k, str) else k - 1, "auto", "sqrt"
         )
 
-    def _check_size(self, points: Points) -> None:
-        if isinstance(self.n_clusters, str):
-            return
-        k = self.n_clusters
+    def _check_count(self, points: Points, k: int, subject: str) -> None:
         if (count := self._count_distinct(points, k)) < k:
             raise ValueError(
-                f"n_clusters={k} is more than the {count} distinct points of X "
-                f"(n_samples={len(points.position)}). Ask for fewer clusters."
+                f"{subject} is more than the {count} distinct points of X "
+                f"(n_samples={len(points.position)}). Give a lower value."
             )
         check_memory(k, len(points.position), np.float64, "n_clusters", "Ask for fewer clusters.")
 

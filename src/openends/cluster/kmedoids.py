@@ -1,5 +1,6 @@
 """Non-exhaustive, overlapping k-medoids."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,9 @@ from openends.metrics.dissimilarity import (
     check_square,
     measure,
 )
+
+SQUARES = ("cosine", "dice", "hamming", "jaccard", "kl", "matching", "russellrao", "sqeuclidean")
+"""The dissimilarities that behave like squared distances already."""
 
 
 class NEOKMedoids(CentreClustering):
@@ -129,6 +133,16 @@ class NEOKMedoids(CentreClustering):
         if self._precomputed:
             return np.ascontiguousarray(X[:, self.medoid_indices_].T, np.float64)
         return measure(X, self.cluster_centers_, self.metric)
+
+    def _squares(self, points: Points) -> Callable[[NDArray, NDArray], NDArray]:
+        def look_up(centres: NDArray, others: NDArray) -> NDArray:
+            return np.ascontiguousarray(points.X[np.ix_(others, centres)].T)
+
+        between = look_up if self._precomputed else Space(points.X, self.metric).between
+        if self.metric in SQUARES:
+            return between
+        lowest = min(points.X.min(), 0) if self._precomputed else 0
+        return lambda centres, others: (between(centres, others) - lowest) ** 2
 
     def _start(self, points: Points, k: int) -> NDArray | None:
         if self.init is None:

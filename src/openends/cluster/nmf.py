@@ -1,6 +1,6 @@
 """Non-negative matrix factorisation, cut into clusters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf
 from numbers import Integral
 from typing import Any
@@ -17,7 +17,7 @@ from openends.cluster.assignment import Budget
 from openends.cluster.base import NEOClustering, check_number
 from openends.cluster.points import Points
 from openends.compiled import kernel
-from openends.metrics.dissimilarity import Rows, check_memory
+from openends.metrics.dissimilarity import Rows, Space, check_memory
 
 
 class OverlappingNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClustering):
@@ -44,8 +44,6 @@ class OverlappingNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClust
     >>> sorted(model.top_terms(["price", "fees", "rude", "staff"], 2))
     [['price', 'fees'], ['staff', 'rude']]
     """
-
-    _auto_metric = "cosine"
 
     def __init__(
         self,
@@ -109,6 +107,9 @@ class OverlappingNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClust
         loadings = np.zeros(products.shape)
         _least_squares(components @ components.T, products, loadings)
         return np.ascontiguousarray(-loadings.T)
+
+    def _squares(self, points: Points) -> Callable[[NDArray, NDArray], NDArray]:
+        return Space(points.X, "cosine").between
 
     def _check_rows(self, X: ArrayLike, reset: bool) -> Rows:
         rows = super()._check_rows(X, reset)
