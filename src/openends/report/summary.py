@@ -210,11 +210,10 @@ def _proposal(code: Code, privacy: Privacy) -> tuple[str, Quote | None]:
 
 def _copies(study: Study, question: str, privacy: Privacy) -> Copies | None:
     """Who gave them stays out: the ID is a column of the export."""
-    groups = study.copies(question)
+    groups, respondents = study.count_copies(question)
     quotes = [
         replace(quote, count=len(group.respondents))
-        for group in groups[:LISTED]
+        for group in study.copies(question, limit=LISTED)
         for quote in privacy.quotes([group.answers[0]])
     ]
-    respondents = sum(len(group.respondents) for group in groups)
-    return Copies(len(groups), respondents, quotes) if groups else None
+    return Copies(groups, respondents, quotes) if groups else None

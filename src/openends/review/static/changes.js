@@ -7,23 +7,32 @@ import { post, read } from "./server.js";
 const POLL_MILLISECONDS = 1000;
 let known = null;
 let waiting = 0;
+let failed = false;
 let last = Promise.resolve();
 
 /** Run `task` after every earlier one has ended. */
-export function inTurn(task) {
+export async function inTurn(task) {
   waiting += 1;
-  const turn = last.then(task).finally(() => (waiting -= 1));
+  showSaved();
+  const turn = last.then(task);
   last = turn.catch(() => {});
-  return turn;
+  try {
+    await turn;
+  } finally {
+    waiting -= 1;
+    showSaved();
+  }
+}
+
+function showSaved() {
+  const saved = known?.learning ? "Saved · learning…" : "Saved";
+  one("#saved").textContent = waiting ? "Saving…" : failed ? "Not saved" : saved;
 }
 
 /** Send one change; call it in turn. The reply may name a place to `show`. */
 export async function send(action, values, query) {
-  one("#saved").textContent = "Saving…";
-  const reply = await post(`change/${action}?${query}`, values).catch((error) => {
-    one("#saved").textContent = "Not saved";
-    throw error;
-  });
+  failed = true;
+  const reply = await post(`change/${action}?${query}`, values);
   adopt(reply.state);
   say(reply.message);
   return reply;
@@ -35,12 +44,13 @@ export const change = (action, values = {}, query = here()) =>
 
 function adopt(state) {
   known = state;
+  failed = false;
   for (const [step, name] of [["undo", "Undo"], ["redo", "Redo"]]) {
     const button = one(`#${step}`);
     button.disabled = !state[step];
     button.title = state[step] ? `${name}: ${state[step]}` : `Nothing to ${step}`;
   }
-  one("#saved").textContent = state.learning ? "Saved · learning…" : "Saved";
+  showSaved();
 }
 
 async function poll() {

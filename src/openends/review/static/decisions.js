@@ -23,8 +23,8 @@ export function decide(what, some = targets(), everything = wholeList()) {
       sampled: "sampled" in row.dataset,
     }));
     await send("decide", { ...what, shown, everything }, query);
-    emit("decided");
     await redraw(ids(everything ? rows() : some.filter((row) => row.isConnected)));
+    emit("decided");
   });
 }
 

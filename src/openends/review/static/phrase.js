@@ -1,13 +1,14 @@
 // Select a phrase in an answer to make a code of it.
 import { openDialog } from "./dialogs.js";
-import { on, one } from "./dom.js";
+import { all, on, one } from "./dom.js";
 
 const button = one("#from-phrase");
 
 function phrase() {
   const selection = getSelection();
-  const inside = selection.anchorNode?.parentElement?.closest(".answer .verbatim");
-  return inside?.contains(selection.focusNode) ? selection.toString().trim().slice(0, 300) : "";
+  const text = selection.toString().trim();
+  const inside = text && all(".answer .verbatim").some((each) => each.contains(selection.anchorNode));
+  return inside ? text.split("\n")[0].slice(0, 300) : "";
 }
 
 export function addCode() {

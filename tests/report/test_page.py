@@ -1,0 +1,79 @@
+import re
+from html.parser import HTMLParser
+
+import pandas as pd
+import pytest
+
+from openends import Study
+from openends.report import write_report
+
+
+class Page(HTMLParser):
+    def __init__(self, study):
+        super().__init__()
+        path = study.folder / "report.html"
+        write_report(study, path)
+        self.source, self.tags, self.text = path.read_text("utf-8"), [], ""
+        self.feed(self.source)
+        self.panels = {attributes.get("data-test") for _, attributes in self.tags} - {None}
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_page_has_every_panel_and_loads_nothing(two_waves):
+    two_waves.prefer(by=["region"], traits=["region"], score="rating")
+    page = Page(two_waves)
+    assert page.panels >= {"codes", "quotes", "pairs", "uncoded", "copies"}
+    assert page.panels >= {"trend", "by-group", "prevalence", "score"}
+    addresses = [v for _, named in page.tags for k, v in named.items() if k in ("href", "src")]
+    assert all(address.startswith(("#", "data:")) for address in addresses)
+    assert not re.search(r"url\(|@import", page.source)
+    assert "default-src 'none'" in page.source
+
+
+def test_answers_and_labels_stay_text(study):
+    study.change(None, "Staff", label="<img src=x>", net="</table><i>", description="<u>x")
+    page = Page(study)
+    assert not {"script", "img", "i", "u"} & {tag for tag, _ in page.tags}
+    assert "<script>alert(1)</script>" in page.text
+    assert "<img src=x>" in page.text
+
+
+def test_only_columns_that_were_asked_for_appear(study):
+    assert not re.search("ZQ|asthma|diagnosis|Nordland|region|rating", Page(study).source)
+    study.prefer(by=["region"])
+    assert "Nordland" in Page(study).text
+    assert not re.search("ZQ|asthma|diagnosis|rating", Page(study).source)
+
+
+def test_contact_details_are_masked_unless_the_analyst_says_otherwise(study):
+    study.rename(None, "Delivery", "Ask ann@example.org")
+    page = Page(study)
+    assert "[hidden]" in page.text
+    assert not re.search("example.org|7946", page.source)
+    study.prefer(mask=False)
+    assert "ann@example.org or call 020 7946 0958" in Page(study).text
+
+
+def test_without_quotes_no_respondent_is_heard(study):
+    study.prefer(quotes=False)
+    page = Page(study)
+    assert "Price" in page.text
+    assert not re.search("too high|Lovely|rude|loyal|alert", page.text)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [["", ""], ["fine"], ["no idea", "nothing"], ["the same"] * 30, ["long " * 20_000, "a\0b"]],
+    ids=["blank", "one", "non-answers", "identical", "huge"],
+)
+def test_odd_surveys_give_a_small_page(answers, tmp_path):
+    table = pd.DataFrame({"why": answers})
+    page = Page(Study.create(table, tmp_path / "s", columns=["why"], encoder="tfidf"))
+    assert "codes" in page.panels
+    assert len(page.source) < 30_000
+    assert not re.search(r"\bnan\b|None|\0", page.source)
