@@ -1,9 +1,11 @@
-"""How long a large study takes to open, filter, edit and relearn, through the library."""
+"""How long a large study takes to open, filter, edit and relearn."""
 
 import argparse
 import random
 import shutil
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +18,7 @@ from answers import distinct_answers
 from openends import Study
 
 REPEATS = 5
+FIRST_PAGE = "import sys, openends; s = openends.Study(sys.argv[1]); s.counts(); s.answers()"
 
 
 def export(data: Path, rows: int) -> pd.DataFrame:
@@ -45,6 +48,16 @@ def timings(folder: Path) -> Iterator[tuple[str, str]]:
     def edit(name: str, work: Callable[[int], object], repeats: int = REPEATS) -> tuple[str, str]:
         return timed(f"{name}, then counts and a page", lambda i: (work(i), screen(study)), repeats)
 
+    def process(name: str, *arguments: object) -> tuple[str, str]:
+        return timed(
+            name,
+            lambda _: subprocess.run(
+                [sys.executable, *map(str, arguments)], check=True, capture_output=True
+            ),
+            3,
+        )
+
+    yield process("Start Python, open, counts and the first page", "-c", FIRST_PAGE, folder)
     yield timed("Open, counts and the first page", lambda _: screen(Study(folder)))
     study = Study(folder)
     codes, region = study.codebook().numbers, ("region", "North")
@@ -64,6 +77,8 @@ def timings(folder: Path) -> Iterator[tuple[str, str]]:
     for _ in range(REPEATS + 1):
         study.undo()
     yield timed("Write coded.csv and codebook.csv", lambda _: study.write_views(), 3)
+    rename = "-m", "openends", "edit", "rename", folder, codes[0], "Label"
+    yield process("`openends edit rename`, which writes all files again", *rename)
     yield timed("Load the coder and the vectors, once", lambda _: study.warm(), 1)
     yield timed("Search by meaning", lambda i: study.answers(meaning=f"{i} minutes of waiting"))
     yield timed("The next 20 to check", lambda _: study.queue(), 3)

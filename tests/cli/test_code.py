@@ -155,7 +155,7 @@ def test_an_interrupted_run_resumes_and_nothing_is_encoded_twice(monkeypatch):
     seen, encode = [], SentenceEncoder.token_vectors
 
     def watched(self, texts):
-        answers = [text for text in texts if text.startswith("the ") and text.count(" ") > 2]
+        answers = [text for text in texts if text.removesuffix(" today").capitalize() in VARIED]
         if interrupt and any(text.endswith("today") for text in answers):
             raise KeyboardInterrupt
         seen.extend(answers if len(answers) >= len(VARIED) else [])

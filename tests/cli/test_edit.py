@@ -87,7 +87,9 @@ def test_waves(study):
     assert "of 400 answered" in run("show s --wave survey")
     run("edit reopen s survey")
     run("edit close s june")
-    assert [wave.closed for wave in study.waves] == [False, True]
+    run("edit rename-wave s 1 May")
+    assert "name of its own" in run("edit rename-wave s 2 may", status=1)
+    assert [(wave.name, wave.closed) for wave in study.waves] == [("May", False), ("june", True)]
 
 
 def test_edits_by_hand_stop_other_commands_until_they_are_loaded(study):

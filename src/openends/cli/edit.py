@@ -1,4 +1,4 @@
-"""Commands that look at a study and change it. Each change rewrites the study's files."""
+"""Commands that change a study. Each rewrites the study's files."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ import click
 
 from openends.cli.code import PATH, write_views
 from openends.cli.group import main, progress_bar
-from openends.cli.listing import say, shorten, show_codes, table
+from openends.cli.listing import say
+from openends.cli.show import STATUS, Command, on_study, question_option
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,26 +19,7 @@ if TYPE_CHECKING:
 
     from openends.survey import Study
 
-Command = Callable[..., None]
-
-STATUS = click.Choice(["coded", "other", "blank", "dont_know", "nothing", "gibberish"])
-question_option = click.option(
-    "--question", "-q", metavar="NAME", help="The question's name or number, if there are several."
-)
 ids_argument = click.argument("ids", metavar="ID...", nargs=-1, required=True, type=int)
-
-
-def on_study(action: Command) -> Command:
-    """Give a command FOLDER as its first argument, opened."""
-
-    @click.argument("folder", type=PATH)
-    @wraps(action)
-    def command(folder: Path, **options: Any) -> None:
-        from openends.survey import Study
-
-        action(Study(folder), **options)
-
-    return command
 
 
 def changes(action: Callable[..., str]) -> Command:
@@ -58,57 +40,6 @@ def _report(study: Study, summary: str) -> None:
     for line in (f"{summary}.", *study.notes):
         say(line)
     write_views(study)
-
-
-@main.command()
-@on_study
-@question_option
-@click.option("--wave", metavar="NAME", help="Count one wave. Default: all.")
-def show(study: Study, question: str | None, wave: str | None) -> None:
-    """List a study's codes, with their counts."""
-    show_codes(study, question, wave)
-
-
-@main.command()
-@on_study
-@question_option
-@click.option("--code", multiple=True, help="With this code, by number or label.")
-@click.option("--net", help="With a code of this net.")
-@click.option("--status", type=STATUS)
-@click.option("--confirmed/--unconfirmed", default=None, help="Decided by a person, or not.")
-@click.option("--near-copies", "near_copy", flag_value=True, default=None, help="Flagged as such.")
-@click.option("--wave", metavar="NAME")
-@click.option("--words", help="Holding all of these words.")
-@click.option("--meaning", metavar="TEXT", help="Closest in meaning to this.")
-@click.option("--to-check", is_flag=True, help="The answers most worth checking, unfiltered.")
-@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
-def answers(study: Study, question: str | None, to_check: bool, limit: int, **where: Any) -> None:
-    """List distinct answers, commonest first, with the IDs that `edit set` takes."""
-    with progress_bar():
-        page = study.answers(question, limit=limit, **where)
-        found = study.queue(question, limit) if to_check else page.answers
-    rows = (
-        [
-            a.id,
-            a.count,
-            (";".join(map(str, a.codes)) or a.status) + "*" * a.confirmed,
-            shorten(a.text, 200),
-        ]
-        for a in found
-    )
-    table(["ID", "Count", "Codes", "Answer"], rows, right=[0, 1])
-    say(f"{len(found):,} of {page.total:,} distinct answers. A * marks a person's decision.")
-
-
-@main.command()
-@on_study
-def history(study: Study) -> None:
-    """List every change to a study."""
-    steps = study.history()
-    rows = (
-        [s.number, s.time[:19].replace("T", " "), "(undone) " * s.undone + s.summary] for s in steps
-    )
-    table(["Step", "Time (UTC)", "Change"], rows, right=[0])
 
 
 @main.command()
@@ -278,6 +209,15 @@ def set_codes(study: Study, question: str | None, ids: Any, codes: Any, **change
 def clear(study: Study, question: str | None, ids: tuple[int, ...]) -> str:
     """Withdraw your decisions on answers, so that the machine codes them again."""
     return study.clear(question, ids)
+
+
+@edit.command("rename-wave")
+@changes
+@click.argument("wave")
+@click.argument("name")
+def rename_wave(study: Study, wave: str, name: str) -> str:
+    """Give a wave another name."""
+    return study.rename_wave(wave, name)
 
 
 @edit.command()

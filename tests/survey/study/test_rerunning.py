@@ -206,3 +206,17 @@ def test_a_sheet_given_again_does_not_overrule_later_decisions(survey, tmp_path)
     assert "already decided otherwise" in notes[0]
     study.load_coded(None, path)
     assert study.answers(ids=[id]).answers[0].status == "coded"
+
+
+def test_a_corrected_line_is_found_after_a_spreadsheet_changed_its_answer(study, coding):
+    path, before = study.folder / "coded.csv", coding(study)
+    table = read(path)
+    line = table.index[(table["question"] == "why") & (table["status"] == "coded")][0]
+    table.loc[line, ["answer", "codes"]] = "#NAME?", "1;2;3;4"
+    table.assign(id="lost").to_csv(path, index=False)
+    with pytest.raises(ValueError, match="matches no answer"):
+        study.load_edits()
+    table.assign(labels="").rename(columns=str.upper).to_csv(path, index=False)
+    study.load_edits()
+    assert coding(study)[line // 2] == ("coded", {1, 2, 3, 4}) != before[line // 2]
+    assert study.counts("why").confirmed == 1

@@ -22,7 +22,7 @@ class Blob:
 
     @classmethod
     def of_json(cls, value: object) -> Blob:
-        return cls.of(json.dumps(value).encode())
+        return cls.of(json.dumps(value, ensure_ascii=False).encode())
 
     @classmethod
     def of_table(cls, table: pa.Table) -> Blob:

@@ -86,6 +86,9 @@ class Study(StudyEditor):
         self.notes = export.notes
         return self._store.apply_slow(lambda now: waves.add(now, self._models, arrival)).summary
 
+    def rename_wave(self, old: str, new: str) -> str:
+        return self._store.apply(lambda now: waves.rename(now, old, new)).summary
+
     def close_wave(self, name: str) -> str:
         """From now on, recoding leaves this wave's answers as they are."""
         return self._store.apply(lambda now: waves.set_closed(now, name, True)).summary

@@ -32,7 +32,7 @@ def read(source: Source, encoding: str | None, sheet: str | None) -> tuple[Expor
         return Export.from_frame(source), ""
     if isinstance(source, Export):
         return source, ""
-    return read_export(source, encoding, sheet), Path(source).name
+    return read_export(source, encoding, sheet), Path(source).name.encode(errors="replace").decode()
 
 
 def make_wave(export: Export, name: str, file: str, id: str | None, weight: str | None) -> Wave:

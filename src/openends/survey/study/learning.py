@@ -127,9 +127,12 @@ def propose(snapshot: Snapshot, models: Models, question: int) -> Change:
 
 
 def set_codebook(snapshot: Snapshot, models: Models, question: int, given: Codebook) -> Change:
-    """Make the codebook as `given`. A code with the same number is the same code."""
+    """Make the codebook as `given`. A code with the same number is the same code.
+
+    Open waves are recoded only if there is something to learn: a new code, or a new example.
+    """
     sheet = snapshot.sheet(question)
-    old, codes = sheet.codebook, []
+    old, codes, phrases = sheet.codebook, [], []
     before = {code.number: code for code in old}
     for code in given:
         if code.number in old.retired:
@@ -138,19 +141,20 @@ def set_codebook(snapshot: Snapshot, models: Models, question: int, given: Codeb
                 f"Leave the number of {code.label!r} empty, or use {old.next_number}."
             )
         if was := before.get(code.number):
-            is_same = code.examples in ((), examples_of(sheet, was))
-            examples, keywords = was.examples if is_same else code.examples, code.keywords
-            code = replace(code, keywords=keywords or was.keywords, examples=examples)
-            code = replace(code, quote=was.quote)
+            shown = {*examples_of(sheet, was), *was.examples}
+            fresh = [text for text in code.examples if text not in shown]
+            phrases += [(text, [code.number]) for text in fresh]
+            kept = [text for text in was.examples if text in code.examples or not code.examples]
+            keywords = code.keywords or was.keywords
+            code = replace(code, keywords=keywords, quote=was.quote, examples=(*kept, *fresh))
         codes.append(code)
-    gone = dict.fromkeys(before.keys() - {code.number for code in codes})
-    new = Codebook(tuple(codes), {**old.retired, **gone})
-    added = len(new) - len(old) + len(gone)
-    summary = f"Loaded a codebook: {len(new) - added} kept, {added} added, {len(gone)} deleted"
-    change = Change(summary, snapshot.state.with_codebook(question, new))
-    if any(c.number not in before or c.examples != before[c.number].examples for c in new):
-        return then_relearn(snapshot, models, question, change)
-    return change
+    gone = dict.fromkeys(before.keys() - set(given.numbers))
+    added = len(given) - len(old) + len(gone)
+    summary = f"Loaded a codebook: {len(given) - added} kept, {added} added, {len(gone)} deleted"
+    state = snapshot.state.with_codebook(question, Codebook(tuple(codes), {**old.retired, **gone}))
+    examples = Blob.of_json([*sheet.frame.examples.json(), *phrases])
+    change = Change(summary, state.with_frame(question, examples=examples))
+    return then_relearn(snapshot, models, question, change) if added or phrases else change
 
 
 def share(snapshot: Snapshot, models: Models, question: int, others: Sequence[str]) -> Change:

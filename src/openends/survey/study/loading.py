@@ -2,28 +2,21 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 
-import pandas as pd
-
-from openends.coding.codebook import Codebook, label_key
+from openends.coding.codebook import Codebook
 from openends.survey.codebooks import read_codebook
 from openends.survey.exports import listed, read_export
 from openends.survey.questions import Question
-from openends.survey.study import creation, handcoding, learning, views
-from openends.survey.study.deciding import Verdict
-from openends.survey.study.handcoding import Line
+from openends.survey.study import corrections, creation, handcoding, learning, views
 from openends.survey.study.models import Models
 from openends.survey.study.quotes import examples_of
 from openends.survey.study.respondents import headers
 from openends.survey.study.snapshot import Change, Sheet, Snapshot
 from openends.survey.study.store import Store
 from openends.survey.writing import as_typed
-
-VERDICT = ["status", "codes", "labels"]
 
 
 def take_in(store: Store, models: Models) -> str:
@@ -75,10 +68,10 @@ def _load_views(snapshot: Snapshot, models: Models, study: Path, names: Collecti
         path, questions = study.with_name(views.CODEBOOK), range(len(snapshot.state.questions))
         after = snapshot.after(load_codebook(snapshot, models, path, questions))
     if views.CODED in names:
-        changed = _changed_lines(snapshot, study.with_name(views.CODED))
+        changed = corrections.changed_lines(snapshot, study.with_name(views.CODED))
         for position, question in enumerate(snapshot.state.questions):
             own, sheet = changed[changed["question"] == question.name], after.sheet(position)
-            lines = list(_lines(own, snapshot.sheet(position).codebook, sheet))
+            lines = list(corrections.verdicts(own, snapshot.sheet(position).codebook, sheet))
             records += handcoding.take(sheet, lines).records
     return Change(f"Took in the edits of {' and '.join(sorted(names))}", after.state, records)
 
@@ -115,61 +108,12 @@ def _mentions(path: Path, sheet: Sheet) -> bool:
 
 def _content(codebook: Codebook, sheet: Sheet | None = None) -> list[tuple[object, ...]]:
     return [
-        (c.number, c.label, c.net, c.description, examples_of(sheet, c) if sheet else c.examples)
+        (
+            c.number,
+            c.label,
+            c.net,
+            c.description,
+            {*(examples_of(sheet, c) if sheet else c.examples)},
+        )
         for c in codebook
     ]
-
-
-def _changed_lines(snapshot: Snapshot, path: Path) -> pd.DataFrame:
-    """The lines that differ from the study, with what they were. Their order does not matter."""
-    written = pd.concat(views.coded_lines(snapshot)).astype(str).drop(columns="id")
-    table = read_export(path).table
-    keys = [name for name in written if name not in VERDICT]
-    if missing := [name for name in keys if name not in table]:
-        raise ValueError(f"{path.name} has lost the column {missing[0]!r}. Put it back.")
-    table = table[[name for name in written if name in table]].map(as_typed).astype(str)
-    for frame in (table, written):
-        frame["answer"] = frame["answer"].str.replace("\r\n", "\n").str.strip()
-    written["text"] = pd.concat(views.coded_lines(snapshot))["answer"]
-    lines = table.merge(written.drop_duplicates(keys), on=keys, suffixes=("", " was"))
-    differs = pd.Series(False, lines.index)
-    for name in VERDICT:
-        if name not in table:
-            lines[f"{name} was"] = lines[name]
-        differs |= lines[name] != lines[f"{name} was"]
-    return lines[differs]
-
-
-def _lines(changed: pd.DataFrame, old: Codebook, sheet: Sheet) -> Iterator[Line]:
-    for line in changed.to_dict("records"):
-        edits = [
-            _codes(line[name], old, sheet.codebook)
-            for name in ("labels", "codes")
-            if line[name] != line[f"{name} was"]
-        ]
-        if len(set(map(frozenset, edits))) > 1:
-            raise ValueError(
-                f"A line of {views.CODED} has the codes {line['codes']!r} but the labels "
-                f"{line['labels']!r}. Make them agree, or change only one of the two."
-            )
-        status = label_key(line["status"]).replace("'", "").replace(" ", "_")
-        verdict: Verdict = edits[0] if edits else []
-        if not verdict and status not in ("coded", "", line["status was"]):
-            verdict = status
-        elif not edits:
-            continue
-        wave = sheet.state.find_wave(line["wave"]) if "wave" in line else None
-        yield Line(line["text"], verdict, wave)
-
-
-def _codes(cell: str, old: Codebook, new: Codebook) -> list[int]:
-    """Labels may be as they were when the file was written, or as they are now."""
-    known = {label_key(code.label): code.number for code in (*new, *old)}
-    known = {str(number): number for number in known.values()} | known
-    numbers = []
-    for name in (
-        [cell] if label_key(cell) in known else re.split(r"[;|\n]|(?<=\d)[, ]+(?=\d)", cell)
-    ):
-        if key := label_key(name):
-            numbers.append(new.heir(known[key] if key in known else new.find(name).number))
-    return [number for number in numbers if number is not None]

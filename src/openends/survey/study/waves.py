@@ -54,9 +54,9 @@ def add(snapshot: Snapshot, models: Models, arrival: Arrival) -> Change:
     taken = [label_key(wave.name) for wave in before.waves[:kept]]
     if not arrival.name and (not name or label_key(name) in taken):
         name = f"Wave {kept + 1}"
-    if label_key(name) in taken or not clean(name):
-        raise ValueError(f"A wave cannot be called {name!r}, which is taken. Give another name.")
-    wave = intake.make_wave(export, name, arrival.file, id, _weight(last, arrival))
+    wave = intake.make_wave(
+        export, _free(name, before.waves[:kept]), arrival.file, id, _weight(last, arrival)
+    )
 
     key = 1 + max(batch.key for question in before.questions for batch in question.batches)
     questions = tuple(
@@ -81,6 +81,19 @@ def add(snapshot: Snapshot, models: Models, arrival: Arrival) -> Change:
     if missing := [q.name for q, names in zip(questions, columns, strict=True) if not names]:
         summary += f", which lacks {listed(missing)}"
     return Change(summary, state, decisions)
+
+
+def _free(name: str, others: Sequence[Wave]) -> str:
+    if label_key(name) in ("", *(label_key(wave.name) for wave in others)):
+        raise ValueError(f"A wave cannot be called {name!r}. Give it a name of its own.")
+    return clean(name)
+
+
+def rename(snapshot: Snapshot, old: str, new: str) -> Change:
+    waves, position = snapshot.state.waves, snapshot.state.find_wave(old)
+    new = _free(new, waves[:position] + waves[position + 1 :])
+    summary = f"Renamed the wave “{waves[position].name}” to “{new}”"
+    return Change(summary, snapshot.state.with_wave(position, name=new))
 
 
 def set_closed(snapshot: Snapshot, name: str, closed: bool) -> Change:
