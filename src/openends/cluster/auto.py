@@ -53,7 +53,9 @@ class Probe:
         self._squares, self._all, self._rng = squares, weights, rng
         live = np.flatnonzero(weights)
         sample, self._weights = draw(weights[live], max(SAMPLE, min(10 * k, 5000), k), rng)
-        self._sample, self._copy = live[sample], self._weights.min()
+        self._sample = live[sample]
+        whole = (self._weights == self._weights.round()).all()
+        self._copy = 1 if whole else self._weights.min()  # The weight of one observation.
         self._matrix = self._rows(self._sample)
         np.fill_diagonal(self._matrix, 0)
 
@@ -137,7 +139,7 @@ class Probe:
         return _mix(costs - spread[:, None], between)
 
     def _rows(self, points: NDArray) -> NDArray:
-        return self._squares(self._sample, points)
+        return np.ascontiguousarray(self._squares(self._sample, points))
 
     def _deviation(self, values: NDArray) -> float:
         mean = np.average(values, weights=self._all)

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -19,7 +19,7 @@ from openends.compiled import serial_blas
 from openends.metrics.dissimilarity import Rows, Space, canonical, check_memory
 
 
-class NEOClustering(ClusterMixin, BaseEstimator, ABC):
+class NEOClustering(BaseEstimator, ABC):
     """A subclass finds k centres and says what each point costs in each. The rest is here."""
 
     n_clusters: int | str
@@ -53,9 +53,13 @@ class NEOClustering(ClusterMixin, BaseEstimator, ABC):
                     f"for {self.n_clusters_} clusters. Raise alpha, or ask for fewer clusters."
                 )
             self._solve(points, self.n_clusters_, budget, rng)
-        del points
-        self._assign(self._costs(rows), weights, budget)
+            del points
+            self._assign(self._costs(rows), weights, budget)
         return self
+
+    def fit_predict(self, X: ArrayLike, y: None = None, **options: Any) -> NDArray[np.intp]:
+        """Fit, and return `labels_`."""
+        return self.fit(X, **options).labels_
 
     def predict(self, X: ArrayLike) -> NDArray[np.intp]:
         """The nearest cluster of each point, or -1 for an outlier."""
@@ -72,6 +76,7 @@ class NEOClustering(ClusterMixin, BaseEstimator, ABC):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
+        tags.estimator_type = "clusterer"
         tags.input_tags.sparse = True
         return tags
 
@@ -121,6 +126,9 @@ class NEOClustering(ClusterMixin, BaseEstimator, ABC):
         return self._check_rows(X, reset=False)
 
     def _points(self, X: Rows, weights: NDArray) -> Points:
+        limit = sqrt(np.finfo(X.dtype).max / X.shape[1]) / 1e4
+        if max(X.max(), -X.min()) > limit:
+            raise ValueError(f"X holds values beyond ±{limit:.0e}, too large to square. Scale it.")
         return distinct(X, weights)
 
     def _count_distinct(self, points: Points, enough: int) -> int:

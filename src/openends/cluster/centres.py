@@ -5,13 +5,15 @@ from math import inf
 from numbers import Integral, Real
 
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils import Tags
 
 from openends.cluster.base import NEOClustering, check_number
 
 
-class CentreClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClustering):
+class CentreClustering(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, NEOClustering
+):
     """A local search for centres, from one start or from several."""
 
     init: ArrayLike | None

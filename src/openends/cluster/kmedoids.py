@@ -23,9 +23,6 @@ from openends.metrics.dissimilarity import (
     measure,
 )
 
-SQUARES = ("cosine", "dice", "hamming", "jaccard", "kl", "matching", "russellrao", "sqeuclidean")
-"""The dissimilarities that behave like squared distances already."""
-
 
 class NEOKMedoids(CentreClustering):
     """Clusters that may overlap and leave outliers out, each around one of the points.
@@ -135,14 +132,11 @@ class NEOKMedoids(CentreClustering):
         return measure(X, self.cluster_centers_, self.metric)
 
     def _squares(self, points: Points) -> Callable[[NDArray, NDArray], NDArray]:
-        def look_up(centres: NDArray, others: NDArray) -> NDArray:
-            return np.ascontiguousarray(points.X[np.ix_(others, centres)].T)
-
-        between = look_up if self._precomputed else Space(points.X, self.metric).between
-        if self.metric in SQUARES:
-            return between
-        lowest = min(points.X.min(), 0) if self._precomputed else 0
-        return lambda centres, others: (between(centres, others) - lowest) ** 2
+        if self._precomputed:
+            lowest = min(points.X.min(), 0)
+            return lambda centres, others: (points.X.T[np.ix_(centres, others)] - lowest) ** 2
+        space = Space(points.X, self.metric)
+        return space.between if space.is_squared else lambda *pair: space.between(*pair) ** 2
 
     def _start(self, points: Points, k: int) -> NDArray | None:
         if self.init is None:

@@ -18,7 +18,7 @@ from openends.cluster.assignment import (
     guess_overlap,
     headroom,
 )
-from openends.cluster.seeding import draw, seed
+from openends.cluster.seeding import draw, favour, seed
 from openends.compiled import in_threads, kernel, spans
 from openends.metrics.dissimilarity import Rows, Space
 
@@ -36,7 +36,7 @@ class Lloyd:
 
     def seeds(self, k: int, budget: Budget, rng: np.random.RandomState) -> NDArray:
         """Greedy k-means++ on a sample."""
-        sample, stand_in = draw(self._weights, max(3000, 30 * k), rng)
+        sample, stand_in = draw(self._weights, max(3000, 30 * k), rng, favour(self._norms))
         chosen = seed(Space(self._X[sample], "sqeuclidean").between, stand_in, k, budget, rng)
         return self._rows(sample[chosen]) + self._origin
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from openends import progress
 from openends.cluster.assignment import Budget, assign
-from openends.cluster.seeding import draw, seed
+from openends.cluster.seeding import draw, favour, seed
 from openends.cluster.swaps import Search
 from openends.metrics.dissimilarity import Space
 
@@ -73,7 +73,8 @@ def search_space(
     for rounds in range(1, max_iter + 1):
         progress.report("Clustering", rounds)
         before = search.objective
-        pool = np.unique(np.concatenate([central, *_central_points(space, search, rng)]))
+        far, _ = draw(weights, 16, rng, favour(search.costs.min(axis=0)))
+        pool = np.unique(np.concatenate([central, far, *_central_points(space, search, rng)]))
         for names in np.array_split(rng.permutation(pool), -(-len(pool) * n // POOL)):
             search.descend(space.between(names), names, np.arange(len(names)))
         if before - search.objective <= max(tol, 1e-4) * abs(before):

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative
 from openends.cluster.assignment import Budget
 from openends.cluster.base import NEOClustering, check_number
 from openends.cluster.points import Points
-from openends.compiled import kernel
+from openends.compiled import kernel, serial_blas
 from openends.metrics.dissimilarity import Rows, Space, check_memory
 
 
@@ -103,9 +103,10 @@ class OverlappingNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClust
 
     def _costs(self, X: Rows) -> NDArray:
         components = self.components_.astype(np.float64)
-        products = np.ascontiguousarray(X @ components.T)
+        with serial_blas():
+            gram, products = components @ components.T, np.ascontiguousarray(X @ components.T)
         loadings = np.zeros(products.shape)
-        _least_squares(components @ components.T, products, loadings)
+        _least_squares(gram, products, loadings)
         return np.ascontiguousarray(-loadings.T)
 
     def _squares(self, points: Points) -> Callable[[NDArray, NDArray], NDArray]:

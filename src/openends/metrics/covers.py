@@ -42,7 +42,7 @@ def read_covers(truth: Cover, found: Cover, n_items: int | None = None) -> Cover
     covers = [truth, found]
     listed = [side for side in (0, 1) if _is_sets(covers[side])]
     for side in {0, 1}.difference(listed):
-        covers[side] = _matrix(covers[side], ("truth", "found")[side])
+        covers[side] = as_matrix(covers[side], ("truth", "found")[side])
     if len(listed) == 1:
         n, sets = covers[1 - listed[0]].shape[0], covers[listed[0]]
         by_item = n_items is None and len(sets) == n
@@ -120,7 +120,8 @@ def _one_set_per_item(truth: Cover, found: Cover) -> bool:
     return max(excess) > 0
 
 
-def _matrix(cover: Cover, name: str) -> sparse.csr_array:
+def as_matrix(cover: Cover, name: str) -> sparse.csr_array:
+    """A cover from a matrix, or from a label for each item. Errors call it `name`."""
     problem = f"{name} must be a matrix of 0 and 1, a list of labels or a list of sets."
     if not sparse.issparse(cover):
         try:

@@ -134,6 +134,11 @@ class Space:
     def __len__(self) -> int:
         return self._points.shape[0]
 
+    @property
+    def is_squared(self) -> bool:
+        """Whether the dissimilarity behaves like the square of a distance."""
+        return self.metric in ("cosine", "hamming", "kl", "sqeuclidean", *BOOLEAN)
+
     def to(self, centres: Rows) -> NDArray:
         """From every point to each of these rows."""
         return self._measure(self._prepare(centres), self._points)

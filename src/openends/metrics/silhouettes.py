@@ -9,13 +9,19 @@ from openends.metrics.covers import Cover, read_cover
 from openends.metrics.dissimilarity import Metric, Space, check_rows, check_square
 
 
-def silhouette(X: ArrayLike, found: Cover, metric: Metric = "euclidean") -> float:
+def silhouette(
+    X: ArrayLike, found: Cover, metric: Metric = "euclidean", average: str = "memberships"
+) -> float:
     """The mean of (b - a) / max(a, b) over memberships. On a partition it is Rousseeuw's.
 
     a is the item's mean dissimilarity to the cluster's other members, and b the least such mean
     over the clusters that the item is not in. Outliers are left out. A membership counts as 0 if
     the item is alone in the cluster, or in every cluster. `metric` may be "precomputed".
+
+    With `average="clusters"` every cluster counts the same, as in the neo-k-medoids paper.
     """
+    if average not in ("memberships", "clusters"):
+        raise ValueError(f"average must be 'memberships' or 'clusters'. Got {average!r}.")
     rows = check_rows(X)
     cover = read_cover(found, rows.shape[0])
     if metric == "precomputed":
@@ -33,4 +39,5 @@ def silhouette(X: ArrayLike, found: Cover, metric: Metric = "euclidean") -> floa
     b = (sums / sizes).min(axis=1, initial=np.inf)[items]
     scored = (sizes[clusters] > 1) & (b < np.inf) & (np.maximum(a, b) > 0)
     a, b = a[scored], b[scored]
-    return float(((b - a) / np.maximum(a, b)).sum() / max(len(items), 1))
+    parts = len(items) if average == "memberships" else sizes[clusters[scored]] * len(sizes)
+    return float(((b - a) / np.maximum(a, b) / parts).sum())

@@ -1,0 +1,229 @@
+"""Tables of numbers and matrices of dissimilarities, with or without names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy import sparse
+
+from openends.survey.cells import first_bytes, read_grid
+from openends.survey.columns import id_column
+from openends.survey.exports import Export, listed, read_export
+from openends.survey.headers import find_header, tidy, unique
+from openends.survey.market import is_matrix_market, read_matrix_market
+from openends.survey.numbers import read_numbers, read_weights
+
+NUMBERS = re.compile(r"[-+−]?[.,]?\d[\d\s.,;|eE+-]*")
+"""A cell that holds a number, or several."""
+
+
+@dataclass(frozen=True)
+class Numbers:
+    X: Any
+    ids: list[str]
+    columns: list[str]
+    weights: NDArray | None = None
+    notes: tuple[str, ...] = ()
+    named: bool = False
+    """Whether `ids` come from the file. If not, they count the rows from 1."""
+
+    def under(self, metric: str | None) -> tuple[Numbers, str]:
+        """These numbers, ready for a metric, and that metric. Without one, they suggest it."""
+        metric = (metric or ("precomputed" if self._is_dissimilarity() else "euclidean")).lower()
+        ready = self._as_dissimilarity() if metric == "precomputed" else self
+        ready._check_complete()
+        return ready, metric
+
+    def _is_dissimilarity(self) -> bool:
+        """Whether this is square, with a zero diagonal or with the same names on both sides."""
+        if sparse.issparse(self.X) or self.X.shape[0] != self.X.shape[1]:
+            return False
+        if len(self.X) > 2 and not np.nan_to_num(self.X.diagonal()).any():
+            return not (self.X < 0).any()
+        return self._order() is not None
+
+    def _as_dissimilarity(self) -> Numbers:
+        """Put the columns in the order of the rows, and mirror a triangle."""
+        if sparse.issparse(self.X) or self.X.shape[0] != self.X.shape[1]:
+            return self
+        order = self._order()
+        X = self.X if order is None else self.X[:, order]
+        if np.isnan(X).any():
+            X = np.where(np.isnan(X), X.T, X)
+            np.fill_diagonal(X, np.nan_to_num(X.diagonal()))
+        if (X.diagonal() >= X.max(axis=1)).all() and (X.diagonal() > X.min(axis=1)).all():
+            raise ValueError(
+                "The diagonal holds the highest values, so these are similarities. Turn them into "
+                "dissimilarities, for instance by subtracting each from the highest."
+            )
+        return replace(self, X=X, columns=self.columns if order is None else self.ids)
+
+    def _check_complete(self) -> None:
+        if not sparse.issparse(self.X) and not (finite := np.isfinite(self.X)).all():
+            row, column = np.unravel_index(finite.argmin(), finite.shape)
+            raise ValueError(
+                f"Row {row + 1:,} of the data has no number in {self.columns[column]!r}. "
+                "Fill it in, remove the row, or choose other columns with --column."
+            )
+
+    def _order(self) -> NDArray | None:
+        columns = pd.Index([name.casefold() for name in self.columns])
+        ids = [name.strip().casefold() for name in self.ids]
+        return columns.get_indexer(ids) if sorted(columns) == sorted(set(ids)) else None
+
+
+def read_points(
+    path: Path,
+    columns: Sequence[str] = (),
+    id: str | None = None,
+    weight: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Numbers:
+    """The numeric columns of a table, or the array in a NumPy, SciPy or Matrix Market file."""
+    if (X := read_array(path, "X")) is not None:
+        if columns or id or weight:
+            raise ValueError(f"{path.name} has no named columns. Drop --column, --id and --weight.")
+        X = X[:, None] if X.ndim == 1 else X
+        names = [f"column {number + 1}" for number in range(X.shape[1])]
+        return Numbers(X.astype(np.result_type(X.dtype, np.float32)), numbered(X.shape[0]), names)
+    export = read_table(path, header, encoding, sheet)
+    table, weight = export.table, weight and export.column(weight)
+    chosen = [export.column(name) for name in columns]
+    id = export.column(id) if id else name_column(export)
+    names = chosen or [name for name in table if name not in (id, weight)]
+    values = {name: _numbers(table[name], name) for name in names}
+    texts = [
+        name
+        for name in names
+        if not chosen and np.isfinite(values[name]).sum() < (table[name] != "").sum() / 2
+    ]
+    if not (names := [name for name in names if name not in texts]):
+        raise ValueError(f"{path.name} has no column of numbers. For texts, use openends code.")
+    notes = [f"Took {id!r} as the rows' names."] if id else []
+    notes += [f"Left out, as they hold text: {listed(texts)}."] if texts else []
+    return Numbers(
+        np.column_stack([values[name] for name in names]),
+        table[id].tolist() if id else numbered(len(table)),
+        names,
+        read_weights(table[weight], weight) if weight else None,
+        (*export.notes, *notes),
+        bool(id),
+    )
+
+
+def read_array(path: Path, key: str) -> Any:
+    """The array in a file that holds one, or else None. Of several, the one called `key`."""
+    start = first_bytes(path)
+    if is_matrix_market(path):
+        return read_matrix_market(path)
+    if not start.startswith(b"\x93NUMPY") and path.suffix.lower() != ".npz":
+        return None
+    try:
+        if isinstance(X := np.load(path, mmap_mode="r"), np.lib.npyio.NpzFile):
+            with X as arrays:
+                name = arrays.files[0] if len(arrays) == 1 else key
+                X = sparse.load_npz(path) if "format" in arrays else arrays[name]
+        if X.ndim not in (1, 2) or X.dtype.kind not in "biuf":
+            raise ValueError
+    except (ValueError, KeyError, EOFError, BadZipFile) as error:
+        raise ValueError(
+            f"{path.name} holds no table of numbers. Save one array in it, or call one {key}."
+        ) from error
+    return X
+
+
+def read_table(path: Path, header: bool | None, encoding: str | None, sheet: str | None) -> Export:
+    """Like `read_export`, for tables that often have no header, or spaces between numbers."""
+    grid = read_grid(path, encoding, sheet)
+    if grid.names:
+        return Export.from_frame(pa.table(grid.columns, grid.names).to_pandas())
+    table = pa.table(grid.columns, numbered(len(grid.columns))).to_pandas().fillna("")
+    if not (table.head(60) != "").any(axis=None):
+        raise ValueError(f"{path.name} is empty. Check the file.")
+    spaced = len(grid.columns) == 1 and table["1"].tail(3).str.contains(r"\d\s+[-.\d]").any()
+    if spaced:
+        table = table["1"].str.split(expand=True).fillna("")
+    head = table.head(60).to_numpy().tolist()
+    top = find_header(head).top
+    if header is None:
+        header = _has_header(path, [row for row in head[top:] if "".join(row).strip()], table)
+    if header and not spaced and not grid.is_list and not head[top][0].isdigit():
+        export = read_export(path, encoding, sheet)
+    else:
+        body = table[top + header :].reset_index(drop=True)
+        if body.shape[1] > 1:
+            filled = body != ""
+            body = body.loc[filled.any(axis=1), filled.any(axis=0)].reset_index(drop=True)
+        names = [head[top][table.columns.get_loc(c)] if header else "" for c in body.columns]
+        names = unique(map(tidy, names))
+        notes = () if header else (f"{path.name} seems to have no header.",)
+        export = Export(
+            body.set_axis(names, axis=1), dict(zip(names, names, strict=True)), notes=notes
+        )
+    if export.table.empty:
+        raise ValueError(f"{path.name} has a header but no rows. Check the file.")
+    return export
+
+
+def name_column(export: Export) -> str | None:
+    """The ID, or else a first column of different texts, or an unnamed one beside named ones."""
+    first, *others = export.table
+    if (name := id_column(export)) or not others:
+        return name
+    cells = export.table[first]
+    is_text = cells.head(60).map(NUMBERS.fullmatch).isna().mean() > 0.5
+    is_corner = first == "column 1" and others[0] != "column 2"
+    return first if (is_text or is_corner) and cells.nunique() > len(cells) / 2 else None
+
+
+def numbered(n: int) -> list[str]:
+    return [str(number) for number in range(1, n + 1)]
+
+
+def _numbers(cells: pd.Series, name: str) -> NDArray[np.float64]:
+    try:
+        return pa.array(cells).cast(pa.float64()).to_numpy()  # Far faster, where it is enough.
+    except pa.ArrowInvalid:
+        return read_numbers(cells, name)
+
+
+def _has_header(path: Path, head: list[list[str]], table: pd.DataFrame) -> bool:
+    """Whether the first row differs in kind from those below it."""
+    columns = [[cell.strip() for cell in column] for column in zip(*head, strict=True)]
+    columns = [column for column in columns if any(column)]
+    numeric = [
+        column
+        for column in columns
+        if sum(bool(NUMBERS.fullmatch(cell)) for cell in column[1:])
+        > sum(map(bool, column[1:])) / 2
+    ]
+    if not numeric:  # A label comes again further down; a column's name does not.
+        return (table.iloc[:, -1].str.strip() == columns[-1][0]).sum() < 2
+    first = [column[0] for column in numeric]
+    if columns[0][0].casefold() in ("", "id") or any(
+        re.search(r"[^\W\deE]", cell) for cell in first
+    ):
+        return True
+    start = int(first[0]) if first[0].isdecimal() else -1
+    counts_up = first == [str(start + step) for step in range(len(first))]
+    if counts_up and len(first) > 1 + (start == 1) and (start in (0, 1) or 1900 < start < 2100):
+        below = [cell for column in numeric for cell in column[1:]]
+        if len(first) > 2 and not any(cell in first for cell in below):
+            return True
+        if set(first + below) != {"0", "1"}:
+            raise ValueError(
+                f"The first row of {path.name} ({', '.join(first[:3])}) could be names or data. "
+                "Say which with --header or --no-header."
+            )
+    return False

@@ -1,0 +1,164 @@
+"""Files that say which items are in which clusters."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from openends.metrics.covers import as_matrix, from_labels
+from openends.survey.arrays import name_column, read_array, read_table
+from openends.survey.delimited import open_text
+from openends.survey.exports import Export, listed
+from openends.survey.writing import as_typed
+
+LABEL_NAMES = (
+    r"(?:co.?)?clusters?",
+    "codes?",
+    "labels?",
+    "class(?:es)?",
+    "groups?|communit(?:y|ies)",
+)
+TICKS = {"1", "1.0", "true", "yes", "x"}
+NO_TICKS = {"", "0", "0.0", "false", "no"}
+LINE_SUFFIXES = (".communities", ".cmty", ".cnl")
+
+
+@dataclass(frozen=True)
+class CoverFile:
+    name: str
+    cover: sparse.csr_array
+    ids: pd.Index | None = None
+    """Without names, items are known by their order."""
+    lists_all: bool = True
+    """Whether items in no cluster are listed too."""
+
+
+def read_cover(
+    path: Path,
+    column: str | None = None,
+    lines: bool = False,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> CoverFile:
+    """Read a column of labels joined by ; or |, columns of 0 and 1, or one cluster a line.
+
+    Rows with the same ID are one item.
+    """
+    if (array := read_array(path, "Y")) is not None:
+        return CoverFile(path.name, as_matrix(array, path.name))
+    if lines or path.suffix.lower() in LINE_SUFFIXES:
+        with open_text(path, encoding) as file:
+            clusters = [re.findall(r"[^\s,;]+", line.lstrip("\ufeff")) for line in file]
+        items = pd.Index([item.casefold() for cluster in clusters for item in cluster], dtype=str)
+        numbers = np.repeat(np.arange(len(clusters)), list(map(len, clusters)))
+        return _by_id(path, from_labels([number] for number in numbers), items, lists_all=False)
+    export = read_table(path, header, encoding, None)
+    table = export.table
+    if "question" in table and table["question"].nunique() > 1:
+        raise ValueError(f"{path.name} holds several questions. Use openends agreement for it.")
+    column = export.column(column) if column else _label_column(export)
+    id = name_column(export)
+    if not id and table.shape[1] == 2 and not _are_ticks(table):
+        id = next(name for name in table if name != column) if column else table.columns[0]
+    if id and (id == column or id == "row" or _is_prose(table[id])):
+        table, id = table if id == column else table.drop(columns=id), None
+    cells = table[[column] if column else [name for name in table if name != id]]
+    cells = cells.apply(lambda texts: texts.str.strip().str.casefold())
+    if cells.shape[1] == 1:
+        cover = _labels(cells.iloc[:, 0])
+    elif _are_ticks(cells):
+        cover = sparse.csr_array(cells.isin(TICKS).to_numpy())
+    else:
+        raise ValueError(
+            f"It is not clear which of {listed(cells)} holds the clusters in {path.name}. Name it "
+            "with --truth-column or --found-column, or add --lines if each line is a cluster."
+        )
+    if not id:
+        return CoverFile(path.name, cover)
+    return _by_id(path, cover, pd.Index(table[id].map(as_typed).str.strip().str.casefold()))
+
+
+def align(truth: CoverFile, found: CoverFile, n_items: int | None) -> tuple[Any, Any, list[str]]:
+    """Both covers over the same items, by ID if both have IDs. Also returns notes for the user."""
+    files = [truth, found]
+    for side, (own, other) in enumerate((files, files[::-1])):
+        if own.ids is None and other.ids is not None and not other.lists_all:
+            own = CoverFile(own.name, own.cover, pd.RangeIndex(own.cover.shape[0]).astype(str))
+            if not other.ids.isin(own.ids).all():
+                raise ValueError(
+                    f"{own.name} has no IDs, so {other.name} must number its rows from 0."
+                )
+            files[side] = own
+    truth, found = files
+    if truth.ids is None or found.ids is None:
+        sizes = [file.cover.shape[0] for file in files]
+        if sizes[0] != sizes[1]:
+            raise ValueError(
+                f"{truth.name} has {sizes[0]:,} items and {found.name} has {sizes[1]:,}. "
+                "Give both an id column, or the same rows."
+            )
+        ids, places = pd.RangeIndex(sizes[0]), [np.arange(sizes[0])] * 2
+        notes = ["Items were matched by row order."]
+    else:
+        ids = truth.ids.union(found.ids, sort=False)
+        if len(ids) == len(truth.ids) + len(found.ids) and len(truth.ids) and len(found.ids):
+            raise ValueError(
+                f"{truth.name} and {found.name} have no ID in common. Check the files."
+            )
+        places = [ids.get_indexer(file.ids) for file in files]
+        notes = [
+            f"{file.name} lacks {len(ids) - len(at):,} of the items, which count as in no cluster."
+            for file, at in zip(files, places, strict=True)
+            if file.lists_all and len(at) < len(ids)
+        ]
+    if n_items is not None and n_items < len(ids):
+        raise ValueError(f"--items is {n_items:,}, but the files name {len(ids):,}.")
+    first, second = (
+        _gather(file.cover, at, n_items or len(ids)) for file, at in zip(files, places, strict=True)
+    )
+    return first, second, notes
+
+
+def _label_column(export: Export) -> str | None:
+    named = (n for p in LABEL_NAMES for n in export.table if re.fullmatch(p, n.casefold()))
+    return next(named, None)
+
+
+def _is_prose(cells: pd.Series) -> bool:
+    """Two people may say the same, so what they said cannot name them."""
+    named = str(cells.name).casefold() in ("answer", "comment", "response", "text")
+    return named or cells.head(100).str.count(" ").mean() > 3
+
+
+def _are_ticks(cells: pd.DataFrame) -> bool:
+    values = {value.strip().casefold() for name in cells for value in cells[name].unique()}
+    return values <= TICKS | NO_TICKS
+
+
+def _labels(cells: pd.Series) -> sparse.csr_array:
+    """Commas join labels too, but only between whole numbers: a label may have one."""
+    rows, values = pd.factorize(cells)
+    marks = "[;|,]" if all(re.fullmatch(r"[-\d\s,;|]*", value) for value in values) else "[;|]"
+    parts = ({part.strip().removesuffix(".0") for part in re.split(marks, v)} for v in values)
+    return from_labels(sorted(labels - {"", "-1", "na", "nan"}) for labels in parts)[rows]
+
+
+def _by_id(path: Path, cover: sparse.csr_array, ids: pd.Index, lists_all: bool = True) -> CoverFile:
+    if (ids == "").any():
+        raise ValueError(f"Row {(ids == '').argmax() + 1:,} of {path.name}'s data has no ID.")
+    places, distinct = pd.factorize(ids)
+    return CoverFile(path.name, _gather(cover, places, len(distinct)), distinct, lists_all)
+
+
+def _gather(cover: sparse.csr_array, places: Any, n: int) -> sparse.csr_array:
+    """Move each row to its place among `n`, uniting those that meet."""
+    rows, columns = cover.nonzero()
+    return sparse.csr_array(
+        (np.ones(len(rows), bool), (places[rows], columns)), (n, cover.shape[1])
+    )

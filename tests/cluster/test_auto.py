@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+
+from openends.cluster import NEOKMeans, NEOKMedoids, OverlappingNMF
+from openends.metrics import matched_f1
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """Four clusters. A fifth of the points are in two, and a twentieth in none."""
+    rng = np.random.default_rng(0)
+    truth = np.eye(4, dtype=bool)[np.arange(400) % 4]
+    truth[np.arange(80), (np.arange(80) + rng.integers(1, 4, 80)) % 4] = True
+    X = truth @ (12 * np.eye(4, 10)) / truth.sum(axis=1)[:, None] + rng.normal(size=(400, 10))
+    X[-20:], truth[-20:] = rng.normal(size=(20, 10)) * 9, False
+    return X, truth
+
+
+@pytest.mark.parametrize("kind", ["means", "medoids", "matrix"])
+def test_planted_clusters_overlaps_and_outliers_are_found(planted, kind):
+    X, truth = planted
+    if kind == "matrix":
+        model = NEOKMedoids("auto", "auto", "auto", "precomputed").fit(cdist(X, X))
+    else:
+        model = (NEOKMeans if kind == "means" else NEOKMedoids)("auto", "auto", "auto").fit(X)
+    assert model.n_clusters_ == 4
+    assert model.alpha_ == pytest.approx(0.15, abs=0.03)
+    assert model.beta_ == pytest.approx(0.05, abs=0.01)
+    assert matched_f1(truth, model.memberships_) > 0.9
+    assert model.alpha == "auto"
+
+
+@pytest.mark.parametrize(("n", "features", "k"), [(12, 2, 3), (300, 5, 2), (1500, 10, 12)])
+def test_plain_blobs_get_no_overlap(n, features, k):
+    X, _ = make_blobs(n, features, centers=k, cluster_std=0.6, random_state=1)
+    model = NEOKMeans("auto", "auto", "auto").fit(X)
+    assert (model.n_clusters_, model.alpha_, model.beta_) == pytest.approx((k, 0, 0), abs=0.01)
+
+
+def test_the_heuristics_of_the_paper():
+    X, _ = make_blobs(800, 2, centers=4, cluster_std=0.3, random_state=1)
+    distances = KMeans(4, n_init=3, random_state=0).fit(X).transform(X).min(axis=1)
+    model = NEOKMeans(4, "sqrt", "sigma").fit(X)
+    assert model.alpha_ == 1
+    expected = np.mean(distances > distances.mean() + 3 * distances.std())
+    assert 0 < model.beta_ == pytest.approx(expected, abs=1.5 / 800)
+
+
+def test_estimates_make_room_for_given_values(planted):
+    X, _ = planted
+    assert NEOKMeans("auto", 6.5).fit(X).n_clusters_ == 8
+    assert NEOKMeans(4, -0.3, "auto").fit(X).beta_ == 0.3
+
+
+@pytest.mark.parametrize("Estimator", [NEOKMedoids, NEOKMeans, OverlappingNMF])
+@pytest.mark.parametrize(
+    ("distinct", "copies", "k"), [(1, 1, 1), (1, 30, 1), (2, 1, 1), (3, 20, 3)]
+)
+def test_tiny_and_repeated_data(Estimator, distinct, copies, k):
+    model = Estimator("auto", "auto", "auto").fit(np.eye(distinct).repeat(copies, axis=0))
+    assert (model.n_clusters_, model.alpha_, model.beta_) == (k, 0, 0)
