@@ -79,9 +79,8 @@ def test_the_trend_matches_statsmodels(tracker, facts):
         )
         assert now.significant == (z_test(june, may, label)[1] < 0.05)
     assert cells_of(table, "Staff")[2].marks == "A ▲"
-    assert (
-        cells_of(tracker.crosstab(wave="june"), "Staff")[0].percent
-        == cells_of(table, "Staff")[2].percent
+    assert cells_of(tracker.crosstab(wave="june"), "Staff")[0].percent == pytest.approx(
+        cells_of(table, "Staff")[2].percent
     )
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from openends.cli.code import PATH
-from openends.cli.edit import on_study, question_option
 from openends.cli.group import main
 from openends.cli.handover import overwrite_option
 from openends.cli.listing import say, shorten, table
+from openends.cli.show import on_study, question_option
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

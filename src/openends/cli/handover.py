@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from openends.cli.code import PATH
-from openends.cli.edit import on_study
 from openends.cli.group import main, progress_bar
 from openends.cli.listing import say
+from openends.cli.show import on_study
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ overwrite_option = click.option("--overwrite", is_flag=True, help="Replace FILE 
 @click.option(
     "--mask/--no-mask",
     default=None,
-    help="Hide contact details, and leave out personal columns. Default: as in the report.",
+    help="Hide contact details, and leave out personal columns. Default: off, until `report --mask`.",
 )
 @overwrite_option
 def export(study: Study, file: Path, by: tuple[str, ...], **options: Any) -> None:

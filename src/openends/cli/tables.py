@@ -5,9 +5,9 @@ from __future__ import annotations
 import click
 
 from openends.cli.code import write_views
-from openends.cli.edit import on_study, question_option
 from openends.cli.group import main
 from openends.cli.listing import say, shorten, table
+from openends.cli.show import on_study, question_option
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,6 +108,7 @@ def scores(study: Study, question: str | None, **options: Any) -> None:
     "--trait", "traits", metavar="COLUMN", multiple=True, help="Add these traits' effects."
 )
 @click.option("--score", metavar="COLUMN", help="Add the codes against this rating.")
+@click.option("--title", metavar="TEXT", help="The report's heading. Default: the export's name.")
 @click.option("--mask/--no-mask", default=None, help="Hide contact details and long numbers.")
 @click.option("--quotes/--no-quotes", default=None, help="Show respondents' words. Default: yes.")
 @min_count_option

@@ -149,7 +149,7 @@ def _tick_columns(
         return {name: label for name, label in labels.items() if label}
     groups = groupby(table, lambda name: name in names and is_ticks(name))
     runs = [list(run) for ticks, run in groups if ticks]
-    run = max(reversed(runs), key=len, default=[])
+    run: list[str] = max(reversed(runs), key=len, default=[])
     used = [name for name in run if table[name].str.strip().str.casefold().isin(TICKS).any()]
     return {name: as_typed(name) for name in used}
 

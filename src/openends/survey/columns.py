@@ -15,6 +15,7 @@ from openends.survey.exports import Export
 _DETAILS = (
     r"(?:first|last|full|given|family|middle|nick|user|sur|vor|nach)? ?names?|e ?mail|mail|"
     r"(?:tele)?phone|tel|mobile|cell|fax|address|street|city|town|zip|post(?:al)? ?code|ip|ipaddr|"
+    r"ipaddress|latitude|longitude|"
     r"contact|employer|company|organi[sz]ation|job title|birthday|signature|password|"
     r"nombre|apellidos?|correo|tel[eé]fono?|direcci[oó]n|nom|pr[eé]nom|courriel|t[eé]l[eé]phone|"
     r"adresse|anschrift|stra(?:ss|ß)e|naam|voornaam|achternaam|adres|nome|cognome|indirizzo|"
@@ -23,6 +24,7 @@ _DETAILS = (
 _OWNERS = (
     r"your|my|the|recipient|respondent|customer|client|participant|patient|student|employee|staff|"
     r"agent|manager|teacher|child|parent|home|work|postal|mailing|billing|shipping|s|and|or|of|"
+    r"location|"
     r"number|no|line|details|info|information|optional|complet|completo|\d+|q\d+"
 )
 PERSONAL_FIELD = re.compile(rf"(?:(?:{_OWNERS}) )*(?:{_DETAILS})(?: (?:{_DETAILS}|{_OWNERS}))*")
@@ -33,7 +35,7 @@ PERSONAL_QUESTION = re.compile(
     r"(?! (?:doing|like|experience|culture))"
 )
 BOOKKEEPING = re.compile(
-    r".*\b(?:id|uuid|guid|token|url|user agent|referr?er|timestamp|latitude|longitude)|"
+    r".*\b(?:id|uuid|guid|token|url|user agent|referr?er|timestamp)|"
     r"browser|device|status|codes?|labels?|tags?|topics?|themes?|nets?|question|.* topics|"
     r"country|region|state|county|location|gender|sex|language|department|store|branch|product"
 )
@@ -46,7 +48,8 @@ ASKS_TO_CHOOSE = re.compile(r"\b(?:all that apply|select|choose|tick|selected ch
 CONTACT_VALUE = re.compile(
     r"\S+@\S+\.\w+|(?:https?://|www\.)\S+|^mozilla/.*|"
     r"^(?:\d+\.){3}\d+$|^(?:[\da-f]*:){3}[\da-f:]+$|"
-    r"^(?:\+|\(|0(?!\d[./-]\d\d[./-]\d{4}|[.,]))(?:[ ./()-]{0,2}\d){9,14}$|^\d{3}[ .-]\d{3}[ .-]\d{4}$|"
+    r"^(?:\+|\(|0(?!\d[./-]\d\d[./-]\d{4}|[.,]))(?:[ ./()-]{0,2}\d){9,14}$|"
+    r"^\d{3}[ .-]\d{3}[ .-]\d{4}$|"
     r"^\d+\w?,? (?:[\w.]+ ){1,3}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|blvd)\b.*",
     re.IGNORECASE,
 )
@@ -68,13 +71,13 @@ def is_personal(export: Export, column: str) -> bool:
     """Whether a column says who the respondent is, by its header or by its cells."""
     for header in (column, export.questions[column]):
         field = words_of(re.split(r" - |: |\[", re.sub(r"\(.*?\)", "", header))[-1])
-        if PERSONAL_FIELD.fullmatch(field) or PERSONAL_QUESTION.search(words_of(header)):
+        if PERSONAL_FIELD.fullmatch(field[:80]) or PERSONAL_QUESTION.search(words_of(header)):
             return True
     cells = sample(export.table, [column], 200)
     if not cells or fmean(map(_is_contact, cells)) > 0.5:
         return bool(cells)
     full_names = {cell for cell in cells if " " in cell and _is_proper_name(cell)}
-    return len(full_names) > max(4, len(cells) / 2)
+    return len(full_names) > max(4, len(cells) / 2) and not ASKS_FOR_TEXT.search(field)
 
 
 def sample(table: pd.DataFrame, columns: Sequence[str], size: int = 1000) -> list[str]:
@@ -99,12 +102,17 @@ def is_open(export: Export, columns: Sequence[str], last_resort: bool = False) -
     ):
         return False
     cells = sample(export.table, columns)
-    texts = [cell for cell in cells if _is_wordy(cell)]
-    if len(texts) <= 0.3 * len(cells) or is_personal(export, columns[0]):
+    wordy = set(filter(_is_wordy, set(cells)))
+    texts = [cell for cell in cells if cell in wordy]
+    if len(texts) <= 0.3 * len(cells):
+        return False
+    marked = columns[0] in export.typed
+    if len(texts) > 50 * len(set(texts)) and not (marked or last_resort):
+        return False
+    if is_personal(export, columns[0]):
         return False
     asked = any(map(ASKS_FOR_TEXT.search, headers))
     length, novelty = fmean(map(_count_words, texts)), _novelty(texts)
-    marked = columns[0] in export.typed
     if fmean(map(_is_proper_name, texts)) > 0.8 and not (asked or (marked and len(texts) < 5)):
         return False
     if marked:
@@ -162,7 +170,7 @@ def _novelty(cells: list[str]) -> float:
     """
     parts = [{part.strip() for part in re.split(r"[,;|\n]", cell.casefold())} for cell in cells]
     counts = Counter(part for cell in parts for part in cell)
-    new = [cell for cell, own in zip(cells, parts, strict=True) if min(map(counts.get, own)) == 1]
+    new = [cell for cell, own in zip(cells, parts, strict=True) if any(counts[p] == 1 for p in own)]
     longer = sum(_count_words(cell) > 2 for cell in cells)
     new_longer = sum(_count_words(cell) > 2 for cell in new)
     if new_longer >= max(10, 0.8 * longer) and new_longer > 0.6 * len(new):

@@ -111,13 +111,12 @@ def _rows(
     path: Path, file: TextIO, separator: str, stated: bool, spaced: bool
 ) -> Iterator[list[str]]:
     """A blank line is a row without cells."""
-    quoting = csv.QUOTE_MINIMAL
-    if separator in (NO_SEPARATOR, "\t") and not _is_quoted(path, file, separator):
-        quoting = csv.QUOTE_NONE  # Lists and TSV often hold quotation marks as they were typed.
+    # Lists and TSV often hold quotation marks as they were typed.
+    is_bare = separator in (NO_SEPARATOR, "\t") and not _is_quoted(path, file, separator)
     reader = csv.reader(
         islice(_lines(path, file), stated, None),
         delimiter=separator,
-        quoting=quoting,
+        quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL,
         skipinitialspace=spaced,
         strict=True,
     )

@@ -57,7 +57,7 @@ def find_header(head: list[list[str]]) -> Header:
             typed = (n for n, cell in enumerate(rows[depth]) if re.search(r"_TEXT['\"]", cell))
             return Header(top, positions[depth] + 1, names, rows[depth - 1], frozenset(typed))
     if len(rows) > 1 and _is_surveymonkey(names, rows[1]):
-        questions = accumulate(names, lambda before, name: name or before)
+        questions: Iterable[str] = accumulate(names, lambda before, name: name or before)
         names = [
             f"{question} - {part}" if part and part.lower() not in SURVEYMONKEY_MARKS else question
             for question, part in zip(questions, rows[1], strict=True)

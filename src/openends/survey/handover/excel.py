@@ -16,6 +16,9 @@ from openends.survey.handover.contents import Column, Contents, Layout
 from openends.survey.handover.sheets import HEADING, Book, workbook
 from openends.survey.methods import methods
 
+Styled = tuple[object, dict[str, Any]]
+"""A cell's value, and what it adds to the style of its line."""
+
 NET = {"bold": True, "bg_color": "#E8F0F2"}
 QUIET = {"font_color": "#5F6B70"}
 
@@ -89,10 +92,9 @@ class _Page:
         self.book, self.sheet, self.row = book, sheet, 0
         sheet.hide_gridlines(2)
         sheet.set_column(0, 0, 44)
-        sheet.set_column(1, 60, 13)
+        sheet.set_column(1, 60, 15)
 
-    def line(self, label: str, *cells: tuple[object, dict[str, Any]], **style: Any) -> None:
-        """A label and its cells, each a value and what it adds to the line's style."""
+    def line(self, label: str, *cells: Styled, **style: Any) -> None:
         self.sheet.write_string(self.row, 0, label, self.book.style(**style))
         for position, (value, own) in enumerate(cells, 1):
             write = self.sheet.write_string if isinstance(value, str) else self.sheet.write_number
@@ -117,7 +119,7 @@ class _Page:
     def _head(self, title: str, *names: str) -> None:
         self.line(title, *((name, {}) for name in names), **HEADING)
 
-    def _theme(self, line: tables.Line, *cells: tuple[object, dict[str, Any]]) -> None:
+    def _theme(self, line: tables.Line, *cells: Styled) -> None:
         style = (
             NET
             if line.kind == "net"
@@ -128,24 +130,19 @@ class _Page:
         self.line(f"NET {line.label}" if line.kind == "net" else line.label, *cells, **style)
 
     def _table(self, table: tables.Table) -> None:
-        """Letters are part of a cell's number format, so that the cell stays a number."""
         names = [base.heading for base in table.bases]
         self._head(
             f"By {table.by}" if table.by else "All answers", *names, *["Count"] * (not table.by)
         )
+        room = max(len(cell.marks) for row in table.rows for cell in row.cells)
         for label, sizes in table.base_rows().items():
-            self.line(label, *((size, {"num_format": "#,##0"}) for size in sizes), **QUIET)
+            self.line(
+                label,
+                *((size, {"num_format": "#,##0" + _after("", room)}) for size in sizes),
+                **QUIET,
+            )
         for row in table.rows:
-            cells: list[tuple[object, dict[str, Any]]] = [
-                (cell.placeholder, {})
-                if cell.percent is None
-                else (
-                    cell.percent / 100,
-                    {"num_format": f'0.0%" {cell.marks}"' if cell.marks else "0.0%"}
-                    | ({"bold": True} if cell.marks else {}),
-                )
-                for cell in row.cells
-            ]
+            cells = [_percent(cell, room) for cell in row.cells]
             if not table.by and row.cells[0].count is not None:
                 cells.append((row.cells[0].count, {"num_format": "#,##0"}))
             self._theme(row.line, *cells)
@@ -169,7 +166,19 @@ class _Page:
             )
 
 
-def _estimate(estimate: tables.Estimate, form: str) -> list[tuple[object, dict[str, Any]]]:
+def _percent(cell: tables.Cell, room: int) -> Styled:
+    if cell.percent is None:
+        return cell.placeholder, {}
+    bold = {"bold": True} if cell.marks else {}
+    return cell.percent / 100, {"num_format": "0.0%" + _after(cell.marks, room), **bold}
+
+
+def _after(marks: str, room: int) -> str:
+    """Marks as the end of a number format, so that cells stay numbers, padded to line up."""
+    return f'" {marks}"' + "_A" * (room - len(marks)) if room else ""
+
+
+def _estimate(estimate: tables.Estimate, form: str) -> list[Styled]:
     return [
         (estimate.value, {"num_format": form, "bold": estimate.significant}),
         (estimate.low, {"num_format": form}),

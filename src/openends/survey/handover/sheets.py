@@ -60,19 +60,26 @@ class Book:
                 f"Excel holds {MOST_COLUMNS:,} columns. Choose fewer questions, or CSV."
             )
         height = len(columns[0].values)
-        style = self.style(text_wrap=True, valign="top") if wrap else None
+        widths = [_width(column, wrap) for column in columns]
         for first in range(0, height or 1, MOST_ROWS):
             sheet, last = self.sheet(name), min(first + MOST_ROWS, height)
             sheet.freeze_panes(1, 1)
             sheet.autofilter(0, 0, last - first, len(columns) - 1)
-            for position, column in enumerate(columns):
-                sheet.set_column(position, position, _width(column), style)
+            for position, (column, width) in enumerate(zip(columns, widths, strict=True)):
+                sheet.set_column(position, position, width, self._wrapped(column) if wrap else None)
                 sheet.write_string(0, position, column.name, self.style(**HEADING))
             for start in range(first, last, 2000):
                 progress.report(f"Writing {name.lower()}", start, height)
-                _write_rows(
-                    sheet, columns, slice(start, min(start + 2000, last)), start - first + 1
-                )
+                rows = _rows(columns, slice(start, min(start + 2000, last)))
+                for row, values in enumerate(rows, start - first + 1):
+                    if wrap:
+                        sheet.set_row(row, _height(values, widths))
+                    _write_row(sheet, row, values)
+
+    def _wrapped(self, column: Column) -> Format:
+        """An empty column is for typing in, where `1,2` must not turn into a number."""
+        form = "@" if (column.values == "").all() else "General"
+        return self.style(text_wrap=True, valign="top", align="left", num_format=form)
 
 
 @contextmanager
@@ -90,19 +97,27 @@ def workbook(path: Path) -> Iterator[Book]:
                 raise error.args[0] from error
 
 
-def _width(column: Column) -> float:
-    cells = column.values[:300].astype(str).str.len().fillna(0)
-    return min(
-        60, max(10, min(len(column.name) + 4, 24), cells.quantile(0.9) + 2 if len(cells) else 0)
-    )
+def _width(column: Column, wrap: bool) -> float:
+    """Wide enough for most cells."""
+    lengths = column.values[:300].astype(str).str.len().fillna(0)
+    usual = lengths.quantile(0.9) if lengths.any() else 30 * wrap
+    return min(max(usual + 3, min(len(column.name) + 4, 24), 10), 80 if wrap else 50)
 
 
-def _write_rows(sheet: Worksheet, columns: Sequence[Column], rows: slice, top: int) -> None:
-    writers = [
-        sheet.write_string if c.values.dtype == "str" else sheet.write_number for c in columns
-    ]
+def _height(values: Sequence[object], widths: Sequence[float]) -> float:
+    """Not every program fits a row to its wrapped text."""
+    lines = max(len(str(value)) // (width - 2) for value, width in zip(values, widths, strict=True))
+    return min(15 * (1 + lines), 409)
+
+
+def _rows(columns: Sequence[Column], rows: slice) -> Iterator[tuple[Any, ...]]:
     cells = (column.values[rows].to_numpy(object, na_value="").tolist() for column in columns)
-    for row, values in enumerate(zip(*cells, strict=True), top):
-        for position, value in enumerate(values):
-            if value != "":
-                writers[position](row, position, value)
+    return zip(*cells, strict=True)
+
+
+def _write_row(sheet: Worksheet, row: int, values: Sequence[object]) -> None:
+    for position, value in enumerate(values):
+        if not isinstance(value, str):
+            sheet.write_number(row, position, value)
+        elif value:
+            sheet.write_string(row, position, value)

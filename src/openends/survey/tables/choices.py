@@ -20,6 +20,7 @@ def choose(
     by: Sequence[str] = (),
     traits: Sequence[str] = (),
     score: str | None = None,
+    title: str | None = None,
     mask: bool | None = None,
     quotes: bool | None = None,
     min_count: int | None = None,
@@ -40,5 +41,11 @@ def choose(
     if score:
         score = match_column(score, study.column_texts)
         read_scores(study.table([score])[score], score)
-    values = chosen | {"score": score, "mask": mask, "quotes": quotes, "min_count": min_count}
+    values = chosen | {
+        "score": score,
+        "title": title,
+        "mask": mask,
+        "quotes": quotes,
+        "min_count": min_count,
+    }
     study.prefer(**{key: value for key, value in values.items() if value is not None})
