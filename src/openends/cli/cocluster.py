@@ -167,9 +167,7 @@ def _noted() -> Iterator[list[str]]:
     from openends.cocluster.store import TooLargeError
 
     def as_options(message: object) -> str:
-        return re.sub(
-            rf"(?<=Raise |or set )\b({'|'.join(OPTIONS)})\b", lambda m: OPTIONS[m[1]], str(message)
-        )
+        return re.sub(r"(Raise|set) (\w+)", lambda m: f"{m[1]} {OPTIONS[m[2]]}", str(message))
 
     notes: list[str] = []
     with warnings.catch_warnings(record=True) as caught:

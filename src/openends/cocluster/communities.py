@@ -23,7 +23,7 @@ class Communities:
     nodes: NDArray[Any]
     """The names of the nodes that are in some community, in order."""
     blocks: Blocks
-    """Each one's fans and centres, by their places in `nodes`. Without direction, these are equal."""
+    """Each one's fans and centres, by their places in `nodes`. Undirected, they are equal."""
     links: sparse.csr_array
     """The links between `nodes`."""
     directed: bool

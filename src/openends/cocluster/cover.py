@@ -61,12 +61,13 @@ def is_notable(
     """Whether a block is unlikely by chance, or has a tenth of all the ones.
 
     The expected number of such blocks, in a matrix as dense as the rest, is at most Chernoff's
-    bound for one times the number of `ways` to choose it, which is given as a logarithm. Only
-    the block's novel share counts. A tiny matrix cannot beat chance, hence the second test.
+    bound for one times the number of `ways` to choose it, which is given as a logarithm. It must
+    be under 1 in 20, and only the block's novel share counts.
+    A tiny matrix cannot beat chance, hence the second test.
     """
     rest, density = (all_ones - ones + 0.5) / (all_cells - cells + 1), ones / cells
     evidence = novelty * cells * (rel_entr(density, rest) + rel_entr(1 - density, 1 - rest))
-    return (density > rest) & (evidence >= ways) | (10 * novelty * ones >= all_ones)
+    return (density > rest) & (evidence >= ways + np.log(20)) | (10 * novelty * ones >= all_ones)
 
 
 def log_choose(n: int, k: Any) -> Any:

@@ -102,7 +102,7 @@ def _partition(rows: sparse.csr_array, k: int, random: np.random.RandomState) ->
         pymetis.CSRAdjacency(graph.indptr.astype(np.int64), graph.indices.astype(np.int64)),
         vweights=np.ceil(weights * (100 / weights.mean())).astype(np.int64),
         eweights=graph.data if graph.nnz else None,
-        recursive=False,
+        recursive=n < 30 * k,  # The direct method leaves parts of a small graph empty.
         options=pymetis.Options(seed=random.randint(2**31 - 1), ufactor=300),
     )
     return np.asarray(cut.vertex_part, np.intp)

@@ -15,8 +15,6 @@ from openends.compiled import kernel, serial_blas
 Labels = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
-MIN_LIFT = 1.25
-
 
 class Partitioner(CoClusterer):
     """Puts each row into one group, and each column.
@@ -49,9 +47,9 @@ class Partitioner(CoClusterer):
         return Blocks(row_groups, telling(lifts(X, row_groups, column_groups)) @ column_groups)
 
 
-def telling(lift: Floats, min_lift: float = MIN_LIFT) -> sparse.csr_array:
+def telling(lift: Floats) -> sparse.csr_array:
     """Each row group's discriminative column groups or, if it has none, the nearest to that."""
-    return sparse.csr_array((lift > min_lift) | (lift >= lift.max(axis=1, keepdims=True) - 1e-9))
+    return sparse.csr_array((lift > 1) | (lift >= lift.max(axis=1, keepdims=True) - 1e-9))
 
 
 def by_size(labels: Labels) -> Labels:
@@ -64,10 +62,20 @@ def groups(labels: Labels) -> sparse.csr_array:
     return as_sets(labels >= 0, labels[labels >= 0], labels.max() + 1).T.tocsr()
 
 
-def lifts(X: sparse.csr_array, rows: sparse.csr_array, columns: sparse.csr_array) -> Floats:
-    """Each block's density over the mean density of the blocks in its column group."""
+def lifts(
+    X: sparse.csr_array, rows: sparse.csr_array, columns: sparse.csr_array, strict: bool = True
+) -> Floats:
+    """Each block's density over the mean of its column group. Above 1, it is discriminative.
+
+    With `strict`, it must be a quarter above the mean, and two standard errors more.
+    """
     densities = (rows @ X @ columns.T).toarray() / np.maximum(sizes(rows), 1)[:, None]
-    return densities / np.maximum(densities.mean(axis=0), 1e-300)
+    lift = densities / np.maximum(densities.mean(axis=0), 1e-300)
+    if not strict:
+        return lift
+    ones = (rows @ X.sign() @ columns.T).toarray()
+    zeros = 1 - ones / np.maximum(np.outer(sizes(rows), sizes(columns)), 1)
+    return lift / (1.25 + 2 * lift * np.sqrt(zeros / np.maximum(ones, 1)))
 
 
 def block_sums(

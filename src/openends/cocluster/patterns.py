@@ -13,7 +13,7 @@ from openends.cocluster.cover import drop_redundant
 from openends.cocluster.crossassociations import CrossAssociations
 from openends.cocluster.incidence import Incidence
 from openends.cocluster.information import InformationTheoreticCoclustering
-from openends.cocluster.partition import MIN_LIFT, groups, lifts, telling
+from openends.cocluster.partition import groups, lifts, telling
 
 
 class OverlappingPatternSearch(CoClusterer):
@@ -33,9 +33,9 @@ class OverlappingPatternSearch(CoClusterer):
         A row joins a group if it has more than a share `alpha` of its features; a column, if it
         has more than `beta` of its objects. By default each group has its own threshold, midway
         between the mean share of its members and that of the others.
-    min_lift : float, default=1.25
-        How many times the mean a discriminative block's density exceeds. The paper's 1 lets
-        noise decide for columns that are spread evenly.
+    strict : bool, default=True
+        A discriminative block is a quarter denser than the mean, and beyond sampling error.
+        False takes any excess, as the paper does, so noise decides for evenly spread columns.
     select : bool, optional
         Drop the groups that nothing sets apart, and those that are only the overlap of others.
         By default, only after `CrossAssociations`, which makes a group of every overlap.
@@ -57,7 +57,7 @@ class OverlappingPatternSearch(CoClusterer):
         n_clusters: int | None = None,
         alpha: float | None = None,
         beta: float | None = None,
-        min_lift: float = MIN_LIFT,
+        strict: bool = True,
         select: bool | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -65,7 +65,7 @@ class OverlappingPatternSearch(CoClusterer):
         self.n_clusters = n_clusters
         self.alpha = alpha
         self.beta = beta
-        self.min_lift = min_lift
+        self.strict = strict
         self.select = select
         self.random_state = random_state
 
@@ -100,12 +100,12 @@ class OverlappingPatternSearch(CoClusterer):
             self._features, self._objects = rows @ ones.sets, columns @ ones.T.sets
             self.row_groups_, self.column_groups_ = rows, columns
             return Blocks.of([], X.shape)
-        lift = lifts(binary, rows, columns)
-        self._features = sparse.csr_array(lift > self.min_lift) @ columns
-        self._objects = sparse.csr_array(lifts(binary.T, columns, rows) > self.min_lift) @ rows
+        lift = lifts(binary, rows, columns, self.strict)
+        self._features = sparse.csr_array(lift > 1) @ columns
+        self._objects = sparse.csr_array(lifts(binary.T, columns, rows, self.strict) > 1) @ rows
         self.row_groups_ = rows + _joining(binary, rows, self._features, self.alpha)
         self.column_groups_ = columns + _joining(binary.T, columns, self._objects, self.beta)
-        own = telling(lift, self.min_lift)
+        own = telling(lift)
         # A column that joined a group for the sake of other rows is no part of this co-cluster.
         earned = _joining(binary.T, own @ columns, rows, self.beta)
         blocks = Blocks(self.row_groups_, own @ columns + (own @ self.column_groups_) * earned)

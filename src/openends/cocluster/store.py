@@ -43,9 +43,10 @@ def open_store(batches: Iterable[Any], directed: bool, memory: float) -> Iterato
                 connection.execute("set enable_progress_bar = false")
                 yield LinkStore(connection, batches, directed, int(_LINKS_PER_GIB * memory))
         except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
+            cause = str(error).splitlines()[0]
             raise OSError(
-                f"The graph needs more memory or more temporary disk ({str(error).splitlines()[0]}). "
-                "Raise memory, or point TMPDIR to a disk with room."
+                f"The graph needs more memory or more temporary disk ({cause}). "
+                "Allow more memory, or point TMPDIR to a disk with room."
             ) from error
 
 
@@ -137,9 +138,10 @@ class LinkStore:
             nodes, links = self._subgraph(f"from {table}")
             yield (nodes, links), np.arange(len(nodes))
             return
+        size = max(self.budget * 3 // 4, 1)
         (ends,) = self._fetch(
             f"""select max(centre) + 1 as stop from (
-                select centre, sum(work) over (order by centre) // {max(self.budget * 3 // 4, 1)} as part
+                select centre, sum(work) over (order by centre) // {size} as part
                 from (select centre, sum(degree) as work from pruned
                       join (select fan, count(*) as degree from pruned group by 1) using (fan)
                       group by 1)

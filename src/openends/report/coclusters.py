@@ -62,6 +62,7 @@ class Findings:
 
 
 def of_matrix(matrix: NamedMatrix, blocks: Blocks) -> Findings:
+    blocks = blocks[np.argsort(-sizes(blocks.rows), kind="stable")]
     sides = ("text", "word") if matrix.texts else ("row", "column")
     entries = _entries(matrix.X, blocks, matrix.texts or matrix.rows, matrix.columns)
     rows = pd.DataFrame({"id": matrix.rows, "clusters": _numbers(blocks.rows)})
@@ -109,9 +110,14 @@ def _entries(
         height, width = map(len, block)
         density = (len(ones.cells(*block)) - loops * height) / max(height * (width - loops), 1)
         named_rows = list(dict.fromkeys(rows[row] for row in down[: 100 * _NAMED]))[:_NAMED]
-        named_columns = [columns[column] for column in across[:_NAMED]]
+        named_columns = [_brief(columns[column]) for column in across[:_NAMED]]
         entries.append(Entry(len(entries) + 1, height, width, density, named_rows, named_columns))
     return entries
+
+
+def _brief(name: str) -> str:
+    """A long name without its middle, since a category's value is at the end."""
+    return name if len(name) <= 80 else f"{name[:36].rstrip()} … {name[-41:].lstrip()}"
 
 
 def _numbers(sets: sparse.csr_array) -> list[str]:

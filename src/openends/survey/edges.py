@@ -183,8 +183,10 @@ def _layout(rows: _Rows) -> _Layout:
     roles = [[n for n, name in enumerate(names) if role.fullmatch(name)] for role in _ROLES]
     is_header = (
         all(roles)
-        or all(_NEUTRAL.fullmatch(names[n]) for n in (source, target))
-        and not any(_NEUTRAL.fullmatch(words_of(row[source])) for row in body)
+        or (
+            all(_NEUTRAL.fullmatch(names[n]) for n in (source, target))
+            and not any(_NEUTRAL.fullmatch(words_of(row[source])) for row in body)
+        )
         or _stands_out(top, body, [source, target])
         or any(_stands_out(top, body, [n]) and re.fullmatch(_WEIGHT, names[n]) for n in extras)
     )
@@ -213,7 +215,9 @@ def _edges(path: Path, rows: _Rows, layout: _Layout) -> pa.Table:
     keep = lines > layout.header
     for at in np.flatnonzero(keep & (widths != layout.width)):
         row = cells[at].as_py()
-        if row[0].startswith("#"):  # A comment. With the right cells, it would be a hashtag.
+        if not any(row) or row[0].startswith(
+            "#"
+        ):  # A comment. With the right cells, it would be a hashtag.
             keep[at] = False
         elif any(row[layout.width :]) or len(row) <= max(
             layout.target, layout.source, layout.weight or 0

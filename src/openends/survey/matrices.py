@@ -21,8 +21,9 @@ from openends.survey.exports import Export, listed, read_export
 from openends.survey.market import is_matrix_market, read_matrix_market
 from openends.survey.numbers import read_numbers
 from openends.survey.questions import open_questions
+from openends.survey.tables.groups import REST, group_cells
 
-MAX_CATEGORIES = 50  # A column with more values is no category, unless it is asked for.
+MAX_CATEGORIES = 50  # A table of numbers with more different ones holds amounts.
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ def read_matrix(
     if is_matrix_market(path):
         X = read_matrix_market(path)
         return NamedMatrix(X, _numbers(X.shape[0]), _numbers(X.shape[1]), "matrix")
-    if kind == "pairs" or not (kind or columns or id or sheet) and looks_like_pairs(path, encoding):
+    if kind == "pairs" or (
+        not (kind or columns or id or sheet) and looks_like_pairs(path, encoding)
+    ):
         return _pairs(path, encoding)
     export = read_export(path, encoding, sheet)
     if export.table.empty:
@@ -157,23 +160,26 @@ def _amounts(cells: pd.DataFrame, rows: list[str]) -> NamedMatrix:
 
 
 def _categories(export: Export, cells: pd.DataFrame, rows: list[str], choose: bool) -> NamedMatrix:
-    """One column for each value, whatever its letter case. A blank cell sets none."""
+    """One column for each value, choice in a list or band of numbers. A blank cell sets none."""
     parts, names, skipped = [], [], []
     for name, column in cells.items():
-        column = column.str.strip()
-        filled = np.flatnonzero(column != "")
-        column = column.iloc[filled]
-        numbers, values = pd.factorize(column.str.casefold(), sort=True)
-        if choose and (len(values) > MAX_CATEGORIES or is_personal(export, name)):
+        try:
+            groups = group_cells(column, name)
+        except ValueError:
+            if not choose:
+                raise
+            groups = None
+        if groups is None or (choose and is_personal(export, name)):
             skipped.append(name)
             continue
-        parts.append(_ones(filled, numbers, (len(rows), len(values))))
-        names += [f"{name} = {column.iloc[at]}" for at in np.unique(numbers, return_index=True)[1]]
-    if not parts:
+        kept = [place for place, value in enumerate(groups.names) if value != REST]
+        parts.append(sparse.csr_array(groups.members[kept]).T)
+        names += [f"{name} = {groups.names[place]}" for place in kept]
+    if not names:
         raise ValueError(
             "No column holds texts or categories. Name the columns with --column, or say what "
             "the file is with --as."
         )
-    note = f"Left out, as personal or of over {MAX_CATEGORIES} values: {listed(skipped)}."
+    note = f"Left out, as personal, empty or too varied: {listed(skipped, 4)}."
     notes = (*export.notes, *[note] * bool(skipped))
-    return NamedMatrix(sparse.hstack(parts, "csr"), rows, names, "table", notes=notes)
+    return NamedMatrix(sparse.hstack(parts, "csr", float), rows, names, "table", notes=notes)
