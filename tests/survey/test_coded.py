@@ -59,6 +59,23 @@ def test_the_survey_s_own_columns_are_not_codes(saved):
     assert read_coded(path, WHY, ignore=["why", "member"]) == [("dear", ["Price"])]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "why,member,wish,codes\nit is too dear,1,more kinds of tea,Tea\n",
+        "why,member,wish,Tea\nit is too dear,1,more kinds of tea,1\n",
+        "wish,why,wish codes\nmore kinds of tea,it is too dear,Tea\n",
+        "wish,codes\nmore kinds of tea,Tea\n",
+    ],
+)
+def test_codes_go_to_their_own_question_only(saved, text):
+    path, survey = saved(text), ["why", "member", "wish"]
+    wish = Question("wish", "wish", ("wish",))
+    assert read_coded(path, wish, ignore=survey) == [("more kinds of tea", ["Tea"])]
+    with pytest.raises(ValueError, match=r"No answer is coded|not clear to see"):
+        read_coded(path, WHY, ignore=survey)
+
+
 def test_boxes_are_joined(saved):
     question = Question("Wish", "Wish", ("Wish 1", "Wish 2"))
     assert read_coded(saved("Wish 1,Wish 2,codes\na,b,Price\n"), question) == [("a | b", ["Price"])]

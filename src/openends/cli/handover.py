@@ -47,7 +47,7 @@ overwrite_option = click.option("--overwrite", is_flag=True, help="Replace FILE 
 @click.option(
     "--mask/--no-mask",
     default=None,
-    help="Hide contact details, and leave out personal columns. Default: off, until `report --mask`.",
+    help="Hide contact details and drop personal columns. On after `openends report --mask`.",
 )
 @overwrite_option
 def export(study: Study, file: Path, by: tuple[str, ...], **options: Any) -> None:

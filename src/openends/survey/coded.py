@@ -3,32 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Collection
-from itertools import groupby
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
-from openends.coding.codebook import Codebook, label_key
+from openends.coding.codebook import Codebook
+from openends.survey.code_cells import Labels, from_cells, from_ticks, tick_columns
 from openends.survey.columns import id_column, words_of
 from openends.survey.exports import Export, listed, read_export
 from openends.survey.questions import Question, open_questions
 from openends.survey.writing import as_typed
-
-Labels = list[str] | None
-"""A row's codes: empty if a person found none, and None if nobody has coded the row."""
 
 CODES_HEADING = re.compile(
     r"(?:.{0,200} )?(?:codes?|coding|labels?|themes?|topics?|tags?|categor(?:y|ies)|kategorien?|"
     r"c[oó]digos?|m(?:ention)?(?= \d))(?: \d+)?"
 )
 NOT_CODES = re.compile(r".*\b(?:zip|post|postal|area|country|product|promo|age|store) \w+")
-TICKS = {"1", "1.0", "1,0", "x", "y", "yes", "true", "✓", "✔", "ja", "wahr", "oui", "vrai", "sí"}
-CROSSES = {"0", "0.0", "0,0", "n", "no", "false", "nein", "falsch", "non", "faux"}
-NO_CODE = {"other", "none", "no code", "-", "0", "nothing", "don't know", "dont_know", "gibberish"}
 
 
 def read_coded(
@@ -46,7 +36,7 @@ def read_coded(
     sheet = read_export(path, encoding)
     try:
         sheet = _rows_of(sheet, question)
-        boxes = _answer_columns(sheet, question)
+        boxes = _answer_columns(sheet, question, ignore)
         rows = coded_rows(sheet, boxes, codebook, ignore)
     except ValueError as error:
         raise ValueError(f"{Path(path).name}: {error}") from error
@@ -60,21 +50,23 @@ def coded_rows(
     sheet: Export, boxes: Collection[str], codebook: Codebook | None, ignore: Collection[str] = ()
 ) -> list[Labels]:
     """The labels that each row has for the answers in `boxes`."""
-    table = sheet.table.drop(columns=[name for name in sheet.table if name in ignore])
-    for part in (table, sheet.table):
-        names = _beside(sheet, boxes, [name for name in part if name not in boxes])
-        ticks = _tick_columns(sheet.table, names, codebook)
-        cells = [name for name in names if _heads_codes(name) and name not in ticks]
-        if any((sheet.table[name] != "").any() for name in cells):
-            rows = _from_cells(sheet.table, cells, codebook)
-        else:
-            answered = (sheet.table[list(boxes)] != "").any(axis="columns").to_numpy()
-            rows = _from_ticks(sheet.table, ticks, answered)
-        if any(row is not None for row in rows):
-            return rows
-    raise ValueError(
-        "No answer is coded. Put labels in a column called 'codes', or give each code a 0/1 column."
-    )
+    table = sheet.table
+    candidates = [name for name in table if name not in boxes]
+    candidates = [name for name in candidates if name not in ignore] or candidates
+    names = _beside(sheet, boxes, candidates)
+    ticks = tick_columns(table, names, codebook)
+    cells = [n for n in candidates if _heads_codes(n) and n not in ticks and (table[n] != "").any()]
+    if own := [name for name in cells if name in names]:
+        rows = from_cells(table, own, codebook)
+    else:
+        answered = (table[list(boxes)] != "").any(axis="columns").to_numpy()
+        rows = from_ticks(table, ticks if codebook or not cells else {}, answered)
+    if all(row is None for row in rows):
+        raise ValueError(
+            "No answer is coded. Right after the answers, put labels in a column called 'codes', "
+            "or give each code a 0/1 column."
+        )
+    return rows
 
 
 def _rows_of(sheet: Export, question: Question | None) -> Export:
@@ -86,15 +78,15 @@ def _rows_of(sheet: Export, question: Question | None) -> Export:
     return Export(sheet.table[sheet.table["question"] == question.name], sheet.questions)
 
 
-def _answer_columns(sheet: Export, question: Question | None) -> list[str]:
+def _answer_columns(sheet: Export, question: Question | None, ignore: Collection[str]) -> list[str]:
     names = {name.casefold(): name for name in sheet.table}
     for wanted in (question.columns, [question.name]) if question else ():
         if all(name.casefold() in names for name in wanted):
             return [names[name.casefold()] for name in wanted]
     if "answer" in names:
         return [names["answer"]]
-    ids = id_column(sheet)
-    rest = sheet.table[[name for name in sheet.table if not _heads_codes(name) and name != ids]]
+    others = {id_column(sheet), *ignore, *filter(_heads_codes, sheet.table)}
+    rest = sheet.table[[name for name in sheet.table if name not in others]]
     try:
         (found,) = open_questions(Export(rest, sheet.questions, sheet.typed, sheet.closed))
     except ValueError as error:
@@ -115,149 +107,19 @@ def _heads_codes(name: str) -> bool:
 
 
 def _beside(sheet: Export, boxes: Collection[str], names: list[str]) -> list[str]:
-    """Where a sheet codes several questions: the columns named after this one, or following it."""
-    stem = words_of(next(iter(boxes)))
-    if own := [
-        name for name in names if words_of(name).startswith(f"{stem} ") and _heads_codes(name)
-    ]:
-        return own
-    order = list(sheet.table)
+    """Among several questions, a column is for the one in its name, or else the one before it."""
     try:
-        others = [q.columns[0] for q in open_questions(sheet) if not set(q.columns) & set(boxes)]
+        found = [question.columns[0] for question in open_questions(sheet)]
     except ValueError:
-        others = []
-    starts = [order.index(name) for name in others if not _heads_codes(name)]
-    here = min(map(order.index, boxes))
-    end = min((start for start in starts if start > here), default=len(order))
-    following = [name for name in names if here < order.index(name) < end]
-    return following if starts and following else names
+        found = []
+    stems = {words_of(name).rpartition(" ")[0] for name in names if _heads_codes(name)}
+    found += [name for name in sheet.table if words_of(name) in stems - {""}]
+    order, own = list(sheet.table), next(iter(boxes))
+    starts = {own, *(name for name in found if name not in boxes and not _heads_codes(name))}
 
+    def owner(name: str) -> str | None:
+        named = (start for start in starts if words_of(name).startswith(f"{words_of(start)} "))
+        before = (start for start in reversed(order[: order.index(name)]) if start in starts)
+        return max(named, key=len, default=None) or next(before, None)
 
-def _tick_columns(
-    table: pd.DataFrame, names: list[str], codebook: Codebook | None
-) -> dict[str, str]:
-    """The 0/1 columns with their labels: those in the codebook, or else the longest run of them."""
-
-    def is_ticks(name: str) -> bool:
-        cells = table[name].str.strip().str.casefold()
-        fits = cells[cells != ""].isin(TICKS | CROSSES)
-        is_count = cells[cells != ""].str.isdecimal().all()
-        return bool(fits.all() or fits.mean() > (0.95 if is_count else 0.6))
-
-    if codebook:
-        labels = {name: _label_in(as_typed(name), codebook) for name in filter(is_ticks, names)}
-        return {name: label for name, label in labels.items() if label}
-    groups = groupby(table, lambda name: name in names and is_ticks(name))
-    runs = [list(run) for ticks, run in groups if ticks]
-    run: list[str] = max(reversed(runs), key=len, default=[])
-    used = [name for name in run if table[name].str.strip().str.casefold().isin(TICKS).any()]
-    return {name: as_typed(name) for name in used}
-
-
-def _label_in(heading: str, codebook: Codebook) -> str | None:
-    """The code that a heading names: `Price`, `3`, `3 Price`, `Q5_3` or `Q5: Price`."""
-    ending = re.search(r"(?:^|_)(\d+)$|^(\d+)\W|: (.+)$", heading)
-    for name in (heading, heading.replace("_", " "), ending and ending[ending.lastindex or 0]):
-        try:
-            return codebook.find(name or "").label
-        except ValueError:
-            continue
-    return None
-
-
-def _from_ticks(table: pd.DataFrame, labels: dict[str, str], answered: np.ndarray) -> list[Labels]:
-    """A row of zeros means "no code" only where the answers not yet coded are left empty."""
-    cells = table[list(labels)].apply(lambda column: column.str.strip().str.casefold())
-    for row, column in np.argwhere(~cells.isin(TICKS | CROSSES | {"", "na", "n/a", "-"})):
-        name = cells.columns[column]
-        raise ValueError(
-            f"Row {row + 1:,} has {table[name].iloc[row]!r} for {name!r}. Write 0 or 1."
-        )
-    ticked, filled = (
-        cells.isin(TICKS).to_numpy(),
-        cells.isin(TICKS | CROSSES).any(axis="columns").to_numpy(),
-    )
-    is_coded = filled if (answered & ~filled).any() else ticked.any(axis=1)
-    names = np.array(list(labels.values()), dtype=object)
-    return [
-        list(names[row]) if coded else None for row, coded in zip(ticked, is_coded, strict=True)
-    ]
-
-
-def _from_cells(table: pd.DataFrame, names: list[str], codebook: Codebook | None) -> list[Labels]:
-    if {"codes", "labels"} <= set(names):
-        _check_edits(table)
-        names = ["labels"]
-    rows = [
-        list(map(as_typed, row)) for row in zip(*(table[n].tolist() for n in names), strict=True)
-    ]
-    distinct = dict.fromkeys(cell for row in rows for cell in row if cell.strip())
-    parts = _split_cells(list(distinct), codebook)
-    labels = _spellings(Counter(p for row in rows for c in row for p in parts.get(c, ())), codebook)
-    found_none = (table["status"] == "other").tolist() if "status" in table else [False] * len(rows)
-    return [
-        list(dict.fromkeys(labels[p] for cell in row for p in parts.get(cell, ()) if labels[p]))
-        if none or "".join(row).strip()
-        else None
-        for row, none in zip(rows, found_none, strict=True)
-    ]
-
-
-def _split_cells(cells: list[str], codebook: Codebook | None) -> dict[str, list[str]]:
-    """Commas part labels only where those parts are known, or also come in other company."""
-
-    def split(cell: str, marks: str) -> list[str]:
-        whole = label_key(cell) in known
-        return [
-            part.strip() for part in ([cell] if whole else re.split(marks, cell)) if part.strip()
-        ]
-
-    known = {label_key(label) for label in codebook.labels} if codebook else set()
-    parts = {cell: split(cell, r"[;|\n]") for cell in cells}
-    pieces = {part: split(part, r",|(?<=\d) (?=\d)") for some in parts.values() for part in some}
-    company = Counter(
-        label_key(p) for some in {label_key(k): v for k, v in pieces.items()}.values() for p in some
-    )
-    for part, some in pieces.items():
-        if not codebook and all(company[label_key(piece)] == 1 for piece in some):
-            pieces[part] = [part]
-    return {
-        cell: [piece for part in some for piece in pieces[part]] for cell, some in parts.items()
-    }
-
-
-def _spellings(uses: Counter[str], codebook: Codebook | None) -> dict[str, str]:
-    """What each typed name means: a code's label, or its commonest spelling. "" is no code."""
-    if not codebook and sum(name.isdigit() for name in uses) > len(uses) / 2:
-        raise ValueError("Its codes are numbers. Give their labels with --codebook.")
-    labels = {label_key(code.label): code.label for code in codebook or ()}
-    for code in codebook or ():
-        labels.setdefault(str(code.number), code.label)
-    for name, _ in uses.most_common():
-        if label_key(name) not in labels:
-            is_none = label_key(name) in NO_CODE
-            labels[label_key(name)] = (
-                "" if is_none else codebook.find(name).label if codebook else name
-            )
-    return {name: labels[label_key(name)] for name in uses}
-
-
-def _check_edits(table: pd.DataFrame) -> None:
-    """coded.csv gives codes twice. If a person changed one column, which one is not known."""
-    rows = Counter(
-        zip(table["codes"].tolist(), map(as_typed, table["labels"].tolist()), strict=True)
-    )
-    votes: dict[str, Counter[str]] = {}
-    for (codes, labels), times in rows.items():
-        numbers = re.findall(r"\d+", codes)
-        names = [labels] if len(numbers) == 1 else labels.split(";")
-        for number, name in zip(numbers, names, strict=False):
-            votes.setdefault(number, Counter())[label_key(name)] += times
-    usual = {number: names.most_common(1)[0][0] for number, names in votes.items()}
-    for codes, labels in rows:
-        meant = ";".join(usual.get(number, "?") for number in re.findall(r"\d+", codes))
-        if {*map(label_key, meant.split(";"))} != {*map(label_key, labels.split(";"))}:
-            raise ValueError(
-                f"A row has the codes {codes!r} but the labels {labels!r}. "
-                "Of those two columns, delete the one that you did not edit."
-            )
+    return [name for name in names if len(starts) == 1 or owner(name) == own]

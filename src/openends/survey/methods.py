@@ -24,7 +24,7 @@ def methods(study: Study, question: str | None = None, agreement: Agreement | No
     checked = int((responses.confirmed & responses.answering).sum())
     waves = f" in {len(responses.waves)} waves" if len(responses.waves) > 1 else ""
     nets = f" in {_count(len(responses.nets), 'net')}" if responses.nets else ""
-    chosen = [f"{name} = {value}" for name, value in info.options.items() if value is not None]
+    chosen = [f"{name} = {value}" for name, value in info.options.items() if name != "encoder"]
     settings = f"the settings {', '.join(chosen)}" if chosen else "its default settings"
     sentences = [
         f"Of {_count(len(responses), 'respondent')}{waves}, {answered:,} answered “{info.text}”.",
