@@ -6,6 +6,8 @@ from scipy.special import expit
 
 from openends.coding.arrays import Floats
 
+EASE = 0.9
+
 
 def fit_logistic(
     signals: Floats, truth: Floats, prior: Floats, shared: Floats, own: Floats
@@ -42,9 +44,10 @@ def best_cuts(odds: Floats, counts: Floats) -> Floats:
     """Per column of log-odds, the cut-off with the highest expected F1.
 
     That cut-off is half of the F1 that it reaches (Lipton, Elkan and Narayanaswamy, 2014).
+    It is eased a little, since a rare code loses more by a miss than by a false alarm.
     """
     order = np.argsort(-odds, axis=0)
     weights = counts[order]
     hits = np.cumsum(expit(np.take_along_axis(odds, order, 0)) * weights, axis=0)
-    half = (hits / (hits[-1] + weights.cumsum(0))).max(0).clip(0.05, 0.5)
+    half = EASE * (hits / (hits[-1] + weights.cumsum(0))).max(0).clip(0.05, 0.5)
     return np.log(half / (1 - half))

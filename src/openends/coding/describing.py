@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from openends.coding.arrays import Flags
+from openends.coding.arrays import Flags, Floats
 from openends.coding.codebook import Code
 from openends.coding.discovery import merges
 from openends.coding.engines import Groups
@@ -24,11 +24,9 @@ def describe(
     codes = []
     for group, label in enumerate(labels):
         members = groups.members[:, group]
-        allowed = (
-            sample.content if groups.words is None else sample.content & groups.words[:, group]
-        )
+        telling = sample.telling(members) * (1 if groups.words is None else groups.words[:, group])
         quote, *examples = _quotes(sample, members)
-        keywords = _keywords(sample, members, allowed)
+        keywords = _keywords(sample.block.vocabulary, telling)
         codes.append(
             Code(first + group, label, "", "", keywords, quote, tuple(examples or [quote]))
         )
@@ -41,23 +39,20 @@ def nets(sample: Sample, members: Flags, labels: list[str], reader: Reader) -> l
     if k < 5:
         return [""] * k
     sums, sizes = (members.T * sample.weights) @ sample.vectors, np.ones(k)
-    wanted = round(1.3 * k**0.5)
+    wanted = round(max(1.3 * k**0.5, min(k / 2.6, 12)))
     joined = next(step for _, step in merges(sums, sizes) if step.shape[1] <= wanted)
-    names = name(sample, members @ joined, reader)
+    names = name(sample, members @ joined, reader, broad=True)
     return [
         names[net] if joined[:, net].sum() > 1 else label
         for net, label in zip(joined.argmax(1), labels, strict=True)
     ]
 
 
-def _keywords(sample: Sample, members: Flags, allowed: Flags) -> tuple[str, ...]:
-    """Words that the group uses often, and more than the others do."""
-    inside, everywhere = (sample.weights * members) @ sample.block.words, sample.block.words.sum(0)
-    share = (members @ sample.block.words) / np.maximum(everywhere, 1)
-    merit = inside * share**2 * allowed
+def _keywords(vocabulary: list[str], merit: Floats) -> tuple[str, ...]:
+    """The most telling words, in one form each."""
     chosen: dict[str, str] = {}
     for word in np.argsort(-merit, kind="stable")[: 3 * KEYWORDS]:
-        text = sample.block.vocabulary[word]
+        text = vocabulary[word]
         if merit[word] > 0:
             chosen.setdefault(text.removesuffix("s")[:6], text)
     return tuple(chosen.values())[:KEYWORDS]

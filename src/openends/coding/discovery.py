@@ -14,6 +14,7 @@ from openends.compiled import in_threads, spans
 from openends.text.vectors import Vectors, unit_rows
 
 DIMENSIONS = 96
+LEXICAL = 0.6  # How much a clause's words, read alone, count beside the clause in context.
 NEIGHBOURS = 15
 MOST_GROUPS = 64
 SIZE_POWER = 0.25  # 1 is Ward's linkage, which evens sizes out. People's codes are uneven.
@@ -35,7 +36,9 @@ def discover(
     words = _weighted(sample.block.words, sample.content)[rows]
     lexical = unit_rows(words @ sample.space.words(sample.block))
     lexical = unit_rows(lexical - weights @ lexical / (weights.sum() + 1))
-    vectors = _principal(_without(sample.vectors[rows] + lexical / 2, sample.subject), weights)
+    vectors = _principal(
+        _without(sample.vectors[rows] + LEXICAL * lexical, sample.subject), weights
+    )
     smooth = _smooth(vectors)
     k = max(min(MOST_GROUPS, round(1.2 * len(rows) ** 0.5)), 2 * (n_codes or 0) + 4 * bool(n_codes))
     fine = cluster(engine, smooth, words, weights, min(k, len(np.unique(smooth, axis=0))), seed)

@@ -17,14 +17,14 @@ from openends.coding.space import WORD_SHARE, Sample, Space
 from openends.coding.themes import strongest
 from openends.text.vectors import Vectors
 
-FOLDS = 6
+FOLDS = 10
 RIDGE = 0.5
-PRIOR_EXAMPLES = 2  # What a code was before counts as this many examples of it.
+PRIOR_EXAMPLES = 1  # What a code was before counts as this many examples of it.
 
 # The signals: what the code was before, best clause, best word, whole answer, lead, a constant.
 PRIOR = np.array([0.5, 2.0, 2.0, 2.0, 1.0, -1.5])
-SHARED = np.array([0.1, 4.0, 4.0, 4.0, 2.0, 2.0])
-OWN = np.array([0.02, 2.0, 2.0, 2.0, 1.0, 1.0])
+SHARED = np.array([0.3, 16.0, 16.0, 16.0, 8.0, 8.0])
+OWN = np.array([0.04, 3.0, 3.0, 3.0, 1.5, 1.5])
 
 
 @dataclass(frozen=True, eq=False)

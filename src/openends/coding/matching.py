@@ -15,12 +15,15 @@ SURE = 0.15  # The score from which a clause helps to define its best code.
 NAME_SHARE = 0.4  # What the name keeps of a code's direction, against the survey's own words.
 
 
-def meanings(codes: Sequence[Code], reader: Reader) -> Vectors:
-    """What each code says: its label, its description and its examples, in equal parts."""
-    parts = [
-        [part for part in ([code.label], [code.description], code.examples) if any(part)]
-        for code in codes
-    ]
+def meanings(codes: Sequence[Code], question: str | None, reader: Reader) -> Vectors:
+    """What each code says: its label, its description and its examples, in equal parts.
+
+    The label is read twice: alone, and as an answer to the question.
+    """
+    parts = []
+    for code in codes:
+        label = [code.label, f"{question} {code.label}"] if question else [code.label]
+        parts.append([part for part in (label, [code.description], code.examples) if any(part)])
     texts = list(dict.fromkeys(text for some in parts for part in some for text in part))
     vector = dict(zip(texts, reader.alone(texts), strict=True))
     means = [unit_rows([sum(vector[text] for text in part) for part in some]) for some in parts]

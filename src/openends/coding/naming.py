@@ -1,6 +1,7 @@
 """Name groups of clauses with the respondents' own phrases."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from openends.text.vectors import Vectors
 READ = 400  # Clauses of a group that phrases are taken from.
 CANDIDATES = 24
 JUDGES = 4000  # Clauses on which a label is tried.
-PAIR_COST = 0.04
+PAIR_COST = 0.05  # What "A & B" must gain over "A". For a net it may lose as much.
 NEAR_COPY = 0.8  # The cosine from which two labels say the same.
 LONGEST = 60
 
@@ -28,25 +29,19 @@ class Option(NamedTuple):
 
 
 def name(
-    sample: Sample,
-    members: Flags,
-    reader: Reader,
-    taken: Sequence[str] = (),
+    sample: Sample, members: Flags, reader: Reader, taken: Sequence[str] = (), broad: bool = False
 ) -> list[str]:
     """A label for each column of `members`, unlike the others and unlike those `taken`."""
     shortlists = [_shortlist(sample, column) for column in members.T]
-    texts = [*taken, *(phrase.text for shortlist in shortlists for phrase in shortlist)]
-    vectors = reader.alone(texts)
-    ends = np.cumsum([len(taken), *map(len, shortlists)])
-    classes = word_classes((w for some in shortlists for p in some for w in p.words), reader)
-    options = []
-    for column, shortlist, some in zip(
-        members.T, shortlists, np.split(vectors, ends)[1:-1], strict=True
-    ):
-        size = sample.weights[column][:READ].sum()
-        style = np.array([_style(phrase, size, classes, sample.asked) for phrase in shortlist])
-        options.append(_options(sample, column, shortlist, some, style))
-    used = [Option(0, text, vector) for text, vector in zip(taken, vectors, strict=False)]
+    listed = [phrase for shortlist in shortlists for phrase in shortlist]
+    classes = word_classes((word for phrase in listed for word in phrase.words), reader)
+    ends = np.cumsum([len(taken), *map(len, shortlists[:-1])])
+    theirs, *ours = np.split(reader.alone([*taken, *(phrase.text for phrase in listed)]), ends)
+    options = [
+        _options(sample, column, some, vectors, _style(sample, column, some, classes, broad), broad)
+        for column, some, vectors in zip(members.T, shortlists, ours, strict=True)
+    ]
+    used = [Option(0, text, vector) for text, vector in zip(taken, theirs, strict=True)]
     labels = [""] * len(options)
     for group in sorted(range(len(options)), key=lambda group: -options[group][0].merit):
         used.append(_first_unlike(options[group], used))
@@ -56,78 +51,85 @@ def name(
 
 def _shortlist(sample: Sample, members: Flags) -> list[Phrase]:
     """The most used whole phrases, and the most central clause in case none will do."""
-    rows = np.flatnonzero(members)
-    clauses = [sample.block.clauses[row] for row in rows[:READ]]
-    found = phrases(clauses, sample.weights[rows[:READ]].tolist(), sample.function_words)
-    found.sort(key=lambda p: -(p.support**0.7) * (0.2 + p.whole + p.noun) * len(p.words) ** 0.7)
-    central = rows[(sample.vectors[rows] @ sample.centres(members[:, None])[0]).argmax()]
-    words = sample.block.clauses[central].split()[:6]
-    last_resort = Phrase(" ".join(words)[:LONGEST], (), 0, 0, 0)
+    rows = np.flatnonzero(members)[:READ]
+    clauses = [sample.block.clauses[row] for row in rows]
+    found = phrases(clauses, sample.weights[rows].tolist(), sample.function_words)
+    found.sort(key=lambda p: -((p.support * len(p.words)) ** 0.7) * (0.2 + p.whole + p.noun))
+    central = clauses[(sample.vectors[rows] @ sample.centres(members[:, None])[0]).argmax()]
+    last_resort = Phrase(" ".join(central.split()[:6])[:LONGEST], (), 0, 0, 0)
     return [*(phrase for phrase in found[:CANDIDATES] if len(phrase.text) <= LONGEST), last_resort]
 
 
+def _style(
+    sample: Sample,
+    members: Flags,
+    shortlist: list[Phrase],
+    classes: dict[str, tuple[float, float]],
+    broad: bool,
+) -> Floats:
+    """People label with a whole noun phrase, of two words or so, that many respondents used."""
+    telling = dict(zip(sample.block.vocabulary, sample.telling(members).tolist(), strict=True))
+    rare = 1 + sample.weights[members][:READ].sum() / 50
+
+    def style(phrase: Phrase) -> float:
+        kinds = np.array([classes[word] for word in phrase.words] or [(0, 0)])
+        grammar = (kinds.sum(1).min() + kinds[-1, 0]) / 2
+        form = 0.25 * grammar + 0.1 * phrase.whole + 0.05 * phrase.noun
+        fuller = 0.11 * (not broad and 1 < len(phrase.text.split()) < 4)
+        common = phrase.support / (phrase.support + rare)
+        key = max((telling.get(word, 0) for word in phrase.words), default=0)
+        echo = all({word, word.removesuffix("s")} & sample.asked for word in phrase.words)
+        return form + (0.3 + fuller) * common + 0.12 * key**0.5 - 0.2 * echo
+
+    return np.array([style(phrase) for phrase in shortlist])
+
+
 def _options(
-    sample: Sample, members: Flags, shortlist: list[Phrase], vectors: Vectors, style: Floats
+    sample: Sample,
+    members: Flags,
+    shortlist: list[Phrase],
+    vectors: Vectors,
+    style: Floats,
+    broad: bool,
 ) -> list[Option]:
     """Single phrases and pairs, best first: those that would find the group again and read well."""
+    texts = [phrase.text for phrase in shortlist]
     merits = _recovery(sample, members, vectors) + style
-    options = [
-        Option(merit, _capital(phrase.text), vector)
-        for merit, phrase, vector in zip(merits, shortlist, vectors, strict=True)
-    ]
-    best = np.argsort(-merits, kind="stable")[:8]
+    options = list(map(Option, merits, map(_capital, texts), vectors))
+    best = np.argsort(-merits, kind="stable")[:10]
     pairs = [
         (a, b)
         for place, a in enumerate(best[:3])
         for b in best[place + 1 :]
-        if len(f"{shortlist[a].text} {shortlist[b].text}".split()) <= 4
-        and not _stems(shortlist[a].text) & _stems(shortlist[b].text)
+        if len(words := f"{texts[a]} {texts[b]}".split()) <= 4
+        and not {"and", "&"} & set(words)
+        and not _stems(texts[a]) & _stems(texts[b])
         and vectors[a] @ vectors[b] < 0.7
     ]
     if pairs:
         joint = directions([vectors[a] + vectors[b] for a, b in pairs])
-        for (a, b), vector, merit in zip(
-            pairs, joint, _recovery(sample, members, joint), strict=True
-        ):
-            text = _capital(f"{shortlist[a].text} & {shortlist[b].text}")
-            options.append(Option(merit + min(style[a], style[b]) - PAIR_COST, text, vector))
+        merits = _recovery(sample, members, joint) + style[pairs].min(1)
+        texts = [_capital(f"{texts[a]} & {texts[b]}") for a, b in pairs]
+        options += map(Option, merits + (PAIR_COST if broad else -PAIR_COST), texts, joint)
     return sorted(options, key=lambda option: -option.merit)
-
-
-def _style(
-    phrase: Phrase, size: float, classes: dict[str, tuple[float, float]], asked: frozenset[str]
-) -> float:
-    """People label with a whole noun phrase, of two words or so, that many respondents used."""
-    kinds = np.array([classes[word] for word in phrase.words] or [(0, 0)])
-    grammar = (kinds.sum(1).min() + kinds[-1, 0]) / 2
-    common = phrase.support / (phrase.support + 1 + size / 50)
-    length = 0.08 * (1 < len(phrase.words) < 4) * common
-    echo = all(word in asked or word.removesuffix("s") in asked for word in phrase.words)
-    form = 0.25 * grammar + 0.1 * phrase.whole + 0.05 * phrase.noun
-    return form + length + 0.35 * common - 0.2 * echo
 
 
 def _recovery(sample: Sample, members: Flags, vectors: Vectors) -> Floats:
     """Of the clauses closest to each vector, as many as the group has, the share in the group."""
-    judged = members | (np.arange(len(members)) < JUDGES)
-    weights = np.where(members, min(JUDGES / len(members), 1), 1)[judged]
-    scores = directions(vectors - sample.space.middle) @ sample.vectors[judged].T
-    size = weights @ members[judged]
-    order = np.argsort(-scores, axis=1)[:, : members.sum()]
-    within = weights[order].cumsum(1) <= size + 1e-6
-    return (weights[order] * members[judged][order] * within).sum(1) / size
+    judged = members[:JUDGES] if members[:JUDGES].sum() >= min(members.sum(), 10) else members
+    scores = directions(vectors - sample.space.word_middle) @ sample.vectors[: len(judged)].T
+    closest = np.argpartition(-scores, judged.sum() - 1, axis=1)[:, : judged.sum()]
+    return judged[closest].mean(1)
 
 
 def _first_unlike(options: list[Option], used: list[Option]) -> Option:
+    """Failing that, one that is merely not the same, or the best with a number."""
     for option in options:
         if not any(_alike(option, other) for other in used):
             return option
     keys = {label_key(other.text) for other in used}
-    texts = (f"{options[0].text} ({count})" for count in range(2, len(used) + 3))
-    fresh = [option for option in options if label_key(option.text) not in keys]
-    return (
-        fresh or [options[0]._replace(text=next(t for t in texts if label_key(t) not in keys))]
-    )[0]
+    numbered = (options[0]._replace(text=f"{options[0].text} ({n})") for n in count(2))
+    return next(o for some in (options, numbered) for o in some if label_key(o.text) not in keys)
 
 
 def _alike(one: Option, other: Option) -> bool:

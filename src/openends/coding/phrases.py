@@ -5,10 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from openends.text import words as words_of
+
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+(?:['’/.&-][^\W{_HAN}]+)*[+#]*|\S")
 _UNSPACED = re.compile(f"[{_HAN}]")
 LONGEST = 4
+FRAGMENT = 0.85  # A phrase is only a piece of a longer one that has this share of its uses.
 
 # What follows one of these is usually a thing, not an action or a quality.
 _BEFORE_NOUNS = frozenset(
@@ -130,16 +133,26 @@ def phrases(
             tally[0] += weight
             tally[1] += weight * whole
             tally[2] += weight * noun
-            spellings[words][text.lower() if clause.isupper() and " " in clause else text] += 1
+            # Capitals say little where the clause starts or shouts.
+            unsure = clause.isupper() or (clause.startswith(text) and text == text.capitalize())
+            spelling = text.lower() if unsure and (len(text) > 4 or not text.isupper()) else text
+            spellings[words][spelling] += 1 if unsure else 10
+    fragments = {
+        part
+        for words, (uses, _, _) in tallies.items()
+        for part in (words[1:], words[:-1])
+        if uses > 2 and part in tallies and uses > FRAGMENT * tallies[part][0]
+    }
     return [
         Phrase(
             spellings[words].most_common(1)[0][0],
-            tuple(word for word in words if word not in empty),
+            tuple(word for word in words_of(min(spellings[words])) if word not in empty),
             uses,
             whole / uses,
             noun / uses,
         )
         for words, (uses, whole, noun) in tallies.items()
+        if words not in fragments
     ]
 
 

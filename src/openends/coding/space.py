@@ -90,6 +90,13 @@ class Sample:
         common = self.block.words.sum(0) > max(ECHO * len(self.block), 10)
         return self.space.words(self.block)[asked & common & self.content]
 
+    def telling(self, members: Flags) -> Floats:
+        """Per word, from 0 to 1: how often these clauses use it, and the others do not."""
+        words = self.block.words
+        share = (members @ words) / np.maximum(words.sum(0), 1)
+        merit = ((self.weights * members) @ words) * share**2 * self.content
+        return merit / max(merit.max(initial=0), 1e-9)
+
     def centres(self, members: Flags | Floats) -> Vectors:
         """The mean direction of each column's clauses."""
         return unit_rows((members.T * self.weights) @ self.vectors)

@@ -53,7 +53,7 @@ def with_codes(model: Model, codebook: Codebook, sample: Sample, reader: Reader)
     new = np.array([number not in known for number in codebook.numbers], bool)
     if not new.any():
         return model
-    named = meanings(codebook.codes, reader)
+    named = meanings(codebook.codes, sample.question, reader)
     aims = match(named[new], sample, named[~new])
     themes = Themes(np.compress(new, codebook.numbers).tolist(), aims)
     return model.then(replace(themes, floor=CUT) if steps else themes)
