@@ -19,6 +19,7 @@ EXPECTED = [("dear and rude", ["Price", "Staff"]), ("so rude", ["Staff"])]
         "why,Code 1,Code 2\ndear and rude,Price,Staff\nlater,,\nso rude,Staff,\n",
         "id,member,why,Price,Staff\n1,1,dear and rude,1,1\n2,0,later,,\n3,1,so rude,0,1\n",
         "why,Price,Staff\ndear and rude,1,1\nlater,0,0\nso rude,0,1\n",
+        "why;Price;Staff\ndear and rude;1,00;1.0\nlater;;\nso rude;0,00;1.0\n",
         "why,Price,Staff\ndear and rude,x,X\nlater,,\nso rude,,x\n",
         "zip code,answer,codes\n1,dear and rude,Price;Staff\n2,later,\n3,so rude,Staff\n",
         "why,why_codes,b,b_codes\ndear and rude,Price;Staff,a,Tea\nso rude,Staff,b,Tea\n",

@@ -15,8 +15,8 @@ from openends.survey.writing import as_typed
 Labels = list[str] | None
 """A row's codes: empty if a person found none, and None if nobody has coded the row."""
 
-TICKS = {"1", "1.0", "1,0", "x", "y", "yes", "true", "✓", "✔", "ja", "wahr", "oui", "vrai", "sí"}
-CROSSES = {"0", "0.0", "0,0", "n", "no", "false", "nein", "falsch", "non", "faux"}
+TICKS = {"1", "x", "y", "yes", "true", "✓", "✔", "ja", "wahr", "oui", "vrai", "sí"}
+CROSSES = {"0", "n", "no", "false", "nein", "falsch", "non", "faux"}
 NO_CODE = {"other", "none", "no code", "-", "0", "nothing", "don't know", "dont_know", "gibberish"}
 
 
@@ -26,7 +26,7 @@ def tick_columns(
     """The 0/1 columns with their labels: those in the codebook, or else the longest run of them."""
 
     def is_ticks(name: str) -> bool:
-        cells = table[name].str.strip().str.casefold()
+        cells = _marks(table[name])
         fits = cells[cells != ""].isin(TICKS | CROSSES)
         is_count = cells[cells != ""].str.isdecimal().all()
         return bool(fits.all() or fits.mean() > (0.95 if is_count else 0.6))
@@ -37,8 +37,14 @@ def tick_columns(
     groups = groupby(table, lambda name: name in names and is_ticks(name))
     runs = [list(run) for ticks, run in groups if ticks]
     run: list[str] = max(reversed(runs), key=len, default=[])
-    used = [name for name in run if table[name].str.strip().str.casefold().isin(TICKS).any()]
+    used = [name for name in run if _marks(table[name]).isin(TICKS).any()]
     return {name: as_typed(name) for name in used}
+
+
+def _marks(cells: pd.Series) -> pd.Series:
+    """Cells in one spelling: `X` as `x`, and `1.00` as `1`."""
+    plain = cells.str.normalize("NFKC").str.strip().str.casefold()
+    return plain.str.replace(r"^([01])[.,]0+(?:e\+0+)?$", r"\1", regex=True)
 
 
 def _label_in(heading: str, codebook: Codebook) -> str | None:
@@ -54,7 +60,7 @@ def _label_in(heading: str, codebook: Codebook) -> str | None:
 
 def from_ticks(table: pd.DataFrame, labels: dict[str, str], answered: np.ndarray) -> list[Labels]:
     """A row of zeros means "no code" only where the answers not yet coded are left empty."""
-    cells = table[list(labels)].apply(lambda column: column.str.strip().str.casefold())
+    cells = table[list(labels)].apply(_marks)
     for row, column in np.argwhere(~cells.isin(TICKS | CROSSES | {"", "na", "n/a", "-"})):
         name = cells.columns[column]
         raise ValueError(
