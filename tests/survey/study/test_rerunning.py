@@ -220,3 +220,15 @@ def test_a_corrected_line_is_found_after_a_spreadsheet_changed_its_answer(study,
     study.load_edits()
     assert coding(study)[line // 2] == ("coded", {1, 2, 3, 4}) != before[line // 2]
     assert study.counts("why").confirmed == 1
+
+
+def test_a_sheet_that_names_no_question_goes_to_the_one_whose_answers_it_has(survey, tmp_path):
+    table, path = survey()[["why"]], tmp_path / "sheet.csv"
+    table["how"] = [f"{text} by post" for text in table["why"]]
+    options = {"columns": ["why", "how"], "coded": path, "encoder": "tfidf"}
+    pd.DataFrame({"answer": table["how"][:20], "codes": ["A", "B"] * 10}).to_csv(path, index=False)
+    study = Study.create(table, tmp_path / "out", **options)
+    assert [question.source for question in study.questions] == ["discovered", "examples"]
+    path.write_text("answer,codes\nfrom another survey,A\n")
+    with pytest.raises(ValueError, match="not clear which question"):
+        Study.create(table, tmp_path / "other", **options)

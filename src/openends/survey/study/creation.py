@@ -13,7 +13,6 @@ from typing import Any
 from openends import progress
 from openends.coding.codebook import Codebook, label_key
 from openends.survey.codebooks import read_codebook
-from openends.survey.coded import read_coded
 from openends.survey.exports import Export
 from openends.survey.questions import Question as OpenQuestion
 from openends.survey.study import handcoding, intake, learning, views
@@ -63,28 +62,6 @@ class Request:
         return plain | ({"share": True} if self.share else {})
 
 
-def coded_lines(
-    path: str | PathLike[str],
-    questions: Sequence[OpenQuestion],
-    codebooks: Sequence[Codebook | None],
-    columns: Sequence[str],
-    notes: list[str],
-) -> list[list[Line]]:
-    """The hand-coded answers to each question. A sheet need not cover them all."""
-    found, problems = [], []
-    for question, codebook in zip(questions, codebooks, strict=True):
-        try:
-            pairs = read_coded(path, question, codebook, ignore=columns)
-        except ValueError as error:
-            pairs = []
-            problems.append((question.name, error))
-        found.append([Line(text, labels) for text, labels in pairs])
-    if len(problems) == len(questions):
-        raise problems[0][1]
-    notes += [f"Took no hand-coded answers to {name!r}. {error}" for name, error in problems]
-    return found
-
-
 def with_labels(codebook: Codebook, lines: Sequence[Line]) -> Codebook:
     """The codebook, with a code for each label of `lines` that it lacks."""
     known = set(map(label_key, codebook.labels))
@@ -98,9 +75,6 @@ def with_labels(codebook: Codebook, lines: Sequence[Line]) -> Codebook:
 def create(request: Request, models: Models) -> Change:
     export, asked = request.export, request.questions
     books = [request.codebook_for(question) for question in asked]
-    lines: list[list[Line]] = [[] for _ in asked]
-    if request.coded:
-        lines = coded_lines(request.coded, asked, books, list(export.table), request.notes)
     # Questions that were given the same codebook share it.
     owners = [
         0 if request.share else i if book is None else books.index(book)
@@ -111,6 +85,10 @@ def create(request: Request, models: Models) -> Change:
         Question(q.name, q.text, frames.index(owner), (intake.make_batch(export, q.columns, key),))
         for key, (q, owner) in enumerate(zip(asked, owners, strict=True))
     )
+    lines: list[list[Line]] = [[] for _ in asked]
+    if request.coded:
+        lines = handcoding.read(request.coded, asked, books, list(export.table), request.notes)
+        lines = handcoding.allot(lines, questions)
     state = State((request.wave,), questions, (), request.options(), request.coded_digest())
     for owner in frames:
         with _numbered_steps(frames.index(owner), len(frames)):

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from os import PathLike
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from openends.coding.codebook import Codebook
+from openends.survey.coded import read_coded
+from openends.survey.questions import Question as OpenQuestion
 from openends.survey.study.deciding import Verdict, decide_each
 from openends.survey.study.intake import keys
 from openends.survey.study.queries import numbers
 from openends.survey.study.respondents import TEXT
 from openends.survey.study.responses import BOX_SEPARATOR
 from openends.survey.study.snapshot import Sheet
+from openends.survey.study.state import Question
 
 
 class Line(NamedTuple):
@@ -36,7 +41,55 @@ class Taken(NamedTuple):
     """The lines that match no answer."""
 
 
-def locate(texts: pa.Array, wanted: Sequence[str]) -> list[list[int]]:
+def read(
+    path: str | PathLike[str],
+    questions: Sequence[OpenQuestion],
+    codebooks: Sequence[Codebook | None],
+    columns: Sequence[str],
+    notes: list[str],
+) -> list[list[Line]]:
+    """The hand-coded answers to each question. A sheet need not cover them all."""
+    found, problems = [], []
+    for question, codebook in zip(questions, codebooks, strict=True):
+        try:
+            pairs = read_coded(path, question, codebook, ignore=columns)
+        except ValueError as error:
+            pairs = []
+            problems.append((question.name, error))
+        found.append([Line(text, labels) for text, labels in pairs])
+    if len(problems) == len(questions):
+        raise problems[0][1]
+    notes += [f"Took no hand-coded answers to {name!r}. {error}" for name, error in problems]
+    return found
+
+
+def allot(found: list[list[Line]], questions: Sequence[Question]) -> list[list[Line]]:
+    """A sheet that names no question reads the same for all. Give it to those that it is about."""
+
+    def matches(question: int) -> int:
+        texts = pa.concat_tables(b.answers.table(["text"]) for b in questions[question].batches)[0]
+        parts = [part for line in found[question] for part in line.text.split(BOX_SEPARATOR)]
+        return sum(map(bool, locate(texts, parts)))
+
+    allotted = list(found)
+    for first, lines in enumerate(found):
+        rivals = [i for i, other in enumerate(found) if other == lines]
+        if not lines or len(rivals) == 1 or first != rivals[0]:
+            continue
+        counts = {i: matches(i) for i in rivals}
+        best = max(counts.values())
+        if not best and len({questions[i].frame for i in rivals}) > 1:
+            raise ValueError(
+                "None of the hand-coded answers is in the export, so it is not clear which "
+                "question they are about. Name that question with --column."
+            )
+        for i in rivals:
+            if 2 * counts[i] < best or (not best and i != first):
+                allotted[i] = []
+    return allotted
+
+
+def locate(texts: pa.Array | pa.ChunkedArray, wanted: Sequence[str]) -> list[list[int]]:
     """For each wanted text, the positions of the same answer in `texts`."""
     known_as = keys(pa.array(wanted, TEXT))
     firsts = pc.index_in(keys(texts), known_as).fill_null(-1).to_numpy()

@@ -10,7 +10,7 @@ from openends.coding.codebook import Codebook
 from openends.survey.codebooks import read_codebook
 from openends.survey.exports import listed, read_export
 from openends.survey.questions import Question
-from openends.survey.study import corrections, creation, handcoding, learning, views
+from openends.survey.study import corrections, handcoding, learning, views
 from openends.survey.study.models import Models
 from openends.survey.study.quotes import examples_of
 from openends.survey.study.respondents import headers
@@ -43,7 +43,8 @@ def load_coded(
     sheets = list(map(snapshot.sheet, questions))
     asked = [Question(s.info.name, s.info.text, s.info.columns) for s in sheets]
     books = [sheet.codebook for sheet in sheets]
-    found = creation.coded_lines(path, asked, books, list(headers(state)), notes)
+    found = handcoding.read(path, asked, books, list(headers(state)), notes)
+    found = handcoding.allot(found, [sheet.question for sheet in sheets])
     for sheet, lines in zip(sheets, found, strict=True):
         taken = handcoding.take(sheet, lines, overrule)
         notes += handcoding.notes(sheet.question.name, taken)
