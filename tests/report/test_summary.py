@@ -113,6 +113,11 @@ def test_a_comparison_that_cannot_be_made_is_explained(study):
     assert compared.tables
 
 
+def test_the_title_is_the_analysts(study):
+    study.prefer(title="Members, spring")
+    assert summarize(study).title == "Members, spring"
+
+
 def test_small_cells_stay_hidden(study):
     study.prefer(min_count=5)
     (question,) = summarize(study).questions

@@ -140,5 +140,5 @@ def test_a_second_tab_says_what_happened(page, url):
     other.locator(".answer .tick").first.click()
     expect(page.locator("#stale")).to_contain_text("Changed in another tab or program")
     expect(page.locator(".answer").first).to_have_attribute("data-confirmed", "false")
-    page.get_by_role("button", name="Refresh the list").click()
+    page.get_by_role("button", name="Refresh").click()
     expect(page.locator(".answer").first).to_have_attribute("data-confirmed", "true")

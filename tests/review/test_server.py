@@ -130,6 +130,13 @@ def test_uploads_have_a_limit_and_stay_in_their_folder(tmp_path, monkeypatch):
     assert list(tmp_path.rglob("*.csv")) == [scratch / kept.json["upload"] / "up.csv"]
 
 
+def test_a_study_with_edited_files_is_not_opened(study, tmp_path):
+    codebook = study.folder / "codebook.csv"
+    codebook.write_bytes(codebook.read_bytes().replace(b"Price", b"Cost"))
+    with pytest.raises(OSError, match="edited by hand"):
+        Workspace(tmp_path, tmp_path, study)
+
+
 def test_a_taken_port_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(OSError, match="--port"):
         Server(Workspace(tmp_path, tmp_path), taken.getsockname()[1])

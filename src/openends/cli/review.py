@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from openends.cli.group import main
+from openends.cli.group import main, progress_bar
 
 
 @main.command()
@@ -29,5 +29,7 @@ def review(folder: Path | None, port: int, no_browser: bool) -> None:
         if not no_browser:
             threading.Thread(target=server.open_browser, daemon=True).start()
         server.run()
-    for path in workspace.finish():
+    with progress_bar():
+        kept = workspace.finish()
+    for path in kept:
         click.echo(f"{path} was edited by hand, so it was left as it is.")

@@ -23,5 +23,5 @@ class Row:
 def row_of(line: Line, masked: bool) -> Row:
     """Discovered labels are made of respondents' words, so they are masked like quotes."""
     kind = "nested" if line.net and line.kind == "code" else line.kind
-    where = {"status" if line.kind == "state" else line.kind: line.key}
+    where: Where = {"status" if line.kind == "state" else line.kind: line.key}
     return Row(mask(line.label) if masked else line.label, kind, where)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -116,14 +116,19 @@ def summarize(study: Study) -> Summary:
         method.append(
             "Contact details in quotes are hidden where a pattern finds them. Names stay."
         )
-    title = re.sub(r"_+", " ", re.sub(r"\.[a-zA-Z]{3,7}$", "", study.title)).strip()
     return Summary(
-        title=title[:1].upper() + title[1:],
+        title=title_of(study),
         respondents=sum(wave.rows for wave in study.waves),
         waves=len(study.waves),
         questions=[summarize_question(study, name) for name in names],
         method=list(dict.fromkeys(method)),
     )
+
+
+def title_of(study: Study) -> str:
+    """The analyst's title, or else the export's name in words."""
+    name = " ".join(Path(study.title).stem.replace("_", " ").split())
+    return study.preferences.get("title") or name[:1].upper() + name[1:]
 
 
 def summarize_question(study: Study, question: str) -> QuestionSummary:
@@ -164,7 +169,7 @@ def summarize_question(study: Study, question: str) -> QuestionSummary:
 def _base(table: Table, waves: int) -> str:
     total = table.bases[0]
     base = f"Base: {total.count:,} who answered, of {plural(total.respondents, 'respondent')}"
-    base += f" in all {waves} waves." if waves > 1 else "."
+    base += f" across {waves} waves." if waves > 1 else "."
     if table.weighted:
         base += (
             f" Shares are weighted (weighted base {total.weighted:,.0f}, effective base "

@@ -34,10 +34,12 @@ def state() -> Json:
 def change(action: str) -> Json:
     """Replies with a sentence for the analyst and, where the list has moved, the place to show."""
     form = request.get_json()
-    outcome, show = _apply(action, form), None
+    outcome = _apply(action, form)
+    show: Json | None = None
     learner().attend(question())
     if isinstance(outcome, Code):
-        outcome, show = study().next_undo or "", {"code": outcome.number}
+        show = {"code": outcome.number}
+        outcome = study().next_undo or ""
     elif action == "rename-net" and request.args.get("net") == form["net"]:
         show = {"net": form["name"]}
     return {"message": outcome, "show": show, "state": state()}
@@ -80,7 +82,7 @@ def _apply(action: str, form: Json) -> str | Code:
             return current.dismiss(asked, form["label"])
         case "prefer":
             current.prefer(**{form["name"]: form["value"]})
-            return "The report now shows what you see here"
+            return "The report is updated"
     return abort(404)
 
 

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from flask import Blueprint, Response, abort, request
 
 from openends.report import write_report
-from openends.report.summary import Privacy, summarize_question
+from openends.report.summary import Privacy, summarize_question, title_of
 from openends.review.context import page, question, study, workspace
 from openends.survey.handover import FORMATS, Format, export
 from openends.survey.methods import methods
@@ -35,6 +35,7 @@ def results_view() -> str:
         wording=now.column_texts,
         wanted=now.preferences,
         privacy=Privacy.of(now),
+        title=title_of(now),
         downloads=DOWNLOADS,
     )
 

@@ -118,6 +118,7 @@ def add_wave() -> dict[str, str]:
     current, path, name = study(), _uploaded(request.form["upload"]), request.form["name"]
 
     def add() -> Study:
+        current.check_views()
         current.add_wave(path, name.strip() or None)
         return current
 

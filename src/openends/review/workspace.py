@@ -86,13 +86,13 @@ class Workspace:
         self.job = Job()
         self.learner: Learner | None = None
         self._starting = threading.Lock()
-        self._written = -1
         if study:
             self.open(study)
 
     def open(self, study: Study) -> None:
+        """Edits made by hand in the study's CSV files must be taken in first, or they clash."""
+        study.check_views()
         self.learner = Learner(study)
-        self._written = study.revision
 
     def start(self, work: Callable[[], Study]) -> None:
         """Run `work` in the background, then open the study that it returns."""
@@ -115,6 +115,4 @@ class Workspace:
 
     def finish(self) -> list[Path]:
         """Bring the study's other files up to date. Returns those left alone as hand-edited."""
-        if self.learner is None or self.learner.study.revision == self._written:
-            return []
-        return self.learner.study.write_views(report=write_report)
+        return self.learner.study.write_views(report=write_report) if self.learner else []

@@ -34,7 +34,7 @@ export async function send(action, values, query) {
   failed = true;
   const reply = await post(`change/${action}?${query}`, values);
   adopt(reply.state);
-  say(reply.message);
+  say(reply.message, values.shown?.length === 1 && !values.everything ? "unseen" : "");
   return reply;
 }
 
@@ -58,7 +58,7 @@ async function poll() {
   const state = await read("state");
   if (waiting || known !== before) return;
   adopt(state);
-  if (state.problem && state.problem !== before?.problem) say(state.problem, true);
+  if (state.problem && state.problem !== before?.problem) say(state.problem, "failed");
   if (!before || state.revision === before.revision) return;
   const what = state.step > before.step ? state.undo : `Undone: ${state.redo}`;
   emit("outdated", state.step === before.step ? "" : `Changed in another tab or program. ${what}`);

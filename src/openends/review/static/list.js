@@ -33,7 +33,11 @@ export function moveTo(target) {
   if (rows().slice(-ROWS_AHEAD).includes(target)) extend();
 }
 
-export const move = (steps) => moveTo(rows()[rows().indexOf(cursor()) + steps]);
+/** From outside the list, the first move only goes to the cursor. */
+export function move(steps) {
+  const inside = document.activeElement.closest("#rows");
+  moveTo(rows()[rows().indexOf(cursor()) + (inside ? steps : 0)]);
+}
 
 /** Redraw these rows as the study now has them. Returns those whose coding differs. */
 export async function redraw(wanted) {

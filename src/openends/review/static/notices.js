@@ -4,12 +4,13 @@ import { Refusal } from "./server.js";
 
 let timer;
 
-export function say(text, failed = false) {
+/** `kind` is "failed", or "unseen" for what only a screen reader needs to be told. */
+export function say(text, kind = "") {
   const toast = one("#toast");
   toast.textContent = text;
-  toast.classList.toggle("failed", failed);
+  toast.className = kind;
   clearTimeout(timer);
-  timer = setTimeout(() => toast.replaceChildren(), failed ? 12000 : 3500);
+  timer = setTimeout(() => toast.replaceChildren(), kind === "failed" ? 12000 : 3500);
 }
 
 /** Show a refusal in the open form, or else as a notice. Anything else is a bug. */
@@ -17,7 +18,7 @@ export function explain(error) {
   if (!(error instanceof Refusal)) throw error;
   const place = one("dialog[open] .problem, .start .problem");
   if (place) place.textContent = error.message;
-  else if (error.message) say(error.message, true);
+  else if (error.message) say(error.message, "failed");
 }
 
 addEventListener("unhandledrejection", (event) => {

@@ -1,5 +1,5 @@
 // The results: what they show, and downloads.
-import { change } from "./changes.js";
+import { change, inTurn } from "./changes.js";
 import { all, busy, on } from "./dom.js";
 import { say } from "./notices.js";
 import { request } from "./server.js";
@@ -17,13 +17,15 @@ async function download(kind) {
 }
 
 function valueOf(field) {
-  if (field.matches("select")) return field.value || null;
+  if (field.type !== "checkbox") return field.value.trim() || null;
   return "flag" in field.dataset ? field.checked : new FormData(field.form).getAll(field.name);
 }
 
 on("change", ".choices :is(input, select)[name]", (field) => change("prefer", { name: field.name, value: valueOf(field) }));
+on("submit", ".choices", (_, event) => event.preventDefault());
+// A download waits for the changes before it, such as a title that has just been typed.
 on("click", "[data-download]", (button) => {
-  if (button.ariaBusy !== "true") busy(button, download(button.dataset.download));
+  if (button.ariaBusy !== "true") busy(button, inTurn(() => {}).then(() => download(button.dataset.download)));
 });
 on("click", "body", (_, { target }) => {
   for (const menu of all(".menu[open]")) menu.open = menu.contains(target);

@@ -1,0 +1,107 @@
+"""How long the analyst waits in the browser, from a key or a click to the redrawn page."""
+
+import argparse
+import shutil
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import measure
+from browser import served, tab
+from playwright.sync_api import Page
+from study import export
+
+from openends import Study
+from openends.report import write_report
+
+# Both run in the page, so that the time to drive the browser is not counted.
+UNTIL_DRAWN = """async ([{key, on, value}, event]) => {
+    const target = key ? document.activeElement : document.querySelector(on);
+    const done = new Promise((resolve) => document.addEventListener(event, resolve, {once: true}));
+    const start = performance.now();
+    if (key) target.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+    else if (value === undefined) target.click();
+    else Object.assign(target, {value}).form.requestSubmit();
+    await done;
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    return performance.now() - start;
+}"""
+FIRST_PAGE = """new MutationObserver((_, observer) => {
+    if (!document.querySelector(".answer") || !document.querySelector(".code")) return;
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => (window.drawn = performance.now())));
+}).observe(document, {childList: true, subtree: true});"""
+
+
+def timed(page: Page, actions: list[dict[str, str]], event: str = "arrived") -> list[float]:
+    times = []
+    for action in actions:
+        times.append(page.evaluate(UNTIL_DRAWN, [action, event]))
+        page.wait_for_timeout(300)
+    return times
+
+
+def relearning(page: Page, url: str) -> float:
+    """From a decision, made while the coder rests, until the study holds what it learned."""
+
+    def state() -> dict[str, int]:
+        return page.request.get(f"{url}state").json()
+
+    while page.wait_for_timeout(1000) or state()["learning"]:
+        pass
+    start = time.perf_counter()
+    page.evaluate(UNTIL_DRAWN, [{"key": "Enter"}, "decided"])
+    decided = state()["revision"]
+    while state()["revision"] == decided:
+        time.sleep(0.05)
+    return 1000 * (time.perf_counter() - start)
+
+
+def waits(page: Page, url: str, folder: Path) -> Iterator[tuple[str, list[float]]]:
+    page.add_init_script(FIRST_PAGE)
+    page.goto(url)
+    yield "The first page, from a new server", [page.wait_for_function("window.drawn").json_value()]
+    page.request.get(f"{url}view?question=1&search=warm&match=meaning")
+    codes = [{"on": f"#code-{number}"} for number in Study(folder).codebook().numbers[:7]]
+    yield "Filter by code", timed(page, codes)
+    timed(page, [{"on": "#all"}])
+    groups = page.eval_on_selector_all("[name=group] option", "all => all.map(o => o.value)")
+    yield "Filter by group", timed(page, [{"on": "[name=group]", "value": v} for v in groups[::-1]])
+    words = [{"on": "[name=search]", "value": word} for word in ["food", "war", "the", "bank", "a"]]
+    yield "Search by words", timed(page, words)
+    page.select_option("[name=match]", "meaning")
+    page.wait_for_timeout(1000)
+    yield "Search by meaning", timed(page, words)
+    yield "Open the results", timed(page, [{"on": "[data-views=results]"}] * 3)
+    yield "Open the queue", timed(page, [{"on": "[data-views~=queue]"}] * 3)
+    yield "Accept, while the coder learns", timed(page, [{"key": "Enter"}] * 40, "decided")
+    yield "From a decision to recoded answers", [relearning(page, url) for _ in range(3)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=measure.DATA)
+    parser.add_argument("--rows", type=int, default=100_000)
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the study between runs")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        made = options.keep or Path(scratch, "made")
+        if not (made / "study.db").exists():
+            Study.create(export(options.data, options.rows), made, columns=["answer"], n_codes=50)
+        folder = shutil.copytree(made, Path(scratch, "study"))
+        with tab() as page, served(folder) as url:
+            rows = (
+                (name, f"{statistics.median(times):,.0f} ms", f"{max(times):,.0f} ms")
+                for name, times in waits(page, url, folder)
+            )
+            measure.table([f"{options.rows:,} distinct answers, 50 codes", "Median", "Worst"], rows)
+        report = Path(scratch, "report.html")
+        seconds = measure.best_time(lambda: write_report(Study(folder), report))
+        size = f"{report.stat().st_size / 1000:,.0f} kB"
+        measure.table(["Writing report.html", "Size"], [(f"{seconds:.2f} s", size)])
+
+
+if __name__ == "__main__":
+    main()
