@@ -49,7 +49,7 @@ def test_each_edit_of_the_codebook_reaches_the_files_and_is_undone():
     ]
     assert "My label" in Path("s/report.html").read_text(encoding="utf-8")
     run("edit merge s 2 3 --label Merged")
-    run("edit delete s 4")
+    run("edit delete s -q improve 4")
     assert "Added 7" in run("edit split s Merged")
     assert "Added 9 “Lockers”" in run("edit add s Lockers --example 'broken lockers'")
     assert sorted(codebook().index) == [1, 5, 6, 7, 8, 9]

@@ -22,7 +22,7 @@ Command = Callable[..., None]
 
 STATUS = click.Choice(["coded", "other", "blank", "dont_know", "nothing", "gibberish"])
 question_option = click.option(
-    "--question", "-q", metavar="NAME", help="The question's name or number, if there are several."
+    "--question", "-q", metavar="NAME", help="Which question: its number, or part of its name."
 )
 
 

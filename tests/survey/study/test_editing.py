@@ -12,7 +12,7 @@ def test_renaming_describing_and_grouping_move_no_answer(study, coding):
     study.describe("why", "cost OF goods", "What things cost")
     study.set_net("why", [1, 2], "Money")
     study.set_net("why", 3, "money")
-    study.rename_net("why", "MONEY", "Value")
+    study.rename_net("1", "MONEY", "Value")
     study.move("why", 4, before=1, net="")
     codebook = Study(study.folder).codebook("why")
     assert codebook.numbers == [4, 1, 2, 3]

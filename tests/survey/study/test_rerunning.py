@@ -232,3 +232,15 @@ def test_a_sheet_that_names_no_question_goes_to_the_one_whose_answers_it_has(sur
     path.write_text("answer,codes\nfrom another survey,A\n")
     with pytest.raises(ValueError, match="not clear which question"):
         Study.create(table, tmp_path / "other", **options)
+
+
+def test_a_codebook_file_changes_only_the_questions_that_it_names(study, tmp_path):
+    table, before = read(study.folder / "codebook.csv"), study.codebook("Wish")
+    table.loc[0, ["label", "example_1"]] = "Mine", "a phrase of my own"
+    table[:4].to_csv(tmp_path / "why.csv", index=False)
+    study.set_codebook(None, tmp_path / "why.csv")
+    assert (study.codebook("why")[0].label, study.codebook("Wish")) == ("Mine", before)
+    assert "a phrase of my own" in study.codebook("why")[0].examples
+    table[:4].drop(columns="question").to_csv(tmp_path / "any.csv", index=False)
+    with pytest.raises(ValueError, match="which question"):
+        study.set_codebook(None, tmp_path / "any.csv")

@@ -98,7 +98,8 @@ def delete(sheet: Sheet, codes: Sequence[CodeName]) -> Change:
 def merge(sheet: Sheet, into: CodeName, others: Sequence[CodeName], label: str | None) -> Change:
     heir, *merged = numbers(sheet.codebook, [into, *others])
     codebook = sheet.codebook.merge(heir, *merged)
+    summary = f"Merged {named(sheet.codebook, merged)} into {named(codebook, [heir])}"
     if label:
         codebook = codebook.change(heir, label=clean(label))
-    summary = f"Merged {named(sheet.codebook, merged)} into {named(codebook, [heir])}"
+        summary += f", now {named(codebook, [heir])}"
     return _change(sheet, summary, codebook)

@@ -146,7 +146,7 @@ class StudyEditor(StudyReader):
     def set_codebook(self, question: str | None, codebook: Codebook | str | PathLike[str]) -> str:
         """Make the codebook as given. A code with the same number is the same code.
 
-        With a file and no question, every question takes its codes from it.
+        With a file and no question, each question that the file names takes its codes from it.
         """
         if isinstance(codebook, Codebook):
             return self._slow(learning.set_codebook, question, codebook).summary

@@ -6,9 +6,11 @@ from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 
-from openends.coding.codebook import Codebook
+from openends.coding.codebook import Codebook, label_key
+from openends.survey.cells import read_rows
 from openends.survey.codebooks import read_codebook
-from openends.survey.exports import listed, read_export
+from openends.survey.exports import listed
+from openends.survey.qdc import qdc_entries
 from openends.survey.questions import Question
 from openends.survey.study import corrections, handcoding, learning, views
 from openends.survey.study.models import Models
@@ -82,9 +84,7 @@ def load_codebook(
 ) -> Change:
     """Where questions share a codebook, it is enough to edit the lines of one of them."""
     state, edits = snapshot.state, dict[int, tuple[int, Codebook]]()
-    for sheet in map(snapshot.sheet, questions):
-        if not sheet.codebook and len(questions) > 1 and not _mentions(path, sheet):
-            continue
+    for sheet in _concerned(path, list(map(snapshot.sheet, questions))):
         given = read_codebook(path, sheet.question.name, like=sheet.codebook)
         if _content(given) == _content(sheet.codebook, sheet):
             continue
@@ -101,10 +101,18 @@ def load_codebook(
     return change
 
 
-def _mentions(path: Path, sheet: Sheet) -> bool:
-    """Whether the file has lines for a question. One without codes has none."""
-    table = read_export(path).table
-    return "question" not in table or (table["question"].map(as_typed) == sheet.question.name).any()
+def _concerned(path: Path, sheets: list[Sheet]) -> list[Sheet]:
+    """The questions that the file names. If there is only one codebook, it need name none."""
+    if path.suffix.lower() == ".qdc":
+        cells = [entry["question"] for entry in qdc_entries(path)]
+    else:
+        cells = [as_typed(cell) for row in read_rows(path) for cell in row]
+    names = set(map(label_key, cells))
+    if named := [sheet for sheet in sheets if label_key(sheet.question.name) in names]:
+        return named
+    if len({sheet.question.frame for sheet in sheets}) > 1:
+        raise ValueError(f"{path.name} does not say which question it is for. Name one with -q.")
+    return sheets[:1]
 
 
 def _content(codebook: Codebook, sheet: Sheet | None = None) -> list[tuple[object, ...]]:

@@ -32,7 +32,9 @@ def run(request: Request, store: Store, models: Models) -> None:
     if not has_work and not passed_back:
         return store.start(creation.create(request, models), snapshot.revision)
 
-    replaces = _check_same(request, snapshot, store.path.parent, views.CODEBOOK in passed_back)
+    replaces = _check_same(
+        request, snapshot, views.folder_of(store.path), views.CODEBOOK in passed_back
+    )
     if edited:
         request.notes.append(f"{loading.take_in(store, models)}.")
     if replaces:
@@ -53,7 +55,7 @@ def run(request: Request, store: Store, models: Models) -> None:
 
 
 def _first_run(request: Request, path: Path, models: Models) -> None:
-    folder, existed = path.parent, path.parent.exists()
+    folder, existed = views.folder_of(path), path.parent.exists()
     if existed and not folder.is_dir():
         raise FileExistsError(f"{folder} is a file. Name a folder with --out.")
     if existed and not all(LEFT_OVER.fullmatch(entry.name) for entry in folder.iterdir()):

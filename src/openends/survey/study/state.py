@@ -83,15 +83,15 @@ class State:
     """A digest of the hand-coded sheet that it was made with."""
 
     def find_question(self, name: str | None) -> int:
-        """The position of the question with this name, column or number, or of the only one."""
+        """The position of the question with this name, wording, column or number."""
         if name is None and len(self.questions) == 1:
             return 0
         names = [question.name for question in self.questions]
         if name in names:
             return names.index(name)
         aliases = [
-            [question.name, *(column for batch in question.batches for column in batch.columns)]
-            for question in self.questions
+            [q.name, q.text, *(column for batch in q.batches for column in batch.columns)]
+            for q in self.questions
         ]
         return _find("question", name, aliases)
 
@@ -132,13 +132,19 @@ def _changed(items: tuple[Any, ...], position: int, changes: Mapping[str, Any]) 
 
 
 def _find(kind: str, name: str | None, aliases: list[list[str]]) -> int:
-    key = label_key(str(name))
-    named = [i for i, names in enumerate(aliases) if key in map(label_key, names)]
-    for position in named or [i for i in range(len(aliases)) if str(i + 1) == key]:
-        return position
+    """By a whole alias, by a number from 1, or by a part of the aliases of only one."""
+    key = "" if name is None else label_key(str(name))
+    keys = [[label_key(alias) for alias in names] for names in aliases]
+    for found in (
+        [i for i, names in enumerate(keys) if key and key in names],
+        [i for i in range(len(keys)) if str(i + 1) == key],
+        [i for i, names in enumerate(keys) if len(key) > 3 and any(key in n for n in names)],
+    ):
+        if len(found) == 1:
+            return found[0]
     problem = f"There is more than one {kind}" if name is None else f"There is no {kind} {name!r}"
     known = ", ".join(f"{i} {names[0]!r}" for i, names in enumerate(aliases, 1))
-    raise ValueError(f"{problem}. Give the name or number of a {kind}: {known}.")
+    raise ValueError(f"{problem}. Choose one by name or number: {known}.")
 
 
 _TYPES: dict[str, Any] = {kind.__name__: kind for kind in (State, Wave, Question, Batch, Frame)}

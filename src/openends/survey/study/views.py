@@ -116,10 +116,14 @@ def set_aside(path: Path) -> Path:
     return path.rename(next(name for name in names if not name.exists()))
 
 
-def refuse_edited(study: Path) -> None:
+def folder_of(study: Path) -> Path:
+    """The study's folder, as the user would type it."""
     folder = study.parent
-    if folder.is_relative_to(Path.cwd()):
-        folder = folder.relative_to(Path.cwd())
+    return folder.relative_to(Path.cwd()) if Path.cwd() in folder.parents else folder
+
+
+def refuse_edited(study: Path) -> None:
+    folder = folder_of(study)
     for name in edited(study):
         raise FileExistsError(
             f"{folder / name} has been edited by hand, so nothing was changed. Take the edits in "
