@@ -39,6 +39,7 @@ def read(tmp_path):
         "\ufeffvon;nach\n1;2\n;\n007; 3\n2;3\n",
         "sep=,\nMy graph,\n\nSource,Target\n1,2\n007,3\n2,3\n",
         "Id,Target,Source,Weight\na,2,1,0.5\nb,3,007,\nc,9,9,0\nd,3,2,1e3\n",
+        "My graph\t\n\n1\t2\n007\t3\n2\t3\n",
         "1 2 {}\n007 3 {'weight': 4, 'a': 1}\n2 3 {}\n",
         '"1","2",\n"007","3",\n"2","3",\n',
         "1 2\n#a longer comment\n007 3\n2 3\n",
@@ -50,7 +51,7 @@ def test_files_as_people_save_them(read, content):
 
 
 def test_names_stay_as_typed(read):
-    content = '#python,NA\n"Smith, J",New York\nZoë,"a ""b"""\n'
+    content = '#python,NA\n"Smith, J",New York\nZoe\u0308,"a ""b"""\n'
     assert read(content) == [("#python", "NA"), ("Smith, J", "New York"), ("Zoë", 'a "b"')]
 
 

@@ -51,8 +51,12 @@ def test_categories(read):
 def test_a_table_of_ticks_or_counts_is_a_matrix(read):
     matrix = read("shop;tea;jam;oil\nA;1;0;\nB;0;2,5;0\n")
     assert (matrix.kind, cells(matrix)) == ("matrix", {("A", "tea"): 1, ("B", "jam"): 2.5})
-    with pytest.raises(ValueError, match="Row 2 .* '-2' in column 'jam'"):
+    with pytest.raises(ValueError, match=r"Row 2 .* '-2' in column 'jam'"):
         read("shop,tea,jam,oil\nA,1,0,0\nB,0,-2,0\n")
+
+
+def test_a_first_column_of_amounts_is_not_taken_for_names(read):
+    assert read("a,b,c\n0.1,0,0.3\n0.4,0.5,0\n0.7,0,0\n").columns == ["a", "b", "c"]
 
 
 def test_matrix_market(read):

@@ -36,7 +36,7 @@ class CoClusterer(BiclusterMixin, BaseEstimator):
         self.row_coverage_ = coverage(self.blocks_.rows)
         self.column_coverage_ = coverage(self.blocks_.columns)
         for stale in ("rows_", "columns_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         return self
 
     @cached_property

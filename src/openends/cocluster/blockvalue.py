@@ -63,7 +63,7 @@ class BlockValueDecomposition(Partitioner):
         if self.scale:
             X = normalize((X * np.log1p(X.shape[0] / np.bincount(X.indices))).tocsr())
         runs = in_threads(
-            lambda start: _factorise(X, *map(_softened, start), self.max_iter),
+            lambda start: _factorise(X, _softened(start[0]), _softened(start[1]), self.max_iter),
             spectral_starts(X, shape, self.n_init, random),
         )
         self.loss_curve_, R, B, C = min(runs, key=lambda run: run[0][-1])

@@ -19,6 +19,7 @@ from openends.hashing.matrix import nonnegative_csr
 Bits = NDArray[np.uint64]
 
 SAMPLE = 64  # Concepts to look at in a region, when only its largest are wanted.
+_FULLEST = 256  # And the columns to look at there, on either side of its first.
 _PATIENCE = 32  # Concepts too narrow to list that may be passed, for each that may be listed.
 _MAX_WORDS = 2**25  # The bitsets of a region take at most 256 MiB.
 _BATCH = 2**20  # Row and column numbers that the kernel gathers before it hands them over.
@@ -82,15 +83,17 @@ def in_regions(
 
     With each batch comes whether a region in it was cut short at `limit`. With no limit, a region
     with more than `SAMPLE` concepts gives only the largest of that many, and none counts as cut.
+    Then only its fullest columns are searched, so a block may lack some that it could have.
     """
     regions.sort_indices()
     bounds, rows = regions.indptr.astype(np.int32), regions.indices.astype(np.int32, copy=False)
     least, firsts = (min_rows, min_columns), firsts.astype(np.int32)
+    effort = (SAMPLE, _FULLEST) if limit is None else (limit, ones.shape[1])
     counts, done = np.zeros(ones.shape[1], np.int32), 0
     while done < len(firsts):
         todo = bounds[done:], rows, firsts[done:]
         lengths, extents, intents, cut = _mine(
-            ones.starts, ones.items, *todo, *least, limit or SAMPLE, counts
+            ones.starts, ones.items, *todo, *least, *effort, counts
         )
         done += len(cut)
         heights, widths, region = lengths.reshape(-1, 3).T
@@ -98,7 +101,7 @@ def in_regions(
             as_sets(heights, extents, ones.shape[0]), as_sets(widths, intents, ones.shape[1])
         )
         if limit is None and cut.any():
-            order = np.lexsort([-blocks.areas, region])
+            order = np.lexsort((-blocks.areas, region))
             is_largest = np.diff(region[order], prepend=-1) > 0
             blocks = blocks[order[is_largest | ~cut[region[order]]]]
         yield blocks, limit is not None and bool(cut.any())
@@ -114,6 +117,7 @@ def _mine(
     min_rows: int,
     min_columns: int,
     limit: int,
+    fullest: int,
     counts: Ints,
 ) -> tuple[Ints, Ints, Ints, NDArray[np.bool_]]:
     """Mine regions until a batch is full.
@@ -126,7 +130,7 @@ def _mine(
     cut, region = np.zeros(len(firsts), np.bool_), 0
     while region < len(firsts) and len(extents) + len(intents) < _BATCH:
         rows = members[bounds[region] : bounds[region + 1]]
-        columns, earlier = _columns(starts, items, rows, firsts[region], min_rows, counts)
+        columns, earlier = _columns(starts, items, rows, firsts[region], min_rows, fullest, counts)
         if len(columns) - earlier >= min_columns:
             cut[region] = len(columns) * len(rows) > 64 * _MAX_WORDS or not _in_close(
                 _bitsets(starts, items, rows, columns, counts),
@@ -141,9 +145,9 @@ def _mine(
 
 @kernel
 def _columns(
-    starts: Ints, items: Ints, rows: Ints, first: int, min_rows: int, counts: Ints
+    starts: Ints, items: Ints, rows: Ints, first: int, min_rows: int, fullest: int, counts: Ints
 ) -> tuple[Ints, int]:
-    """A region's columns: those before `first`, and how many; then the rest, fullest first."""
+    """A region's columns: the `fullest` before `first`, then of the rest; and where they part."""
     frequent = [np.int32(0) for _ in range(0)]
     for row in rows:
         for column in items[starts[row] : starts[row + 1]]:
@@ -153,14 +157,19 @@ def _columns(
     order, earlier, is_repeat = np.empty(len(frequent), np.int64), 0, False
     for place, column in enumerate(frequent):
         lacking = len(rows) - counts[column]
-        order[place] = (0 if column < first else lacking + 1) << 32 | column
-        earlier += column < first
-        is_repeat |= column < first and lacking == 0
+        order[place] = (column >= first) << 62 | lacking << 31 | column
+        earlier += 1 if column < first else 0
+        if column < first and lacking == 0:
+            is_repeat = True
     for row in rows:
         for column in items[starts[row] : starts[row + 1]]:
             counts[column] = 0
     sort(order)
-    return order.astype(np.int32), len(order) if is_repeat else earlier
+    before, after = min(earlier, fullest), 0 if is_repeat else min(len(order) - earlier, fullest)
+    columns = np.empty(before + after, np.int32)
+    for place in range(len(columns)):
+        columns[place] = order[place if place < before else place - before + earlier] & (2**31 - 1)
+    return columns, before
 
 
 @kernel
@@ -243,9 +252,9 @@ def _in_close(
 
 
 @kernel
-def _overlap(a: Bits, i: int, b: Bits, j: int) -> int:
+def _overlap(a: Bits, i: int, b: Bits, j: int) -> np.int64:
     """The number of bits in both a[i] and b[j]. The compiler makes this one instruction a word."""
-    total = 0
+    total = np.int64(0)
     for word in range(a.shape[1]):
         x = a[i, word] & b[j, word]
         x -= (x >> np.uint64(1)) & np.uint64(0x5555555555555555)

@@ -25,8 +25,10 @@ class Cover:
         self._covered = np.zeros(len(ones.items), bool)
 
     def is_novel(self, block: Block) -> bool:
-        cells = self.ones.cells(*block)
-        return np.count_nonzero(self._covered[cells]) <= (1 - NOVELTY) * len(cells)
+        """Judge by a sample of its rows whether a block is worth expanding."""
+        rows, columns = block
+        cells = self.ones.cells(rows[:: len(rows) // 32 + 1].copy(), columns)
+        return int(np.count_nonzero(self._covered[cells])) <= (1 - NOVELTY) * len(cells)
 
     def grow(self, cores: Blocks, expand: Callable[[Block], Block], limit: int) -> None:
         """Expand each promising core in turn, until more than `limit` blocks are chosen."""

@@ -135,7 +135,7 @@ class _Grid:
             gains[g, :g] = apart[g] + apart[:g] - together
         into, ones = np.arange(k), self.ones.copy()
         while gains.max() > 0:
-            pair = g, h = list(np.unravel_index(gains.argmax(), gains.shape))
+            pair = g, h = list(divmod(int(gains.argmax()), k))
             into[g], ones[h] = h, ones[g] + ones[h]
             gains[pair] = gains[:, pair] = 0
         return self.with_rows(into[self.rows], ones)

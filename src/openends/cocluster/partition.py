@@ -36,7 +36,7 @@ class Partitioner(CoClusterer):
         raise NotImplementedError
 
     def _find(self, X: sparse.csr_array) -> Blocks:
-        rows, columns = np.flatnonzero(sizes(X)), np.unique(X.indices)
+        rows, columns = np.flatnonzero(sizes(X)), np.flatnonzero(np.bincount(X.indices))
         self.row_labels_, self.column_labels_ = np.full(X.shape[0], -1), np.full(X.shape[1], -1)
         if not X.nnz:
             return Blocks.of([], X.shape)
@@ -82,7 +82,7 @@ def block_sums(
     X: sparse.csr_array, rows: Labels, columns: Labels, shape: tuple[int, int]
 ) -> Floats:
     cells = np.repeat(rows * shape[1], sizes(X)) + columns[X.indices]
-    return np.bincount(cells, X.data, shape[0] * shape[1]).reshape(shape)
+    return np.bincount(cells, X.data, shape[0] * shape[1]).astype(float).reshape(shape)
 
 
 def reassign(

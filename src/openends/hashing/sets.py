@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from numbers import Number
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from openends.hashing.mixing import mix
 from openends.hashing.tokens import hash_tokens
 
 Analyzer = Callable[[str], Iterable[str]]
-Rows = sparse.csr_array | list[Collection[Any]]
+Rows: TypeAlias = sparse.csr_array | list[Collection[Any]]
 
 
 class Sets(NamedTuple):

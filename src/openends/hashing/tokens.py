@@ -17,10 +17,10 @@ from openends.hashing.mixing import GOLDEN, mix
 _LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
 
 _address = types.intp
-_list_size = types.ExternalFunction("PyList_Size", types.intp(_address))
-_list_item = types.ExternalFunction("PyList_GetItem", _address(_address, types.intp))
+_list_size: Any = types.ExternalFunction("PyList_Size", types.intp(_address))
+_list_item: Any = types.ExternalFunction("PyList_GetItem", _address(_address, types.intp))
 _clear_error = types.ExternalFunction("PyErr_Clear", types.void())
-_utf8 = types.ExternalFunction(
+_utf8: Any = types.ExternalFunction(
     "PyUnicode_AsUTF8AndSize", types.CPointer(types.uint64)(_address, _address)
 )
 

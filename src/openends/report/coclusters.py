@@ -105,7 +105,7 @@ def _entries(
         return []
     ones = Incidence(X)
     best_rows = telling_columns(X.T, Blocks(blocks.columns, blocks.rows))
-    entries = []
+    entries: list[Entry] = []
     for block, down, across in zip(blocks, best_rows, telling_columns(X, blocks), strict=True):
         height, width = map(len, block)
         density = (len(ones.cells(*block)) - loops * height) / max(height * (width - loops), 1)

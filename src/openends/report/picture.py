@@ -42,21 +42,26 @@ def _pixels(
     """The weight of each row in each pixel, and the pixels at which the bands start and end."""
     sets = sets.tocsr().astype(np.int64)
     also = sets.T @ np.arange(1, sets.shape[0] + 1) ** 2  # Tells sets of co-clusters apart.
-    bands = []
+    bands, lengths = [], np.diff(X.indptr)
     for number in range(sets.shape[0]):
         members = sets[[number]].indices
         fill = X[members] @ others[[number]].toarray().ravel()
-        bands.append(members[np.lexsort([-fill, also[members]])])
-    shares = [float(len(band)) for band in bands]
-    if len(rest := np.flatnonzero(also == 0)):
-        bands.append(rest[np.argsort(-np.diff(X.indptr)[rest], kind="stable")])
-        shares.append(min(len(rest), sum(shares) * _REST / (1 - _REST)) or 1)
+        order = np.lexsort([-fill, also[members]])
+        bands.append((members[order], fill[order] + 0.01))
+    shares = [float(len(band)) for band, _ in bands]
+    if len(rest := np.flatnonzero((also == 0) & (lengths > 0))):
+        bands.append((rest[np.argsort(-lengths[rest], kind="stable")], np.ones(len(rest))))
+        shares.append(min(len(rest), sum(shares) * _REST / (1 - _REST)))
     spare = np.cumsum(shares) / sum(shares) * (length - _LEAST * len(bands))
     edges = [0, *(_LEAST * np.arange(1, len(bands) + 1) + spare.round().astype(int)).tolist()]
     parts = []
-    for band, size in zip(bands, np.diff(edges), strict=True):
-        steps = np.arange(count := max(len(band), size))
-        pixel, row = steps * size // count, band[steps * len(band) // count]
+    for (band, fill), size in zip(bands, np.diff(edges), strict=True):
+        steps = np.arange(count := max(2 * len(band), size))
+        ends = np.cumsum(fill, dtype=float)  # Else rare words would crowd out the telling ones.
+        pixel, row = (
+            steps * size // count,
+            band[ends.searchsorted((steps + 0.5) / count * ends[-1])],
+        )
         weights = 1 / np.bincount(pixel)[pixel]
         parts.append(sparse.csr_array((weights, (pixel, row)), shape=(size, X.shape[0])))
     return sparse.vstack(parts, "csr"), edges

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -50,6 +51,7 @@ class _Layout:
     target: int = 1
     weight: int | None = None
     header: int = 0  # Its line. Nothing up to there is data.
+    has_roles: bool = False  # Whether it names the two sides, as in `user,item`.
 
 
 def read_edges(path: str | Path, encoding: str | None = None) -> Iterator[pa.Table]:
@@ -71,7 +73,7 @@ def read_edges(path: str | Path, encoding: str | None = None) -> Iterator[pa.Tab
 
 
 def looks_like_pairs(path: Path, encoding: str | None = None) -> bool:
-    """Whether a file starts as two columns of names that recur, and else holds only numbers."""
+    """Whether a file is headed as pairs, or starts as two columns of names that recur."""
     try:
         rows = next(_blocks(path, encoding), None)
     except ValueError:
@@ -84,13 +86,13 @@ def looks_like_pairs(path: Path, encoding: str | None = None) -> bool:
         return False
     columns = [pc.list_element(whole, place) for place in range(layout.width)]
     names = [columns[layout.source], columns[layout.target]]
-    extras = (c for place, c in enumerate(columns) if place not in (layout.source, layout.target))
-    return (
-        all(
-            pc.mean(pc.match_substring_regex(extra, r"^[^\pL]*$")).as_py() > 0.9 for extra in extras
-        )
-        and all(len(pc.unique(side)) < 0.9 * len(side) for side in names)
-        and pc.mean(pc.count_substring(names[1].unique(), " ")).as_py() < 4
+    extras = [c for place, c in enumerate(columns) if place not in (layout.source, layout.target)]
+    if any(pc.mean(pc.count_substring(side.unique(), " ")).as_py() >= 4 for side in columns):
+        return False  # Somebody wrote sentences.
+    numeric = rf"^(?:[^\pL]*|{_NUMBER})$"
+    return layout.has_roles or (
+        all(pc.mean(pc.match_substring_regex(extra, numeric)).as_py() > 0.9 for extra in extras)
+        and all(len(side.unique()) < 0.9 * len(side) for side in names)
         and pc.mean(pc.equal(names[1], "")).as_py() < 0.1
     )
 
@@ -117,6 +119,7 @@ def _blocks(path: Path, encoding: str | None) -> Iterator[_Rows]:
                 raise UnicodeError
             done += len(text)
             text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+            text = unicodedata.normalize("NFC", text)
             lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").values
             numbers, line = np.arange(line, line + len(lines)), line + len(lines)
             if (long := pc.utf8_length(lines).to_numpy() > MAX_LINE).any():
@@ -153,7 +156,7 @@ def _split(
         if separator == " ":
             return _Rows(pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines)), numbers)
         return _Rows(_trimmed(pc.split_pattern(lines, separator)), numbers)
-    rows = []
+    rows: list[list[str]] = []
     for text, number in zip(lines.to_pylist(), numbers, strict=True):
         if separator == " ":
             text = text.replace("\t", " ").strip()
@@ -194,9 +197,12 @@ def _layout(rows: _Rows) -> _Layout:
         source, target = roles[0][0], roles[1][0]
     if is_header:
         weights = [n for n in used if re.fullmatch(_WEIGHT, names[n]) and n not in (source, target)]
-        return _Layout(width, source, target, next(iter(weights), None), rows.lines[whole[0]])
-    is_weighted = extras and re.fullmatch(_NUMBER, top[extras[0]])
-    return _Layout(width, source, target, extras[0] if is_weighted else None)
+        weight = weights[0] if weights else None
+        return _Layout(width, source, target, weight, rows.lines[whole[0]], all(roles))
+    weight = extras[0] if extras and re.fullmatch(_NUMBER, top[extras[0]]) else None
+    start = rows.lines[whole[0]]
+    has_title = whole[0] and start > rows.lines[whole[0] - 1] + 1  # An empty line follows it.
+    return _Layout(width, source, target, weight, start - 1 if has_title else 0)
 
 
 def _stands_out(top: list[str], body: list[list[str]], places: list[int]) -> bool:

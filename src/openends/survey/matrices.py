@@ -127,12 +127,16 @@ def _texts(export: Export, columns: list[str], id: str | None) -> NamedMatrix:
 
 
 def _name_column(export: Export, chosen: list[str]) -> str | None:
-    """The first column, if nearly all of its cells differ and none is an e-mail address."""
-    name, cells = next(iter(export.table.items()))
-    is_distinct = cells.nunique() > 0.9 * len(cells) and len(export.table.columns) > 1
-    return (
-        name if is_distinct and name not in chosen and not cells.str.contains("@").any() else None
-    )
+    """The first column in which nearly all cells differ, and are neither amounts nor addresses."""
+    for place, (name, cells) in enumerate(export.table.items()):
+        if name in chosen or cells.nunique() <= 0.9 * len(cells) or cells.str.contains("@").any():
+            continue
+        numbers = read_numbers(cells, name)
+        is_serial = place == 0 and cells.str.isdigit().all() and (np.diff(numbers) > 0).all()
+        is_name = np.isnan(numbers).mean() > 0.5 and (place == 0 or not is_personal(export, name))
+        if (is_serial or is_name) and len(export.table.columns) > 1:
+            return name
+    return None
 
 
 def _holds_amounts(cells: pd.DataFrame) -> bool:
@@ -142,7 +146,7 @@ def _holds_amounts(cells: pd.DataFrame) -> bool:
     if values[np.isnan(numbers)].sum() > 0.02 * values.sum():
         return False
     zeros = values[numbers == 0].sum() / values.sum()
-    return np.nanmax(numbers) <= 1 or zeros >= 0.5 or len(values) > MAX_CATEGORIES
+    return bool(np.nanmax(numbers) <= 1 or zeros >= 0.5 or len(values) > MAX_CATEGORIES)
 
 
 def _amounts(cells: pd.DataFrame, rows: list[str]) -> NamedMatrix:
@@ -164,7 +168,7 @@ def _categories(export: Export, cells: pd.DataFrame, rows: list[str], choose: bo
     parts, names, skipped = [], [], []
     for name, column in cells.items():
         try:
-            groups = group_cells(column, name)
+            groups = group_cells(column.str.normalize("NFC"), name)
         except ValueError:
             if not choose:
                 raise
