@@ -1,9 +1,11 @@
 """Compiled kernels, and the threads that run them."""
 
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -11,6 +13,9 @@ from threadpoolctl import ThreadpoolController
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_lock = Lock()
+_holders: list[Any] = []
 
 
 def kernel(function: Function, nogil: bool = True) -> Function:
@@ -32,19 +37,56 @@ def spans(total: int, size: int) -> list[slice]:
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Map in order, on all cores or on `NUMBA_NUM_THREADS` of them."""
-    items = list(items)
+    queue = deque(enumerate(items))
+    results: list[Any] = [None] * len(queue)
+
+    def drain() -> None:
+        try:
+            while job := _next(queue):
+                results[job[0]] = work(job[1])
+        finally:
+            queue.clear()  # After an error or Ctrl+C, the other threads stop too.
+
     with serial_blas():
-        if len(items) <= 1:
-            return [work(item) for item in items]
-        from numba import config
+        if helpers := len(queue) > 1 and min(_threads(), len(queue)) - 1:
+            with ThreadPoolExecutor(helpers) as pool:
+                others = [pool.submit(drain) for _ in range(helpers)]
+                drain()
+            for other in others:
+                other.result()
+        else:
+            drain()
+    return results
 
-        with ThreadPoolExecutor(config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
-            return list(pool.map(work, items))
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keep each matrix product on one thread, so that its rounding is the same on any number.
+
+    The limit is the whole process's, so it lasts until the last of those who asked for it is done.
+    """
+    with _lock:
+        _holders.append(_holders[0] if _holders else _blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _lock:
+            limit = _holders.pop()
+            if not _holders:
+                limit.restore_original_limits()
 
 
-def serial_blas() -> AbstractContextManager[Any]:
-    """Keep each matrix product on one thread, so that its rounding is the same on any number."""
-    return _blas().limit(limits=1)
+def _next(queue: deque[Item]) -> Item | None:
+    try:
+        return queue.popleft()
+    except IndexError:
+        return None
+
+
+def _threads() -> int:
+    from numba import config
+
+    return config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
 @cache

@@ -49,6 +49,16 @@ def test_the_heuristics_of_the_paper():
     assert 0 < model.beta_ == pytest.approx(expected, abs=1.5 / 800)
 
 
+def test_centres_kept_apart_do_not_crowd():
+    X, _ = make_blobs(
+        300, centers=[[0, 0], [30, 0], [30, 9]], cluster_std=[0.2, 1, 1], random_state=0
+    )
+    joint, apart = (NEOKMedoids(3, 0.33, apart=choice).fit(X) for choice in ("auto", True))
+    assert joint.inertia_ < apart.inertia_
+    assert [(model.cluster_centers_[:, 0] < 5).sum() for model in (joint, apart)] == [2, 1]
+    assert apart.memberships_.sum() == 399
+
+
 def test_estimates_make_room_for_given_values(planted):
     X, _ = planted
     assert NEOKMeans("auto", 6.5).fit(X).n_clusters_ == 8

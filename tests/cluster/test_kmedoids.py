@@ -1,8 +1,10 @@
 import os
+import shutil
 import subprocess
 import sys
 import tracemalloc
 from itertools import combinations
+from pathlib import Path
 
 import kmedoids
 import numpy as np
@@ -11,6 +13,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 
+import openends
 from openends.cluster import NEOKMeans, NEOKMedoids
 from openends.cluster.assignment import Budget
 from openends.cluster.paper import assign_in_order
@@ -137,6 +140,7 @@ def test_new_points_are_placed_by_the_learned_thresholds():
 def test_the_number_of_threads_changes_nothing():
     script = """
 import numpy as np
+import openends
 from openends.cluster import NEOKMeans, NEOKMedoids
 X = np.random.default_rng(0).normal(size=(12_000, 40)).astype("f4")
 for model in NEOKMedoids(20, 0.2, 0.05, "cosine"), NEOKMeans(20, 0.2, 0.05, max_iter=10):
@@ -170,3 +174,24 @@ for model in NEOKMedoids(20, 0.2, 0.05, "cosine"), NEOKMeans(20, 0.2, 0.05, max_
 def test_bad_input_is_named(options, X, message):
     with pytest.raises(ValueError, match=message):
         NEOKMedoids(2, **options).fit(X)
+
+
+def test_it_runs_where_no_folder_can_keep_the_kernels(tmp_path):
+    """As root, permissions stop nothing, so files stand where the cache folders would go."""
+    package = Path(
+        shutil.copytree(
+            Path(openends.__file__).parent,
+            tmp_path / "openends",
+            ignore=shutil.ignore_patterns("__pycache__"),
+        )
+    )
+    (package / "cluster" / "__pycache__").touch()
+    script = (
+        "from openends.cluster import NEOKMedoids as M; print(M(1).fit([[0], [1], [5]]).inertia_)"
+    )
+    nowhere = str(package / "py.typed" / "cache")
+    names = "HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"
+    environment = os.environ | dict.fromkeys(names, nowhere)
+    output = subprocess.check_output([sys.executable, "-c", script], env=environment, cwd=tmp_path)
+    assert float(output) == 5
+    assert not list(package.rglob("*.nbi"))

@@ -80,9 +80,18 @@ def number_or_word(context: click.Context, option: click.Parameter, text: str) -
 @click.option("--id", metavar="NAME", help="The column of row names.")
 @click.option("--weight", metavar="NAME", help="A column of weights.")
 @click.option("--scale", is_flag=True, help="Give every column a standard deviation of 1.")
+@click.option(
+    "--apart", is_flag=True, help="Add overlap after placing the centres, as --alpha auto does."
+)
 @click.option("--out", type=FILE, help="The CSV file to write. [FILE_clusters.csv, here]")
 @click.option("--plot", type=FILE, help="Also draw the clusters, as PNG, SVG or PDF.")
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N")
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="For the random starts.",
+)
 @header_option
 @encoding_option
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
@@ -94,6 +103,7 @@ def cluster(
     method: str,
     metric: str | None,
     scale: bool,
+    apart: bool,
     out: Path | None,
     plot: Path | None,
     seed: int,
@@ -112,7 +122,9 @@ def cluster(
         if scale and metric == "precomputed":
             raise ValueError("--scale is for a table, but these are dissimilarities. Drop it.")
         X = _scaled(data.X) if scale else data.X
-        options = {"metric": metric} if method == "kmedoids" else {}
+        options: dict[str, Any] = {"metric": metric} if method == "kmedoids" else {}
+        if apart and method in ("kmedoids", "kmeans"):
+            options["apart"] = True
         model = getattr(library, METHODS[method])(k, alpha, beta, random_state=seed, **options)
         model.fit(X, sample_weight=data.weights)
         _write(model, data, out)

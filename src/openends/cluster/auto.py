@@ -36,7 +36,7 @@ class Fit(NamedTuple):
     """To the nearest mean."""
     mixed: NDArray
     """To the best average of the nearest means."""
-    count: NDArray
+    parts: NDArray
     """The number of means in that average."""
 
 
@@ -96,7 +96,7 @@ class Probe:
         if spread <= 1e-6 * distances.max():  # Most points are alike, as with copies.
             spread = self._deviation(distances)
         inside = self._all * (distances <= middle + FENCE * spread)
-        return float((fit.count - 1) @ inside / inside.sum()), float(
+        return float((fit.parts - 1) @ inside / inside.sum()), float(
             1 - inside.sum() / self._all.sum()
         )
 

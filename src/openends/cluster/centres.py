@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils import Tags
 
+from openends.cluster.assignment import Budget
 from openends.cluster.base import NEOClustering, check_number
 
 
@@ -16,6 +17,7 @@ class CentreClustering(
 ):
     """A local search for centres, from one start or from several."""
 
+    apart: bool | str
     init: ArrayLike | None
     n_init: int | str
     max_iter: int
@@ -35,6 +37,11 @@ class CentreClustering(
     def _n_features_out(self) -> int:
         return self.n_clusters_
 
+    def _search_budget(self, budget: Budget) -> Budget:
+        """The objective can often be lowered by putting two centres on one dense cluster."""
+        apart = self.alpha == "auto" if self.apart == "auto" else self.apart
+        return budget._replace(extra=0.0) if apart and budget.covered else budget
+
     def _best_run(self, run: Callable[[], tuple[NDArray, float, int]], cheap: int) -> NDArray:
         """`run` gives centres, objective and iterations. `cheap` of them take next to no time."""
         starts = min(max(cheap, 1), 10) if isinstance(self.n_init, str) else self.n_init
@@ -44,6 +51,8 @@ class CentreClustering(
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
+        if self.apart not in (True, False, "auto"):
+            raise ValueError(f"apart must be True, False or 'auto'. Got {self.apart!r}.")
         check_number("n_init", self.n_init, Integral, 1, inf, "auto")
         check_number("max_iter", self.max_iter, Integral, 1, inf)
         check_number("tol", self.tol, Real, 0, inf)

@@ -10,6 +10,11 @@ from numpy.typing import NDArray
 
 from openends.compiled import kernel
 
+Ranks = tuple[NDArray, NDArray, NDArray]
+"""For each point: its nearest cluster, the cost there, and the cost in the next nearest."""
+Prices = tuple[NDArray, NDArray, NDArray, NDArray]
+"""Those two costs clipped, the gap between them, and what removing each medoid would cost."""
+
 
 @kernel
 def select(values: NDArray, weights: NDArray, size: int, amount: float) -> tuple[float, float]:
@@ -40,13 +45,14 @@ def select(values: NDArray, weights: NDArray, size: int, amount: float) -> tuple
             values[kept] = value
             weights[kept] = weights[i]
             kept += np.uintp(side * (value - pivot) > 0)
-        size = np.intp(kept)
+        size = np.intp(kept)  # type: ignore[assignment]
     return pivot, total
 
 
 @kernel
-def rank(costs: NDArray, changed: NDArray, owner: NDArray, first: NDArray, second: NDArray) -> None:
+def rank(costs: NDArray, changed: NDArray, ranks: Ranks) -> None:
     """Find the two nearest clusters of each point whose `changed` cost could be one of them."""
+    owner, first, second = ranks
     for i in range(len(owner)):
         if changed[i] <= second[i]:
             nearest, low, high = 0, inf, inf
@@ -64,27 +70,52 @@ def rank(costs: NDArray, changed: NDArray, owner: NDArray, first: NDArray, secon
 def gather(
     costs: NDArray,
     weights: NDArray,
-    owner: NDArray,
+    ranks: Ranks,
     cover: float,
     ceiling: float,
     values: NDArray,
     amounts: NDArray,
-) -> tuple[int, float]:
+) -> tuple[int, float, float]:
     """List the pairs up to `ceiling`, but not a point and its owner up to `cover`.
 
-    Returns their number, and the weight of the points that are left out in that way.
+    Returns their number and weight, and the weight of the points that are within `cover`.
     """
-    size, covered = np.uintp(0), 0.0
-    for j in range(len(costs)):
-        for i in range(len(owner)):
-            cost = costs[j, i]
-            if cost <= ceiling:
-                taken = (owner[i] == j) & (cost <= cover)
-                values[size], amounts[size] = cost, weights[i]
-                size += np.uintp(not taken)
+    owner, first, second = ranks
+    size, listed, covered = 0, 0.0, 0.0
     for i in range(len(owner)):
-        covered += weights[i] * (costs[owner[i], i] <= cover)
-    return np.intp(size), covered
+        inside = first[i] <= cover
+        covered += weights[i] * inside
+        if (second[i] if inside else first[i]) <= ceiling:
+            before, taken = size, np.intp(owner[i]) if inside else -1
+            for j in range(len(costs)):
+                values[size], amounts[size] = costs[j, i], weights[i]
+                size += (costs[j, i] <= ceiling) & (j != taken)
+            listed += (size - before) * weights[i]
+    return size, listed, covered
+
+
+@kernel
+def price(
+    costs: NDArray, weights: NDArray, ranks: Ranks, cover: float, overlap: float, prices: Prices
+) -> None:
+    """Clip each point's two lowest costs to the cut-offs, and sum what each medoid saves."""
+    owner, first, second = ranks
+    near, reach, gap, removal = prices
+    for j in range(len(removal)):
+        removal[j] = 0
+    for i in range(len(owner)):
+        low, high = first[i], second[i]
+        near[i] = overlap if low < overlap else cover if low > cover else low
+        reach[i] = overlap if high < overlap else cover if high > cover else high
+        # With one cluster, every candidate reaches every point, and any finite gap cancels.
+        gap[i] = np.float64(reach[i]) - near[i] if reach[i] < inf else 0.0
+        removal[owner[i]] += weights[i] * gap[i]
+        if high < overlap:
+            for j in range(len(costs)):
+                saving = overlap - costs[j, i]
+                removal[j] += weights[i] * (saving + abs(saving)) / 2
+        elif low < overlap:
+            removal[owner[i]] += weights[i] * (overlap - low)
 
 
 @kernel
@@ -93,10 +124,7 @@ def screen(
     candidates: NDArray,
     weights: NDArray,
     owner: NDArray,
-    near: NDArray,
-    reach: NDArray,
-    gap: NDArray,
-    removal: NDArray,
+    prices: Prices,
     enough: float,
     hits: NDArray,
     changes: NDArray,
@@ -107,6 +135,7 @@ def screen(
     Writes each candidate's lowest bound to `scores`. Stops at the first one below `enough` and
     returns its position, with all its bounds in `changes`.
     """
+    near, reach, gap, removal = prices
     for position in range(len(candidates)):
         row = rows[candidates[position]]
         size = np.uintp(0)

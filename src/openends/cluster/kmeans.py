@@ -22,7 +22,7 @@ class NEOKMeans(CentreClustering):
 
     Parameters
     ----------
-    n_clusters, alpha, beta, random_state, n_init : as for `NEOKMedoids`
+    n_clusters, alpha, beta, random_state, apart, n_init : as for `NEOKMedoids`
     init : array of shape (n_clusters, n_features), optional
         Centres to start from.
     max_iter : int
@@ -48,6 +48,7 @@ class NEOKMeans(CentreClustering):
         beta: float | str = 0.0,
         random_state: Any = 0,
         *,
+        apart: bool | str = "auto",
         init: ArrayLike | None = None,
         n_init: int | str = "auto",
         max_iter: int = 300,
@@ -57,6 +58,7 @@ class NEOKMeans(CentreClustering):
         self.alpha = alpha
         self.beta = beta
         self.random_state = random_state
+        self.apart = apart
         self.init = init
         self.n_init = n_init
         self.max_iter = max_iter
@@ -67,6 +69,7 @@ class NEOKMeans(CentreClustering):
         return np.sqrt(super().transform(X))
 
     def _solve(self, points: Points, k: int, budget: Budget, rng: np.random.RandomState) -> None:
+        budget = self._search_budget(budget)
         start = None if self.init is None else check_array(self.init, input_name="init")
         if start is not None and start.shape != (k, points.X.shape[1]):
             raise ValueError(f"init must have shape {(k, points.X.shape[1])}, not {start.shape}.")

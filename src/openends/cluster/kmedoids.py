@@ -44,6 +44,9 @@ class NEOKMedoids(CentreClustering):
     random_state : int, RandomState or None
     method : "tuned" or "paper"
         "paper" is the published algorithm: it holds all n × n dissimilarities and stalls early.
+    apart : bool or "auto"
+        Place the centres as if there were no overlap, and add it afterwards. The objective is then
+        higher, but no two centres crowd on one cluster. "auto" does so only if `alpha` is "auto".
     init : k row numbers, optional
         Medoids to start from.
     n_init : int or "auto"
@@ -82,6 +85,7 @@ class NEOKMedoids(CentreClustering):
         random_state: Any = 0,
         *,
         method: str = "tuned",
+        apart: bool | str = "auto",
         init: ArrayLike | None = None,
         n_init: int | str = "auto",
         max_iter: int = 300,
@@ -93,6 +97,7 @@ class NEOKMedoids(CentreClustering):
         self.metric = metric
         self.random_state = random_state
         self.method = method
+        self.apart = apart
         self.init = init
         self.n_init = n_init
         self.max_iter = max_iter
@@ -103,6 +108,7 @@ class NEOKMedoids(CentreClustering):
         return isinstance(self.metric, str) and self.metric == "precomputed"
 
     def _solve(self, points: Points, k: int, budget: Budget, rng: np.random.RandomState) -> None:
+        budget = self._search_budget(budget)
         n, weights, start = len(points.weights), points.weights, self._start(points, k)
         source: Any = points.X
         if self._precomputed:
@@ -192,5 +198,7 @@ def _by_medoid(matrix: NDArray) -> NDArray:
         tolerance = 50 * np.finfo(matrix.dtype).eps
         if np.allclose(matrix @ probe, probe @ matrix, rtol=tolerance, atol=0):
             return np.ascontiguousarray(matrix)
-        check_memory(*matrix.shape, matrix.dtype, "metric='precomputed'", "Use Fortran order.")
+        check_memory(
+            len(matrix), len(matrix), matrix.dtype, "metric='precomputed'", "Use Fortran order."
+        )
     return np.ascontiguousarray(matrix.T)

@@ -24,13 +24,13 @@ from openends.metrics.dissimilarity import Rows, Space
 
 
 class Lloyd:
-    """Weighted points, prepared for any number of runs."""
+    """Weighted points, prepared for any number of runs. Dense points are centred in place."""
 
     def __init__(self, X: Rows, weights: NDArray, k: int) -> None:
         self._sparse = sparse.issparse(X)
         # Far from the origin, |a|² + |b|² - 2ab loses its digits.
         self._origin = 0 if self._sparse else X[:: len(weights) // 256 + 1].mean(axis=0)
-        self._X = X if self._sparse else np.subtract(X, self._origin, order="C")
+        self._X = X if self._sparse else np.ascontiguousarray(np.subtract(X, self._origin, out=X))
         self._weights, self._norms = weights, row_norms(self._X, squared=True)
         self._tiles = [(span, self._X[span]) for span in spans(len(weights), max(2**17 // k, 512))]
 

@@ -7,7 +7,7 @@ from openends import progress
 from openends.cluster.assignment import Budget, assign
 from openends.cluster.seeding import draw, favour, seed
 from openends.cluster.swaps import Search
-from openends.metrics.dissimilarity import Space
+from openends.metrics.dissimilarity import Space, check_memory
 
 MATRIX_POINTS = 3000
 """The most points for which all dissimilarities are computed."""
@@ -34,7 +34,7 @@ def search_matrix(
     medoids = seed(rows.__getitem__, weights, k, budget, rng) if start is None else start
     search = Search(medoids, rows[medoids], weights, budget)
     names, live = np.arange(len(rows)), np.flatnonzero(weights)
-    size = max(len(live) // 16, 4 * k, 32)
+    size = max(len(live) // 8, 4 * k, 32)
     for rounds in range(1, max_iter + 1):
         progress.report("Clustering", rounds)
         before = search.objective
@@ -64,6 +64,7 @@ def search_space(
     central = np.empty(0, np.intp)
     if start is None:
         sample, stand_in = draw(weights, max(SAMPLE, min(30 * k, 8000), 2 * k), rng)
+        check_memory(len(sample), len(sample), space.dtype, "n_clusters", "Ask for fewer clusters.")
         rows, share = space.between(sample, sample), budget.scaled(stand_in.sum())
         small, _ = search_matrix(rows, stand_in, k, share, None, max_iter, 1e-3, rng)
         scores = small.scores(rows, np.arange(len(sample)))

@@ -52,25 +52,30 @@ def plot_clusters(
     places = sparse.csr_array(rows[shown]).toarray() if as_is else _project(rows, shown, metric)
     totals, drawn = members.sum(axis=1), members[shown]
     counts, colours = totals[shown], _colours(k)
-    size = float(np.clip(14_000 / len(shown), 7, 50))
+    size = float(np.clip(16_000 / len(shown), 7, 50))
+
+    def dots(at: NDArray, area: float, colour: Any, **style: Any) -> None:
+        ax.scatter(at[:, 0], at[:, 1], area, colour, **style)
 
     for j in range(k):
         label = f"{j + 1 if names is None else names[j]}  ({members[:, j].sum():,})"
         alone = places[drawn[:, j] & (counts == 1)]
-        ax.scatter(*alone.T, size, [colours[j]], lw=0, label=label if j < LEGEND else None)
+        dots(alone, size, [colours[j]], lw=0, label=label if j < LEGEND else None)
     order = np.argsort(~drawn, axis=1, kind="stable")
     for parts in range(2, SLICES + 1):
         pies = np.minimum(counts, SLICES) == parts
         for part in range(parts if pies.any() else 0):
             wedge = Path.wedge(90 + 360 * part / parts, 90 + 360 * (part + 1) / parts)
-            ax.scatter(*places[pies].T, 2 * size, colours[order[pies, part]], marker=wedge, lw=0)
+            dots(places[pies], 2 * size, colours[order[pies, part]], marker=wedge, lw=0)
     several, none = f"In several  ({(totals > 1).sum():,})", f"Outliers  ({(totals == 0).sum():,})"
-    ax.scatter(*places[counts > 1].T, 2 * size, "none", edgecolors="0.2", lw=0.4, label=several)
-    ax.scatter(*places[counts == 0].T, 1.3 * size, "0.3", marker="x", lw=0.9, label=none)
+    dots(
+        places[counts > 1], 2 * size, "white", label=several, edgecolors="0.15", lw=1.3, zorder=0.5
+    )
+    dots(places[counts == 0], 1.3 * size, "0.3", marker="x", lw=0.9, label=none)
     if len(stars):
         at = places[shown.searchsorted(stars)]
-        ax.scatter(*at.T, 240, colours[: len(at)], marker="*", edgecolors="black", lw=0.9)
-        ax.scatter([], [], 120, "white", marker="*", edgecolors="black", lw=0.9, label="Medoids")
+        dots(at, 240, colours[: len(at)], marker="*", edgecolors="black", lw=0.9)
+        dots(at[:0], 120, "white", marker="*", edgecolors="black", lw=0.9, label="Medoids")
 
     sample = f", of which {len(shown):,} are drawn" if len(shown) < n else ""
     ax.set_title(f"{k} clusters of {n:,} points{sample}", loc="left")

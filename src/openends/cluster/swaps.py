@@ -32,11 +32,14 @@ class Search:
         self.medoids, self.costs = medoids.copy(), costs
         self.weights, self.budget = weights, budget
         self.owner = np.zeros(n, np.uint32)
-        self._first, self._second = np.full((2, n), inf, costs.dtype)
+        self._first, second = np.full((2, n), inf, costs.dtype)
+        self._ranks = self.owner, self._first, second
+        self._prices = np.empty_like(second), np.empty_like(second), np.empty(n), np.empty(k)
+        self._state = weights, self.owner, self._prices
         self._values, self._amounts = np.empty((2, (k * n if budget.extra else n) + 1))
         self._hits, self._changes = np.empty(n + 1, np.uint32), np.empty(k)
         self._overlap = inf
-        kernels.rank(costs, costs[0], self.owner, self._first, self._second)
+        kernels.rank(costs, costs[0], self._ranks)
         self._accept(*self._evaluate())
 
     def descend(self, rows: NDArray, names: NDArray, candidates: NDArray) -> None:
@@ -47,7 +50,7 @@ class Search:
             queue = candidates[start : start + left]
             enough = -1e-9 * abs(self.objective)
             found = kernels.screen(
-                rows, queue, *self._prices, enough, self._hits, self._changes, scores
+                rows, queue, *self._state, enough, self._hits, self._changes, scores
             )
             passed = min(found + 1, len(queue))
             start, left = (start + passed) % len(candidates), left - passed
@@ -60,7 +63,7 @@ class Search:
 
         def work(span: slice) -> None:
             hits, changes = np.empty_like(self._hits), np.empty_like(self._changes)
-            kernels.screen(rows, candidates[span], *self._prices, -inf, hits, changes, scores[span])
+            kernels.screen(rows, candidates[span], *self._state, -inf, hits, changes, scores[span])
 
         in_threads(work, spans(len(candidates), TASK // rows.shape[1]))
         return scores
@@ -85,7 +88,7 @@ class Search:
     def _put(self, j: int, row: NDArray) -> None:
         changed = np.minimum(self.costs[j], row)
         self.costs[j] = row
-        kernels.rank(self.costs, changed, self.owner, self._first, self._second)
+        kernels.rank(self.costs, changed, self._ranks)
 
     def _evaluate(self) -> tuple[float, float, float]:
         """The objective and the two cut-offs of `assign`, without listing any memberships."""
@@ -99,13 +102,13 @@ class Search:
         if not extra:
             return objective, cover, -inf
         for ceiling in (headroom(self._overlap), inf):
-            size, within = kernels.gather(
-                self.costs, self.weights, self.owner, cover, ceiling, values, amounts
+            size, listed, within = kernels.gather(
+                self.costs, self.weights, self._ranks, cover, ceiling, values, amounts
             )
             if within > covered and cover < inf and cover <= ceiling:
                 values[size], amounts[size] = cover, within - covered  # Tied at the cut-off.
-                size += 1
-            if amounts[:size].sum() >= extra:
+                size, listed = size + 1, listed + within - covered
+            if listed >= extra:
                 break
         overlap, more = kernels.select(values, amounts, size, extra)
         return objective + more, max(cover, overlap), overlap
@@ -113,14 +116,4 @@ class Search:
     def _accept(self, objective: float, cover: float, overlap: float) -> None:
         """Set up the bound for the current medoids."""
         self.objective, self._overlap = objective, overlap
-        near = np.minimum(np.maximum(self._first, overlap), cover)
-        reach = np.minimum(np.maximum(self._second, overlap), cover)
-        gap = np.subtract(reach, near, dtype=np.float64)
-        if len(self.costs) == 1 and cover == inf:
-            gap[:] = 0  # Every candidate reaches every point, so any finite gap cancels.
-        removal = np.bincount(self.owner, self.weights * gap, len(self.costs))
-        if overlap > -inf:
-            removal += (
-                np.maximum(np.subtract(overlap, self.costs, dtype=np.float64), 0) @ self.weights
-            )
-        self._prices = self.weights, self.owner, near, reach, gap, removal
+        kernels.price(self.costs, self.weights, self._ranks, cover, overlap, self._prices)

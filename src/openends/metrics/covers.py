@@ -30,7 +30,8 @@ class Covers(NamedTuple):
         """Whether they hold the same clusters, in any order."""
         if self.truth.nnz != self.found.nnz:
             return False
-        return np.array_equal(*(np.sort(row_hashes(cover.T)) for cover in self))
+        first, second = (np.sort(row_hashes(cover.T)) for cover in self)
+        return np.array_equal(first, second)
 
     def shared(self) -> sparse.csr_array:
         """The number of items in each true class and found cluster."""

@@ -189,6 +189,7 @@ class Space:
         return out
 
     def _fill(self, centres: Rows, points: Rows, out: NDArray) -> None:
+        factor = -1 if self.metric in ("cosine", "russellrao") else -2
         if callable(self.metric):
             _call(self.metric, centres, points, out)
         elif self._direct:
@@ -197,11 +198,11 @@ class Space:
             from openends.metrics.termwise import compare_rows
 
             compare_rows(self.metric, centres, points, out)
+        elif self._sparse:
+            out[:] = safe_sparse_dot(factor * centres, points.T, dense_output=True)
+            _from_products(self.metric, centres, points, out)
         else:
-            if self._sparse:
-                out[:] = safe_sparse_dot(centres, points.T, dense_output=True)
-            else:
-                np.matmul(centres, points.T, out=out)
+            np.matmul(factor * centres, points.T, out=out)
             _from_products(self.metric, centres, points, out)
 
 
@@ -214,17 +215,16 @@ def _divided(X: Rows, sizes: NDArray) -> Rows:
 
 
 def _from_products(metric: str, centres: Rows, points: Rows, out: NDArray) -> None:
-    """Turn the inner products in `out` into dissimilarities."""
+    """Turn `out`, which holds -ab or -2ab, into dissimilarities."""
     n_features = points.shape[1]
     noise = 16 * np.finfo(out.dtype).eps  # What is left between equal rows, for rows of length 1.
     if metric == "cosine":
-        np.subtract(1, out, out=out)
+        out += 1
     elif metric == "russellrao":
-        np.divide(n_features - out, n_features, out=out)
+        np.divide(n_features + out, n_features, out=out)
         return
     else:
         sizes = row_norms(centres, squared=True)[:, None], row_norms(points, squared=True)
-        out *= -2
         out += sizes[0]
         out += sizes[1]  # Of Boolean rows, this counts the features that differ.
         noise = noise * sizes[0] if metric in EUCLIDEAN else 0
@@ -233,7 +233,7 @@ def _from_products(metric: str, centres: Rows, points: Rows, out: NDArray) -> No
         elif metric in ("dice", "jaccard"):
             total = sizes[0] + sizes[1]
             out /= np.maximum(total if metric == "dice" else (total + out) / 2, 1)
-    np.putmask(out, out < noise, 0)
+    np.copyto(out, 0, where=out < noise)
     if metric == "euclidean":
         np.sqrt(out, out=out)
 
