@@ -25,20 +25,33 @@ def split(
     parts: int,
     labels: Sequence[str] | None = None,
 ) -> Change:
-    state, sheets = snapshot.state, snapshot.sheets(question)
-    old, parts = sheets[0].codebook, len(labels) if labels else parts
-    parent = old.find(code)
+    """A split that has just been previewed is not worked out again."""
+    parent = snapshot.state.codebook(question).find(code)
+    parts = len(labels) if labels else parts
     if parts < 2:
         raise ValueError("A split needs at least two parts.")
-    rows, examples = lesson(sheets)
+    key = snapshot, question, parent.number, parts
+    change = snapshot.memo.get(
+        "split", key, lambda: _split(snapshot, models, question, parent, parts)
+    )
+    state = change.state or snapshot.state
+    codebook, numbers = state.codebook(question), [part.number for part in change.codes]
+    given = dict(zip(numbers, map(clean, labels or ()), strict=False))
+    codes = (replace(c, label=given.get(c.number, c.label)) for c in codebook)
+    codebook = replace(codebook, codes=tuple(codes))
+    summary = f"Split “{parent.label}” into {named(codebook, numbers)}"
+    state = state.with_codebook(question, codebook)
+    return Change(summary, state, change.decisions, tuple(map(codebook.find, numbers)))
+
+
+def _split(snapshot: Snapshot, models: Models, question: int, parent: Code, parts: int) -> Change:
+    state, sheets = snapshot.state, snapshot.sheets(question)
+    old, (rows, examples) = sheets[0].codebook, lesson(sheets)
     coder = models.coder(state.frame(question))
     corpus = models.corpus(coder, rows)
     coder = coder.revise(old, corpus, examples).split(parent.number, corpus, parts)
     codebook = coder.codebook_
     new = [code for code in codebook if code.number not in old.numbers]
-    for part, label in zip(new, labels or (), strict=False):
-        codebook = codebook.change(part.number, label=clean(label))
-
     found = Assignments.concatenate(rows.assignments(coder.code(corpus)))
     numbers = np.array([part.number for part in new])
     closeness = np.array([coder.search(_gist(part), corpus)[rows.firsts] for part in new])
@@ -58,8 +71,7 @@ def split(
             coding = machine.take(np.flatnonzero(sheet.answers.waves == wave)).to_blob()
             state = state.with_batch(sheet.index, wave, coding=coding, known=tuple(known))
     state = state.with_codebook(question, codebook).with_frame(question, **models.describe(coder))
-    summary = f"Split “{parent.label}” into {named(codebook, numbers.tolist())}"
-    return Change(summary, state, decisions, tuple(map(codebook.find, numbers.tolist())))
+    return Change("", state, decisions, tuple(new))
 
 
 def _gist(code: Code) -> str:
