@@ -1,10 +1,14 @@
 """Encoding speed beside sentence-transformers, with the same model, texts and cores.
 
-python benchmarks/encoding.py --peers PYTHON_WITH_SENTENCE_TRANSFORMERS
+python benchmarks/encoding.py --peers PYTHON_WITH_SENTENCE_TRANSFORMERS [--one-core]
+
+With --one-core each runs one thread and is timed in processor time, which other work on the
+machine hardly disturbs. Loading the model is not timed.
 """
 
 import argparse
 import json
+import os
 import sys
 import tempfile
 import time
@@ -32,9 +36,10 @@ def encode(library: str, model: str, folder: Path) -> None:
 
         encoder = SentenceTransformer(model, device="cpu")
     encoder.encode(texts[:32])
-    start = time.perf_counter()
+    clock = time.process_time if os.environ.get("OMP_NUM_THREADS") == "1" else time.perf_counter
+    start = clock()
     vectors = encoder.encode(texts)
-    seconds = time.perf_counter() - start
+    seconds = clock() - start
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     np.savez(folder / library, vectors=vectors, seconds=seconds)
 
@@ -54,7 +59,7 @@ def compare(data: Path, peers: str) -> Iterator[list[object]]:
             (folder / "texts.json").write_text(json.dumps(texts))
             runs = {
                 library: measure.command(
-                    [python, __file__, "--encode", library, encoder.model_name, folder]
+                    [python, __file__, "--encode", library, encoder.model_name, folder], 600
                 )
                 for library, python in (("openends", sys.executable), ("peer", peers))
             }
@@ -66,7 +71,6 @@ def compare(data: Path, peers: str) -> Iterator[list[object]]:
             f"{count / ours['seconds']:,.0f}/s, {runs['openends'].memory}",
             f"{count / theirs['seconds']:,.0f}/s, {runs['peer'].memory}",
             f"{theirs['seconds'] / ours['seconds']:.1f}×",
-            f"{runs['peer'].seconds / runs['openends'].seconds:.1f}×",
             f"{cosines.mean():.4f}, {cosines.min():.4f}",
         ]
 
@@ -75,6 +79,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--peers", default=sys.executable, help="the peers' Python")
+    parser.add_argument("--one-core", action="store_true")
     parser.add_argument("--encode", nargs=3, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.encode:
@@ -82,6 +87,8 @@ if __name__ == "__main__":
     else:
         import measure
 
+        if args.one_core:
+            os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", RAYON_NUM_THREADS="1")
         header = ["Encoder", "Answers", "openends", "sentence-transformers", "Speed"]
-        header += ["Whole process", "Cosine: mean, least"]
+        header += ["Cosine: mean, least"]
         measure.table(header, compare(args.data, args.peers))
