@@ -28,11 +28,11 @@ UNTIL_DRAWN = """async ([{key, on, value}, event]) => {
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     return performance.now() - start;
 }"""
-FIRST_PAGE = """new MutationObserver((_, observer) => {
+FIRST_PAGE = """window.drawn = new Promise((resolve) => new MutationObserver((_, observer) => {
     if (!document.querySelector(".answer") || !document.querySelector(".code")) return;
     observer.disconnect();
-    requestAnimationFrame(() => setTimeout(() => (window.drawn = performance.now())));
-}).observe(document, {childList: true, subtree: true});"""
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+}).observe(document, {childList: true, subtree: true}));"""
 
 
 def timed(page: Page, actions: list[dict[str, str]], event: str = "arrived") -> list[float]:
@@ -49,7 +49,7 @@ def relearning(page: Page, url: str) -> float:
     def state() -> dict[str, int]:
         return page.request.get(f"{url}state").json()
 
-    while page.wait_for_timeout(1000) or state()["learning"]:
+    while page.wait_for_timeout(1000) or state()["doing"]:
         pass
     start = time.perf_counter()
     page.evaluate(UNTIL_DRAWN, [{"key": "Enter"}, "decided"])
@@ -59,15 +59,26 @@ def relearning(page: Page, url: str) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def waits(page: Page, url: str, folder: Path) -> Iterator[tuple[str, list[float]]]:
+def waits(folder: Path) -> Iterator[tuple[str, list[float]]]:
+    with tab() as page:
+        start = time.perf_counter()
+        with served(folder) as url:
+            yield "From the command to its address", [1000 * (time.perf_counter() - start)]
+            yield from work(page, url)
+
+
+def work(page: Page, url: str) -> Iterator[tuple[str, list[float]]]:
     page.add_init_script(FIRST_PAGE)
     page.goto(url)
-    yield "The first page, from a new server", [page.wait_for_function("window.drawn").json_value()]
-    page.request.get(f"{url}view?question=1&search=warm&match=meaning")
-    codes = [{"on": f"#code-{number}"} for number in Study(folder).codebook().numbers[:7]]
+    yield "The first page, from a new server", [page.evaluate("window.drawn")]
+    start = time.perf_counter()
+    codes = [{"on": f"#code-{number}"} for number in range(1, 8)]
+    yield "Filter by code, while the coder loads", timed(page, codes)
+    page.request.get(f"{url}view?question=1&search=a&match=meaning", timeout=0)
+    yield "Loading the coder, once, in the background", [1000 * (time.perf_counter() - start)]
     yield "Filter by code", timed(page, codes)
     timed(page, [{"on": "#all"}])
-    groups = page.eval_on_selector_all("[name=group] option", "all => all.map(o => o.value)")
+    groups = [option.get_attribute("value") for option in page.locator("[name=group] option").all()]
     yield "Filter by group", timed(page, [{"on": "[name=group]", "value": v} for v in groups[::-1]])
     words = [{"on": "[name=search]", "value": word} for word in ["food", "war", "the", "bank", "a"]]
     yield "Search by words", timed(page, words)
@@ -91,12 +102,11 @@ def main() -> None:
         if not (made / "study.db").exists():
             Study.create(export(options.data, options.rows), made, columns=["answer"], n_codes=50)
         folder = shutil.copytree(made, Path(scratch, "study"))
-        with tab() as page, served(folder) as url:
-            rows = (
-                (name, f"{statistics.median(times):,.0f} ms", f"{max(times):,.0f} ms")
-                for name, times in waits(page, url, folder)
-            )
-            measure.table([f"{options.rows:,} distinct answers, 50 codes", "Median", "Worst"], rows)
+        rows = (
+            (name, f"{statistics.median(times):,.0f} ms", f"{max(times):,.0f} ms")
+            for name, times in waits(folder)
+        )
+        measure.table([f"{options.rows:,} distinct answers, 50 codes", "Median", "Worst"], rows)
         report = Path(scratch, "report.html")
         seconds = measure.best_time(lambda: write_report(Study(folder), report))
         size = f"{report.stat().st_size / 1000:,.0f} kB"

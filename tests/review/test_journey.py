@@ -65,6 +65,15 @@ def test_a_number_in_the_results_leads_to_its_answers(page, study):
     expect(page.locator("[data-test=by-group]")).to_be_visible()
 
 
+def test_the_report_fits_a_phone_and_asks_for_nothing(tab, url, study):
+    study.rename("1", 1, "Unbroken" * 20)
+    study.prefer(by=["region"], traits=["region"], score="id")
+    tab.set_viewport_size({"width": 360, "height": 700})
+    tab.set_content(tab.request.get(f"{url}download/report").text())
+    expect(tab.locator("[data-test=score]").first).to_be_visible()
+    assert tab.evaluate("document.documentElement.scrollWidth") == 360
+
+
 def test_a_wave_is_added_in_the_browser(page, study, export, tmp_path):
     later = pd.read_csv(export, dtype=str).head(30)
     later.assign(id="b" + later.id).to_csv(tmp_path / "june.csv", index=False)

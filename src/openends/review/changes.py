@@ -25,7 +25,7 @@ def state() -> Json:
         "step": max((step.number for step in current.history() if not step.undone), default=0),
         "undo": current.next_undo,
         "redo": current.next_redo,
-        "learning": learner().learning,
+        "doing": learner().doing,
         "problem": learner().problem,
     }
 

@@ -13,7 +13,7 @@ from openends import progress
 from openends.report import write_report
 from openends.survey import Study
 
-PAUSE = 0.4
+PAUSE = 0.2
 """Seconds from a decision to relearning, in which the page redraws undisturbed."""
 
 
@@ -44,8 +44,10 @@ class Learner:
 
     def __init__(self, study: Study) -> None:
         self.study = study
-        self.learning = False
+        self.doing = ""
+        """What the page says about the work in hand: loading, learning or nothing."""
         self.problem = ""
+        self._loaded: set[str] = set()
         self._wanted: set[str] = set()
         self._thread: threading.Thread | None = None
         self._lock = threading.Lock()
@@ -68,14 +70,21 @@ class Learner:
             with self._lock:
                 question = self._wanted.pop()
             try:
-                self.study.warm(question)
-                self.learning = self.study.stale(question)
-                if self.learning and not self.study.relearn(question):
-                    self.attend(question)
+                self._catch_up(question)
                 self.problem = ""
             except Exception as error:
                 self.problem = f"Decisions are saved, but the coder cannot learn. {explain(error)}"
-            self.learning = False
+            self.doing = ""
+
+    def _catch_up(self, question: str) -> None:
+        if question not in self._loaded:
+            self.doing = "loading"
+            self.study.warm(question)
+            self._loaded.add(question)
+        if self.study.stale(question):
+            self.doing = "learning"
+            if not self.study.relearn(question):
+                self.attend(question)
 
 
 class Workspace:

@@ -25,7 +25,7 @@ export async function inTurn(task) {
 }
 
 function showSaved() {
-  const saved = known?.learning ? "Saved · learning…" : "Saved";
+  const saved = known?.doing ? `Saved · ${known.doing}…` : "Saved";
   one("#saved").textContent = waiting ? "Saving…" : failed ? "Not saved" : saved;
 }
 
