@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from openends import metrics
 from openends.cli import main
 from openends.cluster import NEOKMedoids, plot_clusters
+from openends.survey.arrays import read_points
 
 OPTIONS = "-k", 2, "--alpha", 0.1, "--beta", 0.05
 X = (np.random.default_rng(0).normal(size=(40, 3)) + np.arange(40)[:, None] % 2 * 5).round(3)
@@ -98,6 +99,7 @@ def test_only_an_earlier_result_is_replaced():
         ("a,b\nx,y\nz,w\n", [], "no column of numbers"),
         ("a,b\n1,2\n3,\n5,6\n", [], "Row 2 of the data has no number in 'b'"),
         ("a,b\n1,2\n3,4\n5,oops\n", [], "Row 3 of the data has no number in 'b'"),
+        ('a,b\n1,"1,200"\n3,"2,400"\n', [], "1,200 could have a decimal comma"),
         ("0,1\n3,4\n5,6\n", [], "--header or --no-header"),
         (",a,b\na,1,.2\nb,.2,1\n", [], "similarities"),
         ("a,b\n1,2\n3,4\n5,6\n", ["-k", 4], "n_clusters=4"),
@@ -113,6 +115,12 @@ def test_bad_input_gets_one_line(content, options, message):
     output = run("cluster", "in.csv", *options, code=1)
     assert message in output
     assert output.count("\n") == 1
+
+
+@pytest.mark.parametrize("content", ['a,b,c\n0.5,"1,200",\n2,40,\n', "a;b\n0,5;1.200\n2;40\n"])
+def test_other_columns_show_which_mark_groups_thousands(content):
+    Path("in.csv").write_text(content)
+    assert read_points(Path("in.csv")).X.tolist() == [[0.5, 1200], [2, 40]]
 
 
 COVERS = {

@@ -102,7 +102,10 @@ def read_points(
     chosen = [export.column(name) for name in columns]
     id = export.column(id) if id else name_column(export)
     names = chosen or [name for name in table if name not in (id, weight)]
-    values = {name: _numbers(table[name], name) for name in names}
+    names = [
+        name for name in names if chosen or (table[name] != "").any() or len(names) == len(table)
+    ]
+    values = _numbers(table[names])
     texts = [
         name
         for name in names
@@ -177,25 +180,48 @@ def read_table(path: Path, header: bool | None, encoding: str | None, sheet: str
 
 
 def name_column(export: Export) -> str | None:
-    """The ID, or else a first column of different texts, or an unnamed one beside named ones."""
-    first, *others = export.table
-    if (name := id_column(export)) or not others:
+    """The ID, or else a column of different texts, or an unnamed first one beside named ones."""
+    names = list(export.table)
+    if (name := id_column(export)) or len(names) == 1:
         return name
-    cells = export.table[first]
-    is_text = cells.head(60).map(NUMBERS.fullmatch).isna().mean() > 0.5
-    is_corner = first == "column 1" and others[0] != "column 2"
-    return first if (is_text or is_corner) and cells.nunique() > len(cells) / 2 else None
+    is_corner = names[0] == "column 1" and names[1] != "column 2"
+    for name, cells in export.table.items():
+        is_text = (
+            sum(bool(cell.strip()) and not NUMBERS.fullmatch(cell.strip()) for cell in cells[:20])
+            > min(len(cells), 20) / 2
+        )
+        if (is_text or (is_corner and name == names[0])) and cells.nunique() > len(cells) / 2:
+            return name
+    return None
 
 
 def numbered(n: int) -> list[str]:
     return [str(number) for number in range(1, n + 1)]
 
 
-def _numbers(cells: pd.Series, name: str) -> NDArray[np.float64]:
-    try:
-        return pa.array(cells).cast(pa.float64()).to_numpy()  # Far faster, where it is enough.
-    except pa.ArrowInvalid:
-        return read_numbers(cells, name)
+def _numbers(table: pd.DataFrame) -> dict[str, NDArray[np.float64]]:
+    """The whole table shows whether the comma in 1,200 or the point in 1.200 groups thousands."""
+    sample = pd.Series(table.head(200).to_numpy().ravel(), dtype=str).str.strip()
+    grouped = {mark: rf"-?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+" for mark in ".,"}
+    groups = {mark: sample.str.fullmatch(grouped[mark]) for mark in ".,"}
+    decimal = [m for m in ".," if (sample.str.fullmatch(rf"-?[\d.,]*[{m}]\d+") & ~groups[m]).any()]
+    if not decimal and groups[","].any():
+        raise ValueError(
+            f"{sample[groups[',']].iloc[0]} could have a decimal comma or a thousands separator. "
+            "Save the numbers with decimal points and without separators."
+        )
+    unused = [mark for mark in ".," if decimal and mark not in decimal and groups[mark].any()]
+    values = {}
+    for name, cells in table.items():
+        for mark in unused:
+            cells = cells.mask(
+                cells.str.strip().str.fullmatch(grouped[mark]), cells.str.replace(mark, "")
+            )
+        try:
+            values[name] = pa.array(cells).cast(pa.float64()).to_numpy()  # Far faster, if enough.
+        except pa.ArrowInvalid:
+            values[name] = read_numbers(cells, name)
+    return values
 
 
 def _has_header(path: Path, head: list[list[str]], table: pd.DataFrame) -> bool:

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from openends.metrics.covers import as_matrix, from_labels
 from openends.survey.arrays import name_column, read_array, read_table
+from openends.survey.columns import id_column
 from openends.survey.delimited import open_text
 from openends.survey.exports import Export, listed
 from openends.survey.writing import as_typed
@@ -55,7 +56,7 @@ def read_cover(
     if lines or path.suffix.lower() in LINE_SUFFIXES:
         with open_text(path, encoding) as file:
             clusters = [re.findall(r"[^\s,;]+", line.lstrip("\ufeff")) for line in file]
-        items = pd.Index([item.casefold() for cluster in clusters for item in cluster], dtype=str)
+        items = pd.Index(_key(pd.Series([item for line in clusters for item in line], dtype=str)))
         numbers = np.repeat(np.arange(len(clusters)), list(map(len, clusters)))
         return _by_id(path, from_labels([number] for number in numbers), items, lists_all=False)
     export = read_table(path, header, encoding, None)
@@ -64,12 +65,13 @@ def read_cover(
         raise ValueError(f"{path.name} holds several questions. Use openends agreement for it.")
     column = export.column(column) if column else _label_column(export)
     id = name_column(export)
+    id = id if id == table.columns[0] or id == id_column(export) else None  # Not a label column.
     if not id and table.shape[1] == 2 and not _are_ticks(table):
         id = next(name for name in table if name != column) if column else table.columns[0]
     if id and (id == column or id == "row" or _is_prose(table[id])):
         table, id = table if id == column else table.drop(columns=id), None
     cells = table[[column] if column else [name for name in table if name != id]]
-    cells = cells.apply(lambda texts: texts.str.strip().str.casefold())
+    cells = cells.apply(_key)
     if cells.shape[1] == 1:
         cover = _labels(cells.iloc[:, 0])
     elif _are_ticks(cells):
@@ -81,7 +83,7 @@ def read_cover(
         )
     if not id:
         return CoverFile(path.name, cover)
-    return _by_id(path, cover, pd.Index(table[id].map(as_typed).str.strip().str.casefold()))
+    return _by_id(path, cover, pd.Index(_key(table[id].map(as_typed))))
 
 
 def align(truth: CoverFile, found: CoverFile, n_items: int | None) -> tuple[Any, Any, list[str]]:
@@ -128,6 +130,10 @@ def align(truth: CoverFile, found: CoverFile, n_items: int | None) -> tuple[Any,
 def _label_column(export: Export) -> str | None:
     named = (n for p in LABEL_NAMES for n in export.table if re.fullmatch(p, n.casefold()))
     return next(named, None)
+
+
+def _key(cells: pd.Series) -> pd.Series:
+    return cells.str.normalize("NFKC").str.strip().str.casefold()
 
 
 def _is_prose(cells: pd.Series) -> bool:
