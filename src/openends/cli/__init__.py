@@ -8,6 +8,7 @@ from openends.cli import (  # noqa: F401 (importing a module adds its commands)
     edit,
     handover,
     review,
+    show,
     tables,
 )
 from openends.cli.group import main

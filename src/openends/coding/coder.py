@@ -168,14 +168,17 @@ class Coder(BaseEstimator):
 
     def to_check(self, answers: Answers, n: int = 20, examples: Examples | None = None) -> Indices:
         """The rows of the `n` answers that would teach most, leaving out those in `examples`."""
-        corpus = corpus_of(answers)
+        corpus, model = corpus_of(answers), self._fitted
+        seen, truth = teaching.truth_table(
+            teaching.listed(examples, len(corpus)), corpus, model.codebook
+        )
         doubt = np.empty(len(corpus.texts))
         doubt[corpus.rows] = self.code(corpus).doubt
-        doubt[corpus.rows[list(teaching.listed(examples, len(corpus)))]] = -1
-        ranked = np.argsort(-doubt[: corpus.size], kind="stable")[: max(n, CANDIDATES)]
-        ranked = ranked[doubt[ranked] >= 0]
-        block = corpus.block(self._reader, ranked)
-        chosen = ranked[most_telling(block, self._fitted.evidence(block), n)]
+        unseen = np.setdiff1d(np.arange(corpus.size), seen)
+        ranked = unseen[np.argsort(-doubt[unseen], kind="stable")[: max(n, CANDIDATES)]]
+        block, survey = corpus.block(self._reader, ranked), corpus.sample(self._reader)
+        close = model.evidence(block).close
+        chosen = ranked[most_telling(block, close, truth.sum(0), survey, model.space, n)]
         return np.unique(corpus.rows, return_index=True)[1][chosen]
 
     def search(self, text: str, answers: Answers) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from openends.coding.arrays import directions, highest
 from openends.coding.codebook import Code, Codebook
@@ -15,6 +16,11 @@ from openends.coding.model import Model
 from openends.coding.reader import Reader
 from openends.coding.space import Sample, Space
 from openends.coding.themes import CUT, Split, Themes
+
+SAME_THEME = 0.45  # The cosine from which two groups make one proposal.
+CLOSE = 0.5  # The cosine from which a clause counts towards a proposal.
+FEWEST = 4  # Different answers that a proposal needs.
+MOST_PROPOSALS = 10
 
 
 def find_themes(
@@ -43,11 +49,13 @@ def draft(sample: Sample, groups: Groups, reader: Reader) -> Codebook:
 def propose(others: Sample, codebook: Codebook, reader: Reader, seed: int) -> list[Code]:
     """Themes among answers that have no code: only those that several of them share closely."""
     members = discover(others, None, "kmedoids", seed).members
-    cosines = others.vectors @ others.centres(members).T
-    members = members & (cosines >= 0.5)
-    people = highest(members.astype(np.float32), others.block.bounds).sum(0)
+    centres = others.centres(members)
+    count, themes = connected_components(centres @ centres.T > SAME_THEME)
+    members = members & (others.vectors @ centres.T >= CLOSE)
+    members = members @ (themes[:, None] == np.arange(count))
+    people = np.logical_or.reduceat(members, others.block.bounds[:-1]).sum(0)
     order = np.argsort(-people, kind="stable")
-    kept = order[people[order] >= 4][:8]
+    kept = order[people[order] >= FEWEST][:MOST_PROPOSALS]
     if not len(kept):
         return []
     return describe(others, Groups(members[:, kept]), reader, codebook.next_number, codebook.labels)

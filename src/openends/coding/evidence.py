@@ -36,9 +36,9 @@ class Evidence:
         return self.margin >= 0
 
     @property
-    def doubt(self) -> Vectors:
-        """Per answer, roughly how many of its codes are close calls."""
-        return np.exp(-abs(self.margin)).sum(1)
+    def close(self) -> Vectors:
+        """From 0 to 1, how close a call each is. The closest are codes that were just given."""
+        return np.exp(-np.maximum(abs(self.margin - 0.25) - 0.25, 0))
 
     @property
     def tables(self) -> tuple[np.ndarray, ...]:

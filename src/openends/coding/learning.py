@@ -19,6 +19,8 @@ from openends.text.vectors import Vectors
 
 FOLDS = 10
 RIDGE = 0.5
+FULL_SAY = 10  # Fewer examples than this only nudge the codes.
+JUDGED = 5  # Examples that a code needs before its F1 means anything.
 PRIOR_EXAMPLES = 1  # What a code was before counts as this many examples of it.
 
 # The signals: what the code was before, best clause, best word, whole answer, lead, a constant.
@@ -60,7 +62,7 @@ def learn(
     sample: Sample,
     sample_before: Evidence,
 ) -> tuple[Learner, dict[int, float]]:
-    """The learner, and the cross-validated F1 of each code that has an example.
+    """The learner, and the cross-validated F1 of each code that has enough examples.
 
     `truth` is examples × codes. The two `before`s are what the codes were without any example.
     """
@@ -86,10 +88,14 @@ def learn(
     lengths = np.linalg.norm(slopes, axis=1)
     learner = Learner(before.numbers, aims, profiler, directions(slopes), lengths, weights, lengths)
     cuts = best_cuts(learner.odds(sample_before, sample.block, space)[0], sample.block.counts)
+    share = min(len(truth) / FULL_SAY, 1)
+    weights, cuts = share * weights + (1 - share) * (np.arange(len(PRIOR)) == 0), share * cuts
     found = (signals * weights).sum(-1) >= cuts
     f1 = 2 * (found * truth).sum(0) / np.maximum(found.sum(0) + truth.sum(0), 1e-9)
-    seen = zip(before.numbers, f1.tolist(), truth.any(0), strict=True)
-    return replace(learner, cuts=cuts), {number: score for number, score, some in seen if some}
+    seen = zip(before.numbers, f1.tolist(), truth.sum(0) >= JUDGED, strict=True)
+    return replace(learner, weights=weights, cuts=cuts), {
+        number: score for number, score, some in seen if some
+    }
 
 
 def _best(block: Block, by_clause: Vectors, by_word: Vectors) -> tuple[Vectors, Vectors]:

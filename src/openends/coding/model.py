@@ -77,7 +77,7 @@ class Model:
         parts = []
         for start, block in corpus.blocks(reader) if len(self.codebook) else ():
             evidence = self.evidence(block)
-            doubt[start : start + len(block)] = evidence.doubt
+            doubt[start : start + len(block)] = evidence.close.sum(1)
             parts.append(self._mentions(evidence, block, start))
         mentions = np.concatenate([*parts, self._state_mentions(corpus)])
         status = np.array(["other"] * corpus.size + corpus.states, "U9")

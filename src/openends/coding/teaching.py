@@ -64,7 +64,7 @@ def with_examples(
 ) -> Model:
     if not examples or not len(model.codebook):
         return model
-    answers, truth = _truth(examples, corpus, model.codebook)
+    answers, truth = truth_table(examples, corpus, model.codebook)
     said = answers < corpus.size
     states = dict(model.states)
     kinds = np.array(corpus.states, str)[answers[~said] - corpus.size]
@@ -83,7 +83,9 @@ def with_examples(
     return replace(model.then(learner), reliability=reliability)
 
 
-def _truth(examples: dict[int, Names], corpus: Corpus, book: Codebook) -> tuple[Indices, Floats]:
+def truth_table(
+    examples: dict[int, Names], corpus: Corpus, book: Codebook
+) -> tuple[Indices, Floats]:
     """The distinct answers among the examples, and the share of each that has each code."""
     distinct = {name for names in examples.values() for name in names}
     column = {name: book.numbers.index(book.find(name).number) for name in distinct}

@@ -31,7 +31,7 @@ def strongest(block: Block, scores: Vectors) -> tuple[Vectors, Indices]:
 class Themes:
     """A direction for each code, and the two cut-offs of a NEO assignment.
 
-    An answer takes its best code if that scores `floor`, and every code that scores `cut`.
+    An answer takes its best code if that scores `floor`, and then every code that scores `cut`.
     """
 
     numbers: list[int]
@@ -45,8 +45,8 @@ class Themes:
             (self.aims.tobytes(), space.middle.tobytes()),
             lambda: strongest(block, space.scores(block, self.aims)),
         )
-        cuts = np.where(best == best.max(1, keepdims=True), self.floor, self.cut)
-        margin = (SLOPE * (best - cuts)).astype(np.float32)
+        first = best.max(1, keepdims=True)
+        margin = SLOPE * np.minimum(first - self.floor, np.where(best == first, 2, best - self.cut))
         return before.beside(Evidence(self.numbers, margin, expit(SLOPE * (best - CUT)), clause))
 
     def limited(self, sample: Sample, overlap: float | None, outliers: float | None) -> Themes:
@@ -61,7 +61,7 @@ class Themes:
         if overlap is not None:
             weights = np.repeat(counts[coded], others.shape[1])
             cut = _reaching(others[coded].ravel(), weights, overlap * counts[coded].sum())
-        return replace(self, cut=max(cut, floor), floor=floor)
+        return replace(self, cut=cut, floor=floor)
 
 
 def _reaching(scores: Vectors, weights: Indices, total: float) -> float:

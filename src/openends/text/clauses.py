@@ -22,7 +22,7 @@ _BREAK = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _TWO_WORDS = re.compile(r"\w\W+\w|[\u3040-\u9fff]{3}")
-_CORE = re.compile(r"""[("“'‘¿¡$£€#@]*\w(?:.*\w)?[)"”'’%+#]*""", re.DOTALL)
+_CORE = re.compile(r"""[("“'‘¿¡$£€#@]{0,3}\w(?:.*\w)?[)"”'’%+#]*""", re.DOTALL)
 _PIECE = re.compile(rf"\S.{{0,{LONGEST - 1}}}(?!\S)|\S{{1,{LONGEST}}}", re.DOTALL)
 
 
@@ -47,7 +47,8 @@ def _between_breaks(text: str) -> Iterator[Span]:
     """A stop always ends a clause. A comma or conjunction does if two words came before it."""
     start = 0
     for mark in _BREAK.finditer(text):
-        if mark.lastgroup == "stop" or _TWO_WORDS.search(text, start, mark.start()):
+        near = max(start, mark.start() - 60)
+        if mark.lastgroup == "stop" or _TWO_WORDS.search(text, near, mark.start()):
             yield start, mark.start()
             start = mark.end()
     yield start, len(text)

@@ -1,0 +1,60 @@
+import random
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from openends import Coder
+from openends.coding import coder as coder_module
+from openends.coding import corpus
+from openends.coding.arrays import directions, highest, ranges
+from openends.metrics import matched_f1
+
+
+@pytest.fixture
+def large(answers, monkeypatch):
+    """2,000 distinct answers, and limits that make them count as very many."""
+    monkeypatch.setattr(corpus, "RESIDENT", 1000)
+    monkeypatch.setattr(corpus, "CHUNK", 700)
+    monkeypatch.setattr(corpus, "SAMPLE", 1500)
+    monkeypatch.setattr(coder_module, "LESSONS", 500)
+    rng = random.Random(0)
+    said = sorted({answer for answer in answers if 15 < len(answer) < 60})
+    return list({". ".join(rng.sample(said, 2)) for _ in range(2000)})
+
+
+def test_the_student_codes_like_the_encoder_whatever_the_batch(large, tmp_path, monkeypatch):
+    quick = Coder(n_codes=8).fit(large)
+    found = quick.predict(large)
+    quick.save(tmp_path / "coder")
+    assert (Coder.load(tmp_path / "coder").predict(large[:40]) == found[:40]).all()
+    monkeypatch.setattr(corpus, "RESIDENT", 10_000)
+    full = Coder(n_codes=8).fit(large)
+    assert full.codebook_ == quick.codebook_
+    assert matched_f1(full.predict(large[:400]), found[:400]) > 0.9
+
+
+def test_words_that_the_student_never_met_go_to_the_encoder(large):
+    coder = Coder(codebook=["Parking", "Price", "Staff"]).fit(large)
+    closeness = coder.search("cinema", ["Screen movies", "Plant daffodils"])
+    assert closeness[0] > closeness[1] + 0.1
+
+
+def test_a_rare_theme_that_the_sample_misses_is_proposed(large):
+    rare = [f"{start} sauna{end}" for start in ("Build a", "Add a", "Get a") for end in ".!?"]
+    coder = Coder(n_codes=8).fit(large + rare)
+    assert any("sauna" in code.keywords for code in coder.propose(large + rare))
+
+
+def test_products_of_snapped_vectors_are_exact():
+    rows = directions(np.random.default_rng(0).normal(size=(200, 384)))
+    assert (rows @ rows.T == rows.astype(float) @ rows.T.astype(float)).all()
+
+
+def test_group_maxima_and_ranges_match_plain_loops():
+    rng = np.random.default_rng(0)
+    values, rows = rng.normal(size=(9, 4)).astype(np.float32), rng.integers(0, 9, 12)
+    bounds = np.array([0, 1, 5, 12])
+    parts = [range(a, b) for a, b in pairwise(bounds)]
+    assert (highest(values, bounds, rows) == [values[rows[part]].max(0) for part in parts]).all()
+    assert ranges(np.array([5, 2, 0]), np.array([7, 2, 3])).tolist() == [5, 6, 0, 1, 2]

@@ -1,0 +1,74 @@
+import json
+import subprocess
+import sys
+import zlib
+
+import numpy as np
+import pytest
+
+from openends import Coder
+from openends.coding import storage
+from openends.text import SentenceEncoder
+
+
+class Letters:
+    """A user's own encoder."""
+
+    def encode(self, texts):
+        rows = np.zeros((len(texts), 64))
+        for row, text in zip(rows, texts, strict=True):
+            np.add.at(row, [zlib.crc32(word.encode()) % 64 for word in text.split()], 1)
+        return rows
+
+
+def test_a_taught_and_split_coder_codes_alike_in_a_new_process(coder, answers, next_wave, tmp_path):
+    examples = [[1 + row % 3] if row < 30 else None for row in range(len(answers))]
+    taught = coder.revise(coder.codebook_, answers, examples).split(4, answers)
+    taught.save(tmp_path / "coder")
+    script = (
+        "import json, sys; from openends import Coder; coder = Coder.load(sys.argv[1]);"
+        "print(json.dumps(coder.code(json.load(sys.stdin)).mentions.tolist()))"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script, tmp_path / "coder"], input=json.dumps(next_wave), text=True
+    )
+    assert list(map(tuple, json.loads(printed))) == taught.code(next_wave).mentions.tolist()
+    assert Coder.load(tmp_path / "coder").codebook_ == taught.codebook_
+    assert [path.name for path in tmp_path.iterdir()] == ["coder"]
+
+
+def test_tfidf_is_saved_with_the_coder(answers, next_wave, tmp_path):
+    coder = Coder(encoder="tfidf").fit(answers)
+    coder.save(tmp_path / "coder")
+    assert (Coder.load(tmp_path / "coder").predict(next_wave) == coder.predict(next_wave)).all()
+
+
+def test_your_own_encoder_must_be_passed_again(answers, tmp_path):
+    coder = Coder(encoder=Letters()).fit(answers)
+    coder.save(tmp_path / "coder")
+    with pytest.raises(ValueError, match="your own encoder"):
+        Coder.load(tmp_path / "coder")
+    loaded = Coder.load(tmp_path / "coder", encoder=Letters())
+    assert (loaded.predict(answers) == coder.predict(answers)).all()
+
+
+def test_other_files_and_newer_formats_are_refused(coder, tmp_path, monkeypatch):
+    (tmp_path / "notes").write_text("not a coder")
+    with pytest.raises(ValueError, match="not a saved coder"):
+        Coder.load(tmp_path / "notes")
+    with monkeypatch.context() as later:
+        later.setattr(storage, "VERSION", storage.VERSION + 1)
+        coder.save(tmp_path / "coder")
+    with pytest.raises(ValueError, match="newer openends"):
+        Coder.load(tmp_path / "coder")
+
+
+def test_the_same_answers_are_not_encoded_twice(coder, answers, cache, monkeypatch):
+    monkeypatch.delattr(SentenceEncoder, "token_vectors")
+    assert len(Coder(n_codes=5, cache=cache).fit(answers).codebook_) == 5
+
+
+def test_a_damaged_cache_changes_nothing(coder, answers, tmp_path):
+    (tmp_path / "cache").write_bytes(b"damaged" * 1000)
+    again = Coder(question=coder.question, cache=tmp_path / "cache").fit(answers)
+    assert again.codebook_ == coder.codebook_

@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from openends import Code, Codebook, Coder
+from openends.coding.calibration import EASE, best_cuts, fit_logistic
+
+CLUES = {"k1": ["park"], "k2": ["shower", "toilet", "changing"], "k3": ["class", "yoga", "spin"]}
+
+
+@pytest.fixture(scope="module")
+def truth(answers, mentioning):
+    return np.column_stack([mentioning(answers, *clues) for clues in CLUES.values()])
+
+
+def shown(truth, rows):
+    names = np.array(list(CLUES))
+    return [names[codes].tolist() if row in rows else None for row, codes in enumerate(truth)]
+
+
+def test_a_codebook_keeps_its_order_and_leaves_the_rest_as_other(answers, cache, truth, f1):
+    coder = Coder(codebook=["Parking", "Price", "Classes"], cache=cache).fit(answers)
+    assert [(code.number, code.label) for code in coder.codebook_][2] == (3, "Classes")
+    assert f1(truth[:, 0], coder.predict(answers)[:, 0]) > 0.8
+    assert coder.code(["The showers are dirty"]).status.tolist() == ["other"]
+    proposed = coder.propose(answers)
+    assert any({"showers", "toilets", "changing"} & set(code.keywords) for code in proposed)
+    assert proposed[0].number == 4
+
+
+def test_descriptions_and_examples_define_a_code_whose_label_does_not(answers, cache, truth, f1):
+    codes = Code(7, "A", description="Car parking"), Code(9, "B", examples=("dirty showers",))
+    found = Coder(codebook=Codebook(codes), cache=cache).fit_predict(answers)
+    assert f1(truth[:, 0], found[:, 0]) > 0.7 and f1(truth[:, 1], found[:, 1]) > 0.6
+
+
+def test_a_codebook_may_have_a_code_for_not_knowing():
+    coder = Coder(codebook=["Price", "Don't know"]).fit(["Too expensive", "no idea", ""])
+    assert coder.code(["not sure", "nothing"]).status.tolist() == ["coded", "nothing"]
+
+
+def test_praise_and_complaint_are_told_apart():
+    texts = ["Staff were rude", "Staff were lovely", "Lovely staff, but the food was awful"]
+    coding = Coder(codebook=["Staff", "Food"]).fit(texts).code(texts)
+    assert coding.mentions[["code", "tone"]].tolist() == [(1, -1), (1, 1), (1, 1), (2, -1)]
+
+
+def test_a_bare_subject_takes_the_tone_that_the_question_asks_for():
+    def tone(question):
+        coder = Coder(codebook=["Parking", "Staff"], question=question).fit(["Parking", "Staff"])
+        return coder.code(["Parking"]).mentions["tone"].tolist()
+
+    assert [tone(q) for q in ("What did you dislike?", "What did you like best?")] == [[-1], [1]]
+
+
+def test_examples_teach_codes_whose_names_say_nothing(answers, cache, truth, f1):
+    scores = []
+    for n in (15, 200):
+        coder = Coder(codebook=list(CLUES), cache=cache).fit(answers, shown(truth, range(n)))
+        scores.append(f1(truth[200:], coder.predict(answers[200:])))
+    assert scores[1] > max(scores[0], 0.85)
+    assert min(coder.reliability_.values()) > 0.7 and len(coder.reliability_) == 3
+    mentions = coder.code(answers[200:]).mentions
+    right = truth[200:][mentions["answer"], mentions["code"] - 1]
+    assert mentions["confidence"].mean() == pytest.approx(right.mean(), abs=0.1)
+
+
+def test_examples_alone_make_a_codebook(answers, cache, truth):
+    coder = Coder(cache=cache).fit(answers, shown(truth, range(50)))
+    assert coder.codebook_.labels == list(CLUES)
+
+
+def test_one_example_barely_moves_the_codes_and_gives_no_f1(coder, answers):
+    before = coder.predict(answers)
+    row = int(before[:, 0].argmax())
+    examples = [[1] if i == row else None for i in range(len(answers))]
+    taught = coder.revise(coder.codebook_, answers, examples)
+    assert (taught.predict(answers) != before).sum() < 0.05 * before.sum()
+    assert taught.reliability_ == {}
+    assert (taught.revise(coder.codebook_, answers).predict(answers) == before).all()
+
+
+def test_answers_to_check_are_new_distinct_and_meaningful(coder, answers):
+    examples = [[] if row < 100 else None for row in range(len(answers))]
+    texts = [answers[row] for row in coder.to_check(answers, 30, examples)]
+    assert len(set(texts)) == 30 and not set(texts) & set(answers[:100])
+    assert set(coder.code(texts).status) <= {"coded", "other"}
+
+
+@pytest.mark.parametrize(
+    ("examples", "message"),
+    [([["Price"]], "2 answers but 1"), ([["Cost"], None], "no code 'Cost'")],
+)
+def test_bad_examples_are_explained(examples, message):
+    with pytest.raises(ValueError, match=message):
+        Coder(codebook=["Price"]).fit(["Too dear", "Rude"], examples)
+
+
+def test_the_logistic_fit_matches_a_general_optimiser():
+    rng = np.random.default_rng(0)
+    signals, truth = rng.normal(size=(40, 3, 2)), rng.integers(0, 2, (40, 3)).astype(float)
+    prior, shared, own = np.array([1.0, -1.0]), np.array([2.0, 1.0]), np.array([0.5, 0.1])
+
+    def loss(moves):
+        common, each = moves[:2], moves[2:].reshape(3, 2)
+        odds = (signals * (prior + common + each)).sum(-1)
+        penalty = (common**2 / shared).sum() + (each**2 / own).sum()
+        return (np.logaddexp(0, odds) - truth * odds).sum() + penalty / 2
+
+    best = minimize(loss, np.zeros(8)).x
+    expected = prior + best[:2] + best[2:].reshape(3, 2)
+    assert fit_logistic(signals, truth, prior, shared, own) == pytest.approx(expected, abs=0.01)
+
+
+def test_the_cut_is_near_half_of_the_best_expected_f1():
+    odds = np.random.default_rng(0).normal(-2, 2, (300, 1))
+    p = expit(odds[:, 0])
+    best = max(2 * p[p >= cut].sum() / (p.sum() + (p >= cut).sum()) for cut in p)
+    assert expit(best_cuts(odds, np.ones(300))) == pytest.approx(EASE * best / 2)
