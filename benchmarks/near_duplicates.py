@@ -18,7 +18,7 @@ BANDS, ROWS = choose_bands(THRESHOLD, HASHES)
 
 
 def documents(data: Path, n: int, length: int) -> list[list[str]]:
-    """Distinct texts of real words, as often as surveys use them. The last fifth are near copies."""
+    """Distinct texts of real words, as often as surveys use them. A fifth are near copies."""
     counts = Counter(w for p in sorted(data.glob("surveys/*.csv")) for w in p.read_text().split())
     words, weights = np.array(list(counts), object), np.array(list(counts.values())) ** 0.8
     random = np.random.default_rng(0)

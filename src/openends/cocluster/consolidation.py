@@ -4,7 +4,8 @@ A real community is seldom one dense block: it has several, and a fringe. So nod
 they have more links than their degrees explain, as under modularity, but may be in several places.
 """
 
-from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,19 +19,15 @@ from openends.cocluster.store import LinkStore
 _ROUNDS = 8
 
 
-@dataclass(frozen=True)
-class _Ties:
-    """One entry for each set and each node that has links into it."""
+class _Ties(NamedTuple):
+    """How firm each set is, and the nodes that may belong to it."""
 
-    number: NDArray[np.integer]
+    inside: NDArray[np.float64]  # For each set: its edges,
+    usual: NDArray[np.float64]  # and its members' mean gain.
+    number: NDArray[np.integer]  # For each set and node: which they are,
     node: NDArray[np.integer]
-    links: NDArray[np.integer]
-    is_member: NDArray[np.bool_]
-    gain: NDArray[np.float64]
-    """The links beyond those that the degrees explain."""
-
-    def of_members(self, values: NDArray[np.number], n_sets: int) -> NDArray[np.float64]:
-        return np.bincount(self.number, values * self.is_member, n_sets).astype(float)
+    gain: NDArray[np.float64]  # the links between them beyond those that degrees explain,
+    is_sure: NDArray[np.bool_]  # and whether the node belongs, whatever its other sets.
 
 
 def consolidate(store: LinkStore, sets: sparse.csr_array) -> sparse.csr_array:
@@ -41,49 +38,54 @@ def consolidate(store: LinkStore, sets: sparse.csr_array) -> sparse.csr_array:
         if not sets.shape[0]:
             return sets
         ties, size = _ties(store, sets), sizes(sets)
-        usual = ties.of_members(ties.gain, len(size)) / size
         # Each piece gets one move to grow before it has to compete.
-        keep = _unrivalled(sets, usual) if done else np.ones(len(size), bool)
-        moved = _moved(store, sets, ties, usual, keep)
+        keep = _unrivalled(sets, ties.usual) if done else np.ones(len(size), bool)
+        moved = _moved(ties, keep, store.n_nodes)
         if done == _ROUNDS or (done and not (moved != sets).nnz):
             break
         sets = moved
-    n, inside = store.n_nodes, ties.of_members(ties.links, len(size)) / 2
-    pairs, all_pairs = size * (size - 1) / 2, n * (n - 1) / 2
-    return sets[keep & is_notable(pairs, inside, all_pairs, store.n_edges, log_choose(n, size))]
+    n = store.n_nodes
+    pairs, all_pairs, ways = size * (size - 1) / 2, n * (n - 1) / 2, log_choose(n, size)
+    return sets[keep & is_notable(pairs, ties.inside, all_pairs, store.n_edges, ways)]
 
 
 def _ties(store: LinkStore, sets: sparse.csr_array) -> _Ties:
-    links = store.links_from(sets).tocoo()
-    number, node = links.coords
-    degree, total = store.degrees[node], store.degrees.sum(dtype=float)
-    is_member = sets[number, node]
-    volume = (sets @ store.degrees.astype(float))[number] - is_member * degree
-    return _Ties(
-        number, node, links.data, is_member, links.data - degree * volume / (total - degree)
-    )
+    """Take as many sets at a time as have links that fit in memory."""
+    volumes = sets @ store.degrees.astype(float)
+    starts = np.flatnonzero(np.diff(volumes.cumsum() // max(store.budget // 2, 1), prepend=-1))
+    parts = [
+        _some_ties(store, sets[start:stop], volumes[start:stop], start)
+        for start, stop in pairwise([*starts.tolist(), len(volumes)])
+    ]
+    return _Ties(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _moved(
-    store: LinkStore,
-    sets: sparse.csr_array,
-    ties: _Ties,
-    usual: NDArray[np.float64],
-    keep: NDArray[np.bool_],
-) -> sparse.csr_array:
-    """Put each node in the kept sets that it is tied to, that it fits, or that are its home.
+def _some_ties(
+    store: LinkStore, sets: sparse.csr_array, volumes: NDArray[np.float64], first: int
+) -> _Ties:
+    """A node is sure if it links to three quarters of a set, or gains half as much as members do.
 
-    Tied is linked to three quarters of a set. To fit is to gain half as much as members do.
-    Home is where it gains most, if over a third of its links go there.
+    Otherwise it may belong if over a third of its links go there.
     """
-    best, is_kept = np.zeros(store.n_nodes), keep[ties.number]
+    counts, size = store.links_from(sets).tocoo(), sizes(sets)
+    (number, node), links = counts.coords, counts.data
+    degree, total = store.degrees[node], store.degrees.sum(dtype=float)
+    is_member = sets[number, node] if len(node) else np.zeros(0, bool)
+    gain = links - degree * (volumes[number] - is_member * degree) / (total - degree)
+    inside = np.bincount(number, links * is_member, len(size)) / 2
+    usual = np.bincount(number, gain * is_member, len(size)) / size
+    is_sure = (4 * links >= 3 * (size[number] - is_member)) | (gain > usual.clip(0)[number] / 2)
+    may = is_sure | ((3 * links > degree) & (gain >= 0))
+    return _Ties(inside, usual, number[may] + first, node[may], gain[may], is_sure[may])
+
+
+def _moved(ties: _Ties, keep: NDArray[np.bool_], n_nodes: int) -> sparse.csr_array:
+    """Put each node in the kept sets that it is sure of, and in the one where it gains most."""
+    best, is_kept = np.zeros(n_nodes), keep[ties.number]
     np.maximum.at(best, ties.node, ties.gain * is_kept)
-    is_tied = 4 * ties.links >= 3 * (sizes(sets)[ties.number] - ties.is_member)
-    fits = ties.gain > usual.clip(0)[ties.number] / 2
-    is_home = (ties.gain >= best[ties.node]) & (3 * ties.links > store.degrees[ties.node])
-    belongs = is_kept & (is_tied | fits | is_home)
+    belongs = is_kept & (ties.is_sure | (ties.gain >= best[ties.node]))
     places = ties.number[belongs], ties.node[belongs]
-    return sparse.csr_array((belongs[belongs], places), shape=sets.shape)
+    return sparse.csr_array((belongs[belongs], places), shape=(len(keep), n_nodes))
 
 
 def _unrivalled(sets: sparse.csr_array, merit: NDArray[np.float64]) -> NDArray[np.bool_]:

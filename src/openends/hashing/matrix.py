@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_array, validate_data
 
 
 def nonnegative_csr(
-    X: Any, estimator: BaseEstimator | None = None, reset: bool = True
+    X: Any, estimator: BaseEstimator | None = None, reset: bool = True, keep_bool: bool = False
 ) -> sparse.csr_array:
     """Validate `X` and copy it into sorted CSR, without stored zeros or repeated cells."""
     options: dict[str, Any] = {"accept_sparse": "csr", "ensure_all_finite": False}
@@ -17,7 +17,7 @@ def nonnegative_csr(
         X = check_array(X, ensure_min_samples=0, ensure_min_features=0, **options)
     else:
         X = validate_data(estimator, X, reset=reset, **options)
-    X = sparse.csr_array(X, dtype=np.float64, copy=True)
+    X = sparse.csr_array(X, dtype=bool if keep_bool and X.dtype == bool else np.float64, copy=True)
     X.sum_duplicates()
     X.eliminate_zeros()
     valid = (X.data > 0) & (X.data < np.inf)

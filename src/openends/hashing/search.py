@@ -99,7 +99,7 @@ def _search(
         sets, signatures = to_sets(rows[at]), np.empty((at.stop - at.start, n_hashes), np.uint32)
         (icws if weighted else minhash)(sets, keys, signatures)
         buckets[at], sketches[at] = lsh.band_keys(signatures, bands, width), signatures
-        return sets
+        return sets if weighted else sets._replace(weights=np.empty(0))
 
     sets = concatenate(in_threads(sketch, spans(n, CHUNK) or [slice(0, 0)]))
     # A pair at the threshold falls five standard deviations short about once in a million.

@@ -42,7 +42,7 @@ def as_rows(
         X = X if isinstance(X, list) else list(X)
         if _holds_tokens(X):
             return X
-    return nonnegative_csr(X, estimator, reset)
+    return nonnegative_csr(X, estimator, reset, keep_bool=True)
 
 
 def _holds_tokens(rows: list[Any]) -> bool:
