@@ -11,8 +11,10 @@ from openends.metrics.dissimilarity import Space, check_memory
 
 MATRIX_POINTS = 3000
 """The most points for which all dissimilarities are computed."""
-SAMPLE = 1500
+SAMPLE = 2000
 """Beyond that, the search starts on this many points, or on more for many clusters."""
+LEAST_GAIN = 1e-4
+"""There, a round must lower the objective by this share to be worth another."""
 POOL = 2**26
 """The most dissimilarities of candidates that are held at once."""
 
@@ -63,12 +65,12 @@ def search_space(
     n = len(space)
     central = np.empty(0, np.intp)
     if start is None:
-        sample, stand_in = draw(weights, max(SAMPLE, min(30 * k, 8000), 2 * k), rng)
+        sample, stand_in = draw(weights, max(SAMPLE, min(50 * k, 8000), 2 * k), rng)
         check_memory(len(sample), len(sample), space.dtype, "n_clusters", "Ask for fewer clusters.")
         rows, share = space.between(sample, sample), budget.scaled(stand_in.sum())
         small, _ = search_matrix(rows, stand_in, k, share, None, max_iter, 1e-3, rng)
         scores = small.scores(rows, np.arange(len(sample)))
-        start, central = sample[small.medoids], sample[scores.argsort()[: 4 * k]]
+        start, central = sample[small.medoids], sample[scores.argsort()[: 6 * k]]
         del rows
     search = Search(start, space.between(start), weights, budget)
     for rounds in range(1, max_iter + 1):
@@ -77,8 +79,11 @@ def search_space(
         far, _ = draw(weights, 16, rng, favour(search.costs.min(axis=0)))
         pool = np.unique(np.concatenate([central, far, *_central_points(space, search, rng)]))
         for names in np.array_split(rng.permutation(pool), -(-len(pool) * n // POOL)):
-            search.descend(space.between(names), names, np.arange(len(names)))
-        if before - search.objective <= max(tol, 1e-4) * abs(before):
+            rows = space.between(names)
+            order = search.scores(rows, np.arange(len(names))).argsort(kind="stable")
+            search.descend(rows, names, order, LEAST_GAIN / k)
+            del rows
+        if before - search.objective <= max(tol, LEAST_GAIN) * abs(before):
             break
     return search, rounds
 
@@ -90,7 +95,7 @@ def _central_points(space: Space, search: Search, rng: np.random.RandomState) ->
     for j in np.unique(found.clusters):
         members, shares = found.points[found.clusters == j], found.shares[found.clusters == j]
         pool = members
-        for judges, kept in ((128, 64), (1024, 6)):  # A rough cut of all, then a careful one.
+        for judges, kept in ((128, 64), (1024, 8)):  # A rough cut of all, then a careful one.
             sample, stand_in = draw(shares, judges, rng)
             sums = space.between(pool, members[sample]) @ stand_in
             pool = pool[sums.argsort()[:kept]]

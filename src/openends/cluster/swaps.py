@@ -42,13 +42,18 @@ class Search:
         kernels.rank(costs, costs[0], self._ranks)
         self._accept(*self._evaluate())
 
-    def descend(self, rows: NDArray, names: NDArray, candidates: NDArray) -> None:
-        """Swap until none of `rows[candidates]` helps. `names` has the point of each row."""
+    def descend(
+        self, rows: NDArray, names: NDArray, candidates: NDArray, least: float = 1e-9
+    ) -> None:
+        """Swap until none of `rows[candidates]` lowers the objective by the share `least`.
+
+        `names` has the point of each row.
+        """
         scores = np.empty(len(candidates))
         start, left = 0, len(candidates)
         while left > 0:
             queue = candidates[start : start + left]
-            enough = -1e-9 * abs(self.objective)
+            enough = -least * abs(self.objective)
             found = kernels.screen(
                 rows, queue, *self._state, enough, self._hits, self._changes, scores
             )
