@@ -10,3 +10,13 @@ def data():
     if not folder.is_dir():
         pytest.skip("the outside data is absent")
     return folder
+
+
+@pytest.fixture(scope="module")
+def client():
+    """A Dask cluster of two worker processes on this machine."""
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    cluster = distributed.LocalCluster(n_workers=2, processes=True, **options)
+    with cluster, distributed.Client(cluster) as client:
+        yield client

@@ -65,7 +65,7 @@ class Block:
 
     @cached_property
     def weights(self) -> Floats:
-        """A clause said n times weighs √n in all, so that a stock phrase does not drown the rest."""
+        """A clause said n times weighs √n in all, so a stock phrase does not drown the rest."""
         first: dict[str, int] = {}
         same = [first.setdefault(clause.casefold(), len(first)) for clause in self.clauses]
         voices = (self.counts * np.minimum(FULL_VOICE / np.diff(self.bounds), 1))[self.owners]

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import expit
 
-from openends.coding.arrays import Floats
+from openends.coding.arrays import Floats, Indices
 
 EASE = 0.9
 
@@ -40,7 +40,7 @@ def fit_logistic(
     return weights.reshape(k, f)
 
 
-def best_cuts(odds: Floats, counts: Floats) -> Floats:
+def best_cuts(odds: Floats, counts: Indices) -> Floats:
     """Per column of log-odds, the cut-off with the highest expected F1.
 
     That cut-off is half of the F1 that it reaches (Lipton, Elkan and Narayanaswamy, 2014).

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
 
-from openends.coding import drafting, storage, teaching
+from openends.coding import drafting, partitioned, storage, teaching
 from openends.coding.arrays import Flags, Floats, Indices, directions, highest
 from openends.coding.checking import most_telling
 from openends.coding.codebook import Code, Codebook
@@ -25,6 +25,7 @@ from openends.coding.space import Sample, Space
 from openends.coding.student import LESSONS, Student
 from openends.coding.teaching import Examples
 from openends.coding.tone import Tone
+from openends.hashing.minhash import is_dask
 from openends.text import TfidfEncoder, choose_encoder, load_encoder
 
 MOST_CODES = 500
@@ -94,7 +95,7 @@ class Coder(BaseEstimator):
     def fit(self, answers: Answers, examples: Examples | None = None) -> Coder:
         """Learn the codes. `examples` has, per answer, its codes or None if nobody coded it."""
         self._check_settings()
-        corpus = corpus_of(answers)
+        corpus = partitioned.head(answers, examples) if is_dask(answers) else corpus_of(answers)
         coded = teaching.listed(examples, len(corpus))
         codebook = self._given_codebook(coded)
         reader = self._new_reader(corpus, codebook)
@@ -119,11 +120,13 @@ class Coder(BaseEstimator):
         return self
 
     def predict(self, answers: Answers) -> Flags:
-        """Answers × codes, in codebook order."""
+        """Answers × codes, in codebook order. A Dask column gives a lazy Dask DataFrame."""
+        if is_dask(answers):
+            return partitioned.predict(self, answers)
         return self.code(answers).table(self.codebook_)
 
     def fit_predict(self, answers: Answers, examples: Examples | None = None) -> Flags:
-        corpus = corpus_of(answers)
+        corpus = answers if is_dask(answers) else corpus_of(answers)
         return self.fit(corpus, examples).predict(corpus)
 
     def code(self, answers: Answers) -> Coding:
@@ -198,14 +201,14 @@ class Coder(BaseEstimator):
 
     def save(self, path: storage.Target) -> None:
         """Write the fitted coder. The file holds quotes and words from the answers."""
-        encoder = self._fitted and self._reader.encoder
+        model, encoder = self._fitted, self._reader.encoder
         settings = {
             name: value
             for name, value in self.get_params(deep=False).items()
             if isinstance(value, str | float | Integral) and name not in ("cache", "encoder")
         }
         state = encoder.state() if isinstance(encoder, TfidfEncoder) else encoder.name
-        parts = {"encoder": state, "student": self._reader.student, "model": self._model}
+        parts = {"encoder": state, "student": self._reader.student, "model": model}
         storage.write({"settings": settings, **parts}, path)
 
     @classmethod
@@ -233,15 +236,15 @@ class Coder(BaseEstimator):
 
     @property
     def model_name_(self) -> str:
-        return getattr(self._fitted and self._reader.encoder, "model_name", "a custom encoder")
+        check_is_fitted(self)
+        return getattr(self._reader.encoder, "model_name", "a custom encoder")
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
     @property
     def _fitted(self) -> Model:
-        if not hasattr(self, "_model"):
-            raise NotFittedError("This coder has no codes yet. Call fit(answers) first.")
+        check_is_fitted(self, msg="This coder has no codes yet. Call fit(answers) first.")
         return self._model
 
     @property

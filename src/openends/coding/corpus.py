@@ -30,11 +30,12 @@ class Corpus:
     alone, so that any first few are a sample in which common answers are more likely.
     """
 
-    def __init__(self, answers: Iterable[object]) -> None:
+    def __init__(self, answers: Iterable[object], times: Iterable[int] | None = None) -> None:
+        """With `times`, the answers are distinct, and each was given that many times."""
         if isinstance(answers, str | bytes) or getattr(answers, "ndim", 1) != 1:
             raise ValueError("Pass the answers as a list or a column, with one text per row.")
-        given = [answer if type(answer) is str else _text(answer) for answer in answers]
-        counts = Counter(given)
+        given = [answer if type(answer) is str else as_text(answer) for answer in answers]
+        counts = Counter(given if times is None else dict(zip(given, times, strict=True)))
         states = {text: state for text in counts if (state := non_answer(text))}
         said = [text for text in counts if text not in states]
         said.sort()
@@ -96,7 +97,7 @@ def corpus_of(answers: Answers) -> Corpus:
     return answers if isinstance(answers, Corpus) else Corpus(answers)
 
 
-def _text(answer: object) -> str:
+def as_text(answer: object) -> str:
     """Missing values of Python, NumPy and pandas are blank. Numbers are read as typed."""
     absent = answer is None or type(answer).__name__ in ("NAType", "NaTType")
     if absent or (isinstance(answer, float | np.floating) and math.isnan(answer)):

@@ -68,7 +68,8 @@ def split(model: Model, code: Code, parts: int, sample: Sample, reader: Reader, 
     earned[model.evidence(sample.block).clause[:, book.numbers.index(code.number)]] = True
     if not 2 <= parts <= earned.sum():
         raise ValueError(
-            f"{code.label!r} has {earned.sum()} different answers, so it cannot be split in {parts}."
+            f"{code.label!r} has {earned.sum()} different answers, "
+            f"so it cannot be split in {parts}."
         )
     centres = directions(sample.centres(discover(sample, parts, "kmedoids", seed, earned).members))
     closest = sample.space.by_clause(sample.block, centres).argmax(1)

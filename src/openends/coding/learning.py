@@ -81,7 +81,7 @@ def learn(
         aims = _aims(examples, clauses, truth * (folds != fold)[:, None], prior, sample)
         best = _best(examples, space.by_clause(examples, aims), space.by_word(examples, aims))
         held_out[:, folds == fold] = np.stack(best)[:, folds == fold]
-    signals = np.stack(_signals(before.margin, *held_out, whole), axis=-1)
+    signals = np.stack(_signals(before.margin, held_out[0], held_out[1], whole), axis=-1)
     weights = fit_logistic(signals, truth, PRIOR, SHARED, OWN)
 
     aims = _aims(examples, clauses, truth, prior, sample)

@@ -54,6 +54,8 @@ def _shortlist(sample: Sample, members: Flags) -> list[Phrase]:
     rows = np.flatnonzero(members)[:READ]
     clauses = [sample.block.clauses[row] for row in rows]
     found = phrases(clauses, sample.weights[rows].tolist(), sample.function_words)
+    least = min(3, max((phrase.support for phrase in found), default=0) / 8)
+    found = [phrase for phrase in found if phrase.support >= least]
     found.sort(key=lambda p: -((p.support * len(p.words)) ** 0.7) * (0.2 + p.whole + p.noun))
     central = clauses[(sample.vectors[rows] @ sample.centres(members[:, None])[0]).argmax()]
     last_resort = Phrase(" ".join(central.split()[:6])[:LONGEST], (), 0, 0, 0)
@@ -133,7 +135,7 @@ def _first_unlike(options: list[Option], used: list[Option]) -> Option:
 
 
 def _alike(one: Option, other: Option) -> bool:
-    return one.vector @ other.vector > NEAR_COPY or _stems(one.text) == _stems(other.text)
+    return float(one.vector @ other.vector) > NEAR_COPY or _stems(one.text) == _stems(other.text)
 
 
 def _stems(text: str) -> set[str]:

@@ -69,9 +69,7 @@ def _reaching(scores: Vectors, weights: Indices, total: float) -> float:
     if total < 0.5 or not len(scores):
         return 2.0
     order = np.argsort(-scores)
-    return float(
-        scores[order[min(np.searchsorted(weights[order].cumsum(), total), len(order) - 1)]]
-    )
+    return float(scores[order].take(np.searchsorted(weights[order].cumsum(), total), mode="clip"))
 
 
 @dataclass(frozen=True, eq=False)

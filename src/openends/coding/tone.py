@@ -42,7 +42,7 @@ class Tone:
             signs += [order, -order]
         vectors = reader.in_context(texts, spans, "Reading the tone")
         slope = line_through(vectors, np.array(signs))
-        aim, unit = directions([slope])[0], 1 / max(np.linalg.norm(slope), 1e-9)
+        aim, unit = directions([slope])[0], 1 / max(float(np.linalg.norm(slope)), 1e-9)
         middle = vectors.mean(0) @ aim - unit * ASKED * _asks_for(question, reader)
         return cls(aim, float(middle - unit * NEUTRAL), float(middle + unit * NEUTRAL))
 

@@ -1,0 +1,190 @@
+"""How closely the coder matches people's coding. Every table of docs/quality.md but the peers'.
+
+python benchmarks/quality.py [PART ...] [--suite languages] [--encoder NAME]
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from measure import DATA, table
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression
+
+from openends import Coder
+from openends.coding import discovery, learning, matching, space
+from openends.text import choose_encoder, load_encoder
+
+PARTS = ("scores", "baselines", "learning", "checking", "labels", "settings")
+SETTINGS = [
+    ("auto", discovery, "MERGE_LIMIT", [0.25, 0.265, 0.28]),
+    ("given_k", discovery, "KEPT", [0.8, 0.88, 1]),
+    ("given_k", discovery, "LEXICAL", [0, 0.6, 1.2]),
+    ("given_k", discovery, "NEIGHBOURS", [1, 15, 30]),
+    ("given_k", space, "ECHO", [0.05, np.inf]),
+    ("codebook", matching, "ROUNDS", [0, 1, 3, 6]),
+    ("learn", learning, "RIDGE", [0.25, 0.5, 1]),
+]
+
+
+class Trial:
+    """One survey, encoded once."""
+
+    def __init__(self, survey, **settings):
+        self.survey, self.name, self.truth = survey, survey.name, survey.truth
+        self.settings = {"question": survey.question, **settings}
+        self.corpus = Coder().read(survey.answers)
+
+    def examples(self, rows):
+        names, rows = np.array(self.survey.codes), set(rows)
+        return [names[t].tolist() if i in rows else None for i, t in enumerate(self.truth)]
+
+    def fit(self, task, rows=None):
+        codes = self.survey.codes
+        told = {"given_k": {"n_codes": len(codes)}, "auto": {}}.get(task, {"codebook": codes})
+        rows = range(self.survey.n_shown) if task == "learn" and rows is None else rows
+        return Coder(**told, **self.settings).fit(self.corpus, self.examples(rows or ()))
+
+    def score(self, task, found=None):
+        if task == "codebook" and not self.survey.named:
+            return np.nan
+        found = self.fit(task).predict(self.corpus) if found is None else found
+        return scoring.score(task, self.survey, found)
+
+    def held_out(self):
+        """A third of the distinct answers, and the other rows in a random order."""
+        rng = np.random.default_rng(0)
+        test = (rng.random(len(self.corpus.texts)) < 1 / 3)[self.corpus.rows]
+        return test, rng.permutation(np.flatnonzero(~test)).tolist()
+
+    def test_f1(self, found):
+        test = self.held_out()[0]
+        return scoring.f1_table(self.truth[test], found[test]).diagonal()[self.truth[test].any(0)]
+
+
+def by_survey(header, trials, measure):
+    rows = np.array([measure(trial) for trial in trials], float)
+    named = zip([*(t.name for t in trials), "Mean"], [*rows, np.nanmean(rows, 0)], strict=True)
+    table(["Survey", *header], ([n, *("" if np.isnan(x) else x for x in r)] for n, r in named))
+
+
+def scores(trials):
+    by_survey(scoring.TASKS, trials, lambda trial: [trial.score(task) for task in scoring.TASKS])
+
+
+def logistic(vectors, truth, rows):
+    model = LogisticRegression(C=10, class_weight="balanced")
+    return np.column_stack(
+        [
+            model.fit(vectors[rows], y[rows]).predict(vectors) if y[rows].std() else y & False
+            for y in truth.T
+        ]
+    )
+
+
+def baselines(trials):
+    def measure(trial):
+        survey, k = trial.survey, len(trial.survey.codes)
+        encoder = load_encoder(choose_encoder(survey.answers))
+        vectors, one = encoder.encode(survey.answers), np.eye(k, dtype=bool)
+        nearest = (vectors @ encoder.encode(survey.codes).T).argmax(1)
+        return [
+            trial.score("given_k", np.ones_like(survey.truth)),
+            trial.score("given_k", one[KMeans(k, n_init=3, random_state=0).fit_predict(vectors)]),
+            trial.score("codebook", one[nearest]),
+            trial.score("learn", logistic(vectors, survey.truth, np.arange(survey.n_shown))),
+        ]
+
+    header = ["All in every code", "k-means", "Nearest name", "Logistic regression"]
+    by_survey(header, trials, measure)
+
+
+def curve(trials):
+    """On the surveys with named codes and about a thousand answers or more."""
+    trials = [trial for trial in trials if trial.survey.named and len(trial.truth) > 900]
+
+    def measure(trial, n):
+        test, pool = trial.held_out()
+        coder = trial.fit("learn", pool[:n])
+        coding = coder.code(trial.corpus)
+        mentions = coding.mentions[test[coding.mentions["answer"]]]
+        gaps = mentions["confidence"] - trial.truth[mentions["answer"], mentions["code"] - 1]
+        tenths = np.minimum(mentions["confidence"] * 10, 9).astype(int)
+        miss = abs(np.bincount(tenths, gaps)).sum() / len(gaps)
+        return trial.test_f1(coding.table(coder.codebook_)).mean(), miss
+
+    sizes = 0, 5, 20, 50, 200, 600, 2000
+    rows = ([n, *np.mean([measure(trial, n) for trial in trials], 0)] for n in sizes)
+    table(["Examples, at most", "Macro F1", "Calibration error"], rows)
+
+
+def checking(trials):
+    def measure(trial):
+        pool = trial.held_out()[1]
+        answers = Coder().read([trial.survey.answers[row] for row in pool])
+        coder, chosen = trial.fit("codebook"), []
+        for _ in range(10):
+            shown = trial.examples(chosen)
+            chosen += [pool[i] for i in coder.to_check(answers, 10, [shown[row] for row in pool])]
+            coder = coder.revise(coder.codebook_, trial.corpus, trial.examples(chosen))
+        coders = trial.fit("learn", pool[:100]), coder, trial.fit("learn", pool[:200])
+        return [trial.test_f1(coder.predict(trial.corpus)).mean() for coder in coders]
+
+    large = [trial for trial in trials if len(trial.truth) > 900]
+    by_survey(["100 random", "100 chosen", "200 random"], large, measure)
+
+
+def labels(trials):
+    def measure(trial):
+        coder = trial.fit("auto")
+        found, book = coder.predict(trial.corpus), coder.codebook_
+        keywords = [f"{' '.join(code.keywords[:1])} {code.number * '.'}" for code in book]
+        again = (Coder(codebook=names, **trial.settings) for names in (keywords, book.labels))
+        back = [scoring.f1_table(found, c.fit_predict(trial.corpus)).diagonal() for c in again]
+        return [*np.mean(back, 1), coder.stability(trial.corpus)]
+
+    by_survey(["From the top keyword", "From the labels", "Two halves agree"], trials, measure)
+
+
+def settings(trials):
+    """Each survey is scored with the value that is best on all the other surveys."""
+
+    def row(task, module, name, values):
+        grid = []
+        for value in values:
+            with patch.object(module, name, value):
+                for trial in trials:
+                    trial.corpus = Coder().read(trial.survey.answers)
+                grid.append([trial.score(task) for trial in trials])
+        grid = np.array(grid)
+        chosen = (np.nansum(grid, 1, keepdims=True) - grid).argmax(0)
+        tried = (f"{v:g}: {mean:.3f}" for v, mean in zip(values, np.nanmean(grid, 1), strict=True))
+        held_out = np.nanmean(grid[chosen, np.arange(len(trials))])
+        return [name, task, f"{getattr(module, name):g}", ", ".join(tried), held_out]
+
+    header = ["Setting", "Task", "Default", "Mean at each value", "Chosen on the other surveys"]
+    table(header, (row(*setting) for setting in SETTINGS))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--suite", default="surveys")
+    parser.add_argument("--encoder")
+    parser.add_argument("--engine")
+    parser.add_argument("--cache", help="A file that keeps the vectors between runs.")
+    options = parser.parse_args()
+    sys.path.append(str(options.data.parent))
+    import score_coding as scoring
+
+    run = dict(zip(PARTS, (scores, baselines, curve, checking, labels, settings), strict=True))
+    with tempfile.TemporaryDirectory() as folder:
+        shared = {"encoder": options.encoder, "engine": options.engine}
+        shared["cache"] = options.cache or Path(folder) / "vectors"
+        trials = [Trial(s, **shared) for s in scoring.surveys(options.data / options.suite)]
+        for part in options.parts:
+            run[part](trials)

@@ -1,0 +1,36 @@
+"""`openends code --scheduler`: a partitioned Parquet set, coded on a Dask cluster."""
+
+from pathlib import Path
+from typing import Any
+
+from openends.cli.group import progress_bar
+from openends.cli.listing import say, table
+
+FOR_STUDIES = {
+    "coded": "--coded",
+    "share": "--one-codebook",
+    "weight": "--weight",
+    "wave": "--wave",
+    "sheet": "--sheet",
+    "encoding": "--encoding",
+}
+
+
+def code_on_cluster(address: str, source: Path, out: Path | None, options: dict[str, Any]) -> None:
+    for name, flag in FOR_STUDIES.items():
+        if options.pop(name):
+            raise ValueError(f"{flag} does not work with --scheduler. Leave one of them out.")
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ValueError('--scheduler needs the dask extra: pip install ".[dask]"') from error
+    from openends.survey.partitioned import code_parquet
+
+    out = out or Path(f"{source.stem}-coded")
+    with Client(address, timeout=15), progress_bar():
+        lines = code_parquet(source, out, **options)
+    for question, codes in lines.groupby("question", sort=False) if len(lines) else ():
+        say(str(question), bold=True)
+        shown = codes[["number", "label", "count", "percent"]].itertuples(index=False)
+        table(["No.", "Code", "Answers", "%"], shown, right=[0, 2, 3])
+    say(f"Wrote coded/, codebook.csv and the coders in {out}")

@@ -1,0 +1,66 @@
+"""Code a Dask column, with the results of one machine.
+
+A fit reads only the first answers in a corpus's order, and an answer's codes depend on its text
+alone. So the cluster finds those first answers, and each partition is coded by itself.
+"""
+
+from __future__ import annotations
+
+from copy import copy
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from openends.coding import corpus
+from openends.coding.corpus import Corpus, as_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from openends.coding.coder import Coder
+
+
+def head(answers: Any, examples: object = None) -> Corpus:
+    """All of the answers that a fit can look at, each with its count in the whole column."""
+    if examples is not None:
+        raise ValueError(
+            "Fit on a Dask column first, then teach with revise(codebook, rows, examples)."
+        )
+    texts = _column(answers).map(as_text, meta=("answer", "str"))
+    counts = texts.value_counts(sort=False, split_out=texts.npartitions).to_frame()
+    limit = {"limit": corpus.RESIDENT + 1}
+    first = counts.reduction(_first, meta=counts._meta, split_every=4, **limit).compute()
+    return Corpus(first.index.tolist(), first["count"].tolist())
+
+
+def predict(coder: Coder, answers: Any) -> Any:
+    import pandas as pd
+
+    column = _column(answers)
+    meta = pd.DataFrame(index=column._meta.index, columns=coder.codebook_.labels, dtype=bool)
+    return column.map_partitions(_table, travelling(coder), meta=meta)
+
+
+def travelling(coder: Coder) -> Any:
+    """The coder as one task's result, sent once to each worker, without this machine's cache."""
+    from dask import delayed
+
+    light = copy(coder)
+    light._reader = replace(coder._reader, cache=None)
+    return delayed(light, pure=False, traverse=False)
+
+
+def _column(answers: Any) -> Any:
+    if answers.ndim == 2 and len(answers.columns) != 1:
+        raise ValueError("Pass one column of the Dask DataFrame: the one with the answers.")
+    return answers if answers.ndim == 1 else answers[answers.columns[0]]
+
+
+def _first(counts: pd.DataFrame, limit: int) -> pd.DataFrame:
+    ordered = Corpus(counts.index.tolist(), counts["count"].tolist())
+    return counts.loc[ordered.texts[: min(ordered.size, limit)]]
+
+
+def _table(answers: pd.Series, coder: Coder) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(coder.predict(answers.tolist()), answers.index, coder.codebook_.labels)
