@@ -98,12 +98,20 @@ def _finish(study: Study, wave: str | None = None) -> None:
     type=click.Choice(["kmedoids", "kmeans", "nmf", "cocluster"]),
     help="The clusterer that discovers codes. Default: kmedoids.",
 )
-def code(file: Path, out: Path | None, **options: Any) -> None:
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Code a partitioned Parquet set on this Dask cluster."
+)
+def code(file: Path, out: Path | None, scheduler: str | None, **options: Any) -> None:
     """Code the open-ended answers in a survey export.
 
     FILE is CSV, TSV, XLSX, SPSS, Parquet or one answer a line. Running again keeps any work
     that you have done in the folder, or stops and says why.
     """
+    if scheduler:
+        from openends.cli.scheduler import code_on_cluster
+
+        code_on_cluster(scheduler, file, out, options)
+        return
     with progress_bar():
         from openends.survey import Study
 

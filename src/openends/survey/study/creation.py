@@ -151,9 +151,11 @@ def _fit(
     known = tuple(coder.codebook_.numbers)
     for owner, layer in zip(owners, rows.assignments(coder.code(corpus)), strict=True):
         state = state.with_batch(owner, 0, coding=layer.to_blob(), known=known)
+    # Codes that were given, or found in a sample of very many answers, may have missed a theme.
+    may_miss = codebook is not None or not corpus.resident
     frame = Frame(
         codebook=Blob.of_json(coder.codebook_.to_dict()),
-        proposals=proposals_blob(coder.propose(corpus) if codebook else []),
+        proposals=proposals_blob(coder.propose(corpus) if may_miss else []),
         examples=Blob.of_json(outside),
         source=source,
         **models.describe(coder),
