@@ -20,8 +20,9 @@ from openends.text import choose_encoder, load_encoder
 
 PARTS = ("scores", "baselines", "learning", "checking", "labels", "settings")
 SETTINGS = [
-    ("auto", discovery, "MERGE_LIMIT", [0.25, 0.265, 0.28]),
-    ("given_k", discovery, "KEPT", [0.8, 0.88, 1]),
+    ("auto", discovery, "MERGE_LIMIT", [0.255, 0.27, 0.285]),
+    ("auto", discovery, "CRISP", [0.65, 0.7, 1]),
+    ("given_k", discovery, "KEPT", [0.8, 0.9, 1]),
     ("given_k", discovery, "LEXICAL", [0, 0.6, 1.2]),
     ("given_k", discovery, "NEIGHBOURS", [1, 15, 30]),
     ("given_k", space, "ECHO", [0.05, np.inf]),

@@ -18,8 +18,9 @@ LEXICAL = 0.6  # How much a clause's words, read alone, count beside the clause 
 NEIGHBOURS = 15
 MOST_GROUPS = 64
 SIZE_POWER = 0.25  # 1 is Ward's linkage, which evens sizes out. People's codes are uneven.
-MERGE_LIMIT = 0.265  # Left to itself, merging stops at this cost.
-KEPT = 0.88  # The share of groups that become codes. The loosest are leftovers, not themes.
+MERGE_LIMIT = 0.27  # Left to itself, merging stops at this cost.
+CRISP = 0.7  # The share of neighbours in the same group past which finer themes are kept.
+KEPT = 0.9  # The share of groups that become codes. The loosest are leftovers, not themes.
 
 
 def discover(
@@ -39,29 +40,43 @@ def discover(
     vectors = _principal(
         _without(sample.vectors[rows] + LEXICAL * lexical, sample.subject), weights
     )
-    smooth = _smooth(vectors)
-    k = max(min(MOST_GROUPS, round(1.2 * len(rows) ** 0.5)), 2 * (n_codes or 0) + 4 * bool(n_codes))
-    fine = cluster(engine, smooth, words, weights, min(k, len(np.unique(smooth, axis=0))), seed)
+    graph = _neighbours(vectors)
+    smooth = directions(graph @ (graph @ vectors))  # Averaging twice draws each theme together.
+    k = min(MOST_GROUPS, round(1.2 * len(rows) ** 0.5))
+    k = min(max(k, 2 * n_codes + 4) if n_codes else k, len(np.unique(smooth, axis=0)))
+    fine = cluster(engine, smooth, words, weights, k, seed)
+
     joined = np.eye(fine.members.shape[1], dtype=bool)[:, fine.members.any(0)]
-    joined = joined @ _themes(fine.members @ joined, vectors, weights, n_codes, clauses is None)
+    small = fine.members @ joined
+    kept = KEPT if clauses is None else 1
+    sums, sizes = (small.T * weights) @ vectors, weights @ small
+    steps = [(0.0, np.eye(len(sizes), dtype=bool)), *merges(sums, sizes)]
+    count = np.ceil(n_codes / kept) if n_codes else _natural_count(steps, graph, small, weights)
+    merged = next(step for _, step in steps if step.shape[1] <= count)
+    merit = np.linalg.norm(merged.T @ sums, axis=1) / (sizes @ merged) ** (1 - SIZE_POWER)
+    best = np.argsort(-merit, kind="stable")[: n_codes or round(kept * len(merit))]
+    joined = joined @ merged[:, best]
+
     members = np.zeros((len(sample.weights), joined.shape[1]), bool)
     members[rows] = fine.members @ joined
     return Groups(members, None if fine.words is None else fine.words @ joined)
 
 
-def _themes(
-    members: Flags, vectors: Vectors, weights: Floats, n_codes: int | None, prune: bool
-) -> Flags:
-    """Small groups × themes."""
-    sums, sizes = (members.T * weights) @ vectors, weights @ members
-    kept = KEPT if prune else 1
-    joined = np.eye(len(sizes), dtype=bool)
-    for cost, merged in merges(sums, sizes):
-        if merged.shape[1] * kept < n_codes if n_codes else cost > MERGE_LIMIT:
-            break
-        joined = merged
-    merit = np.linalg.norm(joined.T @ sums, axis=1) / (sizes @ joined) ** (1 - SIZE_POWER)
-    return joined[:, np.argsort(-merit, kind="stable")[: n_codes or round(kept * len(merit))]]
+def _natural_count(
+    steps: list[tuple[float, Flags]], graph: sparse.csr_array, small: Flags, weights: Floats
+) -> int:
+    """Where merging starts to cost too much.
+
+    If the small groups are crisp, people keep finer themes too, as far as the survey's size allows.
+    """
+
+    def count_at(limit: float) -> int:
+        return next((step.shape[1] + 1 for cost, step in steps if cost > limit), 1)
+
+    links = (small.T * weights) @ (graph @ small.astype(np.float32))
+    finer = count_at(MERGE_LIMIT * (CRISP * links.sum() / np.trace(links)) ** 3)
+    n = len(weights)
+    return max(count_at(MERGE_LIMIT), min(finer, round(n**0.5 / 2)), round(0.65 * n ** (1 / 3)))
 
 
 def merges(sums: Floats, sizes: Floats) -> Iterator[tuple[float, Flags]]:
@@ -96,8 +111,8 @@ def _principal(vectors: Vectors, weights: Floats) -> Vectors:
     return directions(vectors @ axes)
 
 
-def _smooth(vectors: Vectors) -> Vectors:
-    """Average each clause with its nearest ones, twice, which draws themes together."""
+def _neighbours(vectors: Vectors) -> sparse.csr_array:
+    """Clauses × clauses, with a 1 for each one's nearest."""
     n = len(vectors)
     k = min(NEIGHBOURS, 1 + n // 16)
 
@@ -105,5 +120,4 @@ def _smooth(vectors: Vectors) -> Vectors:
         return np.argpartition(vectors[part] @ vectors.T, -k, axis=1)[:, -k:].copy()
 
     columns = np.concatenate(in_threads(nearest, spans(n, 256))).ravel()
-    graph = sparse.csr_array((np.ones(n * k, np.float32), columns, np.arange(n + 1) * k), (n, n))
-    return directions(graph @ (graph @ vectors))
+    return sparse.csr_array((np.ones(n * k, np.float32), columns, np.arange(n + 1) * k), (n, n))

@@ -53,13 +53,10 @@ def _shortlist(sample: Sample, members: Flags) -> list[Phrase]:
     """The most used whole phrases, and the most central clause in case none will do."""
     rows = np.flatnonzero(members)[:READ]
     clauses = [sample.block.clauses[row] for row in rows]
-    found = phrases(clauses, sample.weights[rows].tolist(), sample.function_words)
-    least = min(3, max((phrase.support for phrase in found), default=0) / 8)
-    found = [phrase for phrase in found if phrase.support >= least]
-    found.sort(key=lambda p: -((p.support * len(p.words)) ** 0.7) * (0.2 + p.whole + p.noun))
+    found = phrases(clauses, sample.weights[rows].tolist(), sample.function_words, CANDIDATES)
     central = clauses[(sample.vectors[rows] @ sample.centres(members[:, None])[0]).argmax()]
     last_resort = Phrase(" ".join(central.split()[:6])[:LONGEST], (), 0, 0, 0)
-    return [*(phrase for phrase in found[:CANDIDATES] if len(phrase.text) <= LONGEST), last_resort]
+    return [*(phrase for phrase in found if len(phrase.text) <= LONGEST), last_resort]
 
 
 def _style(
@@ -73,11 +70,19 @@ def _style(
     telling = dict(zip(sample.block.vocabulary, sample.telling(members).tolist(), strict=True))
     rare = 1 + sample.weights[members][:READ].sum() / 50
 
+    uses = {phrase.words: phrase.support for phrase in shortlist[::-1]}
+
+    def general(phrase: Phrase) -> float:
+        """A second word should describe the theme, or be part of its usual name, not narrow it."""
+        head = max((uses.get((word,), 0) for word in phrase.words), default=0)
+        usual = 3 * phrase.support / max(head, phrase.support, 1)
+        return min(max([usual, *(classes[word][1] for word in phrase.words)]), 1)
+
     def style(phrase: Phrase) -> float:
         kinds = np.array([classes[word] for word in phrase.words] or [(0, 0)])
         grammar = (kinds.sum(1).min() + kinds[-1, 0]) / 2
         form = 0.25 * grammar + 0.1 * phrase.whole + 0.05 * phrase.noun
-        fuller = 0.11 * (not broad and 1 < len(phrase.text.split()) < 4)
+        fuller = 0.17 * (not broad and 1 < len(phrase.text.split()) < 4) * general(phrase)
         common = phrase.support / (phrase.support + rare)
         key = max((telling.get(word, 0) for word in phrase.words), default=0)
         echo = all({word, word.removesuffix("s")} & sample.asked for word in phrase.words)
@@ -119,7 +124,7 @@ def _options(
 def _recovery(sample: Sample, members: Flags, vectors: Vectors) -> Floats:
     """Of the clauses closest to each vector, as many as the group has, the share in the group."""
     judged = members[:JUDGES] if members[:JUDGES].sum() >= min(members.sum(), 10) else members
-    scores = directions(vectors - sample.space.word_middle) @ sample.vectors[: len(judged)].T
+    scores = directions(vectors - sample.space.middle) @ sample.vectors[: len(judged)].T
     closest = np.argpartition(-scores, judged.sum() - 1, axis=1)[:, : judged.sum()]
     return judged[closest].mean(1)
 

@@ -1,5 +1,6 @@
 """Cut answers into clauses, and those into words."""
 
+from functools import lru_cache
 from itertools import chain, repeat
 
 import numpy as np
@@ -13,6 +14,8 @@ from openends.text.vectors import Vectors
 
 ASIDE = 25  # Characters. A longer clause is never a mere "no" or "not sure".
 
+_aside = lru_cache(50_000)(non_answer)
+
 
 def parse(texts: list[str]) -> tuple[list[list[Span]], list[list[str]]]:
     """Each answer's clauses and each clause's words, less asides like the "No" of "No. Price"."""
@@ -20,7 +23,7 @@ def parse(texts: list[str]) -> tuple[list[list[Span]], list[list[str]]]:
     for text in texts:
         cut = clauses(text)
         if len(cut) > 1:
-            cut = [(a, b) for a, b in cut if b - a > ASIDE or not non_answer(text[a:b])] or cut
+            cut = [(a, b) for a, b in cut if b - a > ASIDE or not _aside(text[a:b])] or cut
         spans.append(cut)
         found += [words(text[start:end]) for start, end in cut]
     return spans, found

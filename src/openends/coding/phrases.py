@@ -3,9 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from heapq import nlargest
 from typing import NamedTuple
 
+from openends.coding.seeds import SEEDS
 from openends.text import words as words_of
+
+Key = tuple[str, ...]
+Tally = dict[Key, float]
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+(?:['’/.&-][^\W{_HAN}]+)*[+#]*|\S")
@@ -13,99 +18,9 @@ _UNSPACED = re.compile(f"[{_HAN}]")
 LONGEST = 4
 FRAGMENT = 0.85  # A phrase is only a piece of a longer one that has this share of its uses.
 
-# What follows one of these is usually a thing, not an action or a quality.
-_BEFORE_NOUNS = frozenset(
-    [
-        "the",
-        "a",
-        "an",
-        "my",
-        "our",
-        "your",
-        "their",
-        "his",
-        "her",
-        "its",
-        "of",
-        "about",
-        "for",
-        "with",
-        "on",
-        "in",
-        "more",
-        "better",
-        "no",
-        "any",
-        "some",
-        "el",
-        "la",
-        "los",
-        "las",
-        "un",
-        "una",
-        "del",
-        "al",
-        "su",
-        "der",
-        "die",
-        "das",
-        "den",
-        "dem",
-        "des",
-        "ein",
-        "eine",
-        "einen",
-        "le",
-        "les",
-        "une",
-        "du",
-        "het",
-        "een",
-        "de",
-        "onze",
-        "il",
-        "lo",
-        "gli",
-        "o",
-        "os",
-        "um",
-        "uma",
-    ]
+_BEFORE_NOUNS, _LINKS, _OPENERS = (
+    frozenset(SEEDS["phrases"][kind].split()) for kind in ("before_nouns", "links", "openers")
 )
-# The only function words that a label may have inside it, or start with.
-_LINKS = frozenset(
-    [
-        "of",
-        "for",
-        "to",
-        "with",
-        "in",
-        "on",
-        "and",
-        "&",
-        "de",
-        "del",
-        "la",
-        "du",
-        "des",
-        "di",
-        "da",
-        "do",
-        "para",
-        "con",
-        "en",
-        "y",
-        "et",
-        "à",
-        "und",
-        "für",
-        "von",
-        "mit",
-        "van",
-        "voor",
-    ]
-)
-_OPENERS = frozenset(["no", "not", "too", "more"])
 
 
 class Phrase(NamedTuple):
@@ -121,47 +36,61 @@ class Phrase(NamedTuple):
 
 
 def phrases(
-    clauses: Iterable[str], weights: Iterable[float], function_words: frozenset[str]
+    clauses: Iterable[str], weights: Iterable[float], function_words: frozenset[str], most: int
 ) -> list[Phrase]:
-    """Every run of up to four words that starts and ends with a content word."""
+    """The `most` likeliest labels among the runs of up to four words, by use and by form."""
     empty = function_words | _LINKS | _OPENERS
-    tallies: dict[tuple[str, ...], list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
-    spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    uses: Tally = defaultdict(float)
+    whole: Tally = defaultdict(float)
+    noun: Tally = defaultdict(float)
+    spellings: dict[Key, list[tuple[str, str]]] = defaultdict(list)
     for clause, weight in zip(clauses, weights, strict=True):
-        for words, text, whole, noun in _runs(clause, empty):
-            tally = tallies[words]
-            tally[0] += weight
-            tally[1] += weight * whole
-            tally[2] += weight * noun
-            # Capitals say little where the clause starts or shouts.
-            unsure = clause.isupper() or (clause.startswith(text) and text == text.capitalize())
-            spelling = text.lower() if unsure and (len(text) > 4 or not text.isupper()) else text
-            spellings[words][spelling] += 1 if unsure else 10
+        for key, text, is_whole, is_noun in _runs(clause, empty):
+            uses[key] += weight
+            whole[key] += weight * is_whole
+            noun[key] += weight * is_noun
+            spellings[key].append((text, clause))
     fragments = {
         part
-        for words, (uses, _, _) in tallies.items()
-        for part in (words[1:], words[:-1])
-        if uses > 2 and part in tallies and uses > FRAGMENT * tallies[part][0]
+        for key, count in uses.items()
+        if count > 2
+        for part in (key[1:], key[:-1])
+        if count > FRAGMENT * uses.get(part, 0)
     }
-    return [
-        Phrase(
-            spellings[words].most_common(1)[0][0],
-            tuple(word for word in words_of(min(spellings[words])) if word not in empty),
-            uses,
-            whole / uses,
-            noun / uses,
-        )
-        for words, (uses, whole, noun) in tallies.items()
-        if words not in fragments
-    ]
+    least = min(3, max(uses.values(), default=0) / 8)
+
+    def promise(key: Key) -> float:
+        return (uses[key] * len(key)) ** 0.7 * (0.2 + (whole[key] + noun[key]) / uses[key])
+
+    found = []
+    for key in nlargest(
+        most, (k for k in uses if uses[k] >= least and k not in fragments), promise
+    ):
+        text, count = _usual(spellings[key]), uses[key]
+        content = tuple([word for word in words_of(text) if word not in empty] or words_of(text))
+        found.append(Phrase(text, content, count, whole[key] / count, noun[key] / count))
+    return found
 
 
-def _runs(
-    clause: str, function_words: frozenset[str]
-) -> Iterator[tuple[tuple[str, ...], str, float, bool]]:
+def _usual(spellings: list[tuple[str, str]]) -> str:
+    """The commonest spelling. Capitals say little where the clause starts or shouts."""
+    votes: Counter[str] = Counter()
+    for text, clause in spellings:
+        unsure = clause.isupper() or (clause.startswith(text) and text == text.capitalize())
+        lowered = unsure and (len(text) > 4 or not text.isupper())
+        votes[" ".join((text.lower() if lowered else text).split())] += 1 if unsure else 10
+    return votes.most_common(1)[0][0]
+
+
+def _runs(clause: str, function_words: frozenset[str]) -> Iterator[tuple[Key, str, float, bool]]:
     tokens = list(_TOKEN.finditer(clause))
     words = [token.group().casefold().replace("’", "'") for token in tokens]
-    content = [word[0].isalpha() and word not in function_words for word in words] + [False]
+    shouted = clause.isupper() and len(tokens) > 1
+    content = [  # "IT" is not "it".
+        word[0].isalpha()
+        and (word not in function_words or (_is_acronym(token[0]) and not shouted))
+        for word, token in zip(words, tokens, strict=True)
+    ] + [False]
     for first, word in enumerate(words):
         if not content[first] and word not in _OPENERS:
             continue
@@ -174,5 +103,9 @@ def _runs(
                 whole = (not content[last + 1]) * (0.7 + 0.3 * (not content[first - 1]))
                 alone = first == 0 and last == len(words) - 1
                 noun = alone or (whole > 0 and first > 0 and words[first - 1] in _BEFORE_NOUNS)
-                text = " ".join(clause[tokens[first].start() : tokens[last].end()].split())
+                text = clause[tokens[first].start() : tokens[last].end()]
                 yield tuple(words[first : last + 1]), text, whole, noun
+
+
+def _is_acronym(word: str) -> bool:
+    return len(word) == 2 and word.isupper()

@@ -13,13 +13,18 @@ _BUT = (
 )
 _AND = "and|&|y|et|und|och|og|и"
 
+_STOPS = r"!?;…\n\r\t•·|。！？；؟؛।"
+
+# Opening with one set of characters lets the engine skip to the next of them.
 _BREAK = re.compile(
-    rf"""(?P<stop>
-        \.(?<!\b\w\.)(?<!\b(?:mr|ms|dr|st|vs)\.)(?<!\bmrs\.)(?=\s|$)  # not after an initial
-        | \.(?<=[^\W\d]{{3}}\.)(?=(?-i:[A-Z][a-z]))                   # the space was forgotten
-        | \.{{2,}} | /(?<!:/)/+ | [!?;…\n\r\t•·|。！？；؟؛।]+ | \ [-–—/*]+\ )
-    | (?P<pause> ,(?!\d) | [，、،] | \ (?=(?:{_BUT})\ ) | \ (?:{_AND})\ )""",
-    re.IGNORECASE | re.VERBOSE,
+    rf"""[ .,/，、،{_STOPS}](?:
+        (?<=\ )(?i:(?=(?:{_BUT})\ ) | (?:{_AND})\ ) | (?<=,)(?!\d) | (?<=[，、،])
+        | (?P<stop>
+            (?<=\ )[-–—/*]+\  | (?<=[{_STOPS}]) | (?<=\.)\.+ | (?<=/)(?<!:/)/+
+            | (?<=\.)(?=\s|$)(?<!\b\w\.)(?i:(?<!\b(?:mr|ms|dr|st|vs)\.)(?<!\bmrs\.))  # no initial
+            | (?<=[^\W\d]{{3}}\.)(?=[A-Z][a-z])  # the space was forgotten
+        ))""",
+    re.VERBOSE,
 )
 _TWO_WORDS = re.compile(r"\w\W+\w|[\u3040-\u9fff]{3}")
 _CORE = re.compile(r"""[("“'‘¿¡$£€#@]{0,3}\w(?:.*\w)?[)"”'’%+#]*""", re.DOTALL)
