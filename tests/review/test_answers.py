@@ -2,6 +2,8 @@
 
 import pytest
 
+from openends.review.views import ANSWERS_AT_ONCE
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
@@ -63,8 +65,10 @@ def test_search_by_meaning_and_similar_answers(page):
 
 
 def test_scrolling_brings_every_answer_once(page, study):
-    page.locator(".answer").last.scroll_into_view_if_needed()
-    expect(page.locator(".answer")).to_have_count(study.counts("1").distinct)
+    total = study.counts("1").distinct
+    for shown in [*range(ANSWERS_AT_ONCE, total, ANSWERS_AT_ONCE), total]:
+        expect(page.locator(".answer")).to_have_count(shown)
+        page.locator(".answer").last.scroll_into_view_if_needed()
     expect(page.locator("#more")).to_have_count(0)
 
 
@@ -123,6 +127,14 @@ def test_a_bulk_change_is_one_step(page, study):
     page.locator(".pick").nth(3).click(modifiers=["Shift"])
     page.locator("#bulk").get_by_role("button", name="Accept").click()
     expect(page.locator(".answer[data-confirmed=true]")).to_have_count(3)
+
+
+def test_answers_in_the_queue_can_be_selected_too(page, study):
+    rows = open_queue(page)
+    press(page, "x", "j", "x", "d")
+    expect(rows.nth(1)).to_have_attribute("data-status", "dont_know")
+    expect(page.locator("#bulk")).to_be_hidden()
+    assert study.counts("1").confirmed == 2
 
 
 def test_each_question_has_its_own_answers(page, study):

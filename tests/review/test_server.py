@@ -95,8 +95,9 @@ def test_later_pages_miss_nothing_when_decisions_shorten_the_list(url, study):
     everything, address = study.select("1"), "question=1&confirmed=no"
     first = ids(ask(url, f"view?{address}"))
     study.confirm("1", first[:10])
-    rest = ids(ask(url, f"rows?{address}&skip={','.join(map(str, first))}"))
-    assert sorted(first + rest) == everything
+    while more := ids(ask(url, f"rows?{address}&skip={','.join(map(str, first))}")):
+        first += more
+    assert sorted(first) == everything
 
 
 def test_an_old_address_follows_a_merge(url, study):

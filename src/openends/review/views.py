@@ -13,7 +13,7 @@ from openends.survey.study.records import Answer, Order, Page
 
 routes = Blueprint("views", __name__)
 
-ANSWERS_AT_ONCE = 40
+ANSWERS_AT_ONCE = 20
 QUEUE_AT_ONCE = 12
 
 

@@ -1,7 +1,7 @@
 // The codebook at the side: live counts, renaming in place, and dragging codes together.
 import { change } from "./changes.js";
 import { openDialog } from "./dialogs.js";
-import { all, newest, on, one } from "./dom.js";
+import { all, newest, on, one, patch } from "./dom.js";
 import { here } from "./place.js";
 import { markup } from "./server.js";
 
@@ -15,7 +15,7 @@ export const drawCodebook = () =>
   load((content) => {
     if (dragged || one("input", side)) return;
     const focused = side.contains(document.activeElement) && document.activeElement.id;
-    side.replaceChildren(content);
+    patch(side, content);
     if (focused) document.getElementById(focused)?.focus();
   });
 
@@ -30,6 +30,7 @@ function rename(entry) {
   const finish = (keep) => {
     field.onblur = null;
     field.replaceWith(link);
+    entry.draggable = Boolean(code);
     link.focus();
     const name = field.value.trim();
     if (keep && name && name !== label) change(code ? "rename" : "rename-net", { code, net, name });

@@ -44,7 +44,9 @@ export function removeNth(position) {
 export async function choose(verb, some = targets(), everything = wholeList()) {
   if (!some.length) return;
   const held = some.length === 1 && !everything ? codesOf(some[0]) : [];
+  some[0].classList.add("picking");
   const choice = await pickCode(verb, held, some[0]);
+  some[0].classList.remove("picking");
   if (choice?.status) decide(choice, some, everything);
   else if (choice) decide({ [held.includes(choice.code) ? "remove" : verb]: choice.code }, some, everything);
 }

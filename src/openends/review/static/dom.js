@@ -18,6 +18,17 @@ export function parse(html) {
   return template.content;
 }
 
+/** Give `old` the children of `fresh`, replacing only those that differ. */
+export function patch(old, fresh) {
+  const children = [...fresh.childNodes];
+  if (old.childNodes.length !== children.length) return old.replaceChildren(...children);
+  return [...old.childNodes].forEach((child, position) => {
+    if (child.isEqualNode(children[position])) return;
+    if (child.cloneNode().isEqualNode(children[position].cloneNode())) patch(child, children[position]);
+    else child.replaceWith(children[position]);
+  });
+}
+
 export const emit = (type, detail) => document.dispatchEvent(new CustomEvent(type, { detail }));
 export const hear = (type, handle) =>
   document.addEventListener(type, (event) => handle(event.detail));

@@ -12,7 +12,7 @@ export const rows = () => all(".answer");
 export const row = (id) => one(`#answer-${id}`);
 export const cursor = () => one(".answer.cursor");
 export const ids = (some) => some.map((each) => each.dataset.id);
-export const selected = () => all(".answer:has(.pick:checked)");
+export const selected = () => all(".answer.selected");
 export const wholeList = () => everything;
 export const isQueue = () => ["queue", "sample"].includes(view());
 
@@ -65,6 +65,7 @@ async function extend() {
     if (!end.isConnected) return;
     for (const box of all(".pick", content)) box.checked = everything;
     one("#rows").append(...all(".answer", content));
+    countSelection();
     if (!one("#more", content)) end.remove();
   } finally {
     end.ariaBusy = "false";
@@ -72,17 +73,18 @@ async function extend() {
 }
 
 function countSelection() {
+  for (const each of rows()) each.classList.toggle("selected", one(".pick", each).checked);
   const bar = one("#bulk");
-  if (!bar) return;
   const number = everything ? Number(bar.dataset.total) : selected().length;
+  document.body.classList.toggle("selecting", number > 0);
+  if (!bar) return;
   bar.hidden = !number;
   one("output", bar).textContent = `${number.toLocaleString("en")} selected`;
-  one("#pick-all").checked = everything;
-  one("#pick-all").indeterminate = !everything && number > 0;
+  Object.assign(one("#pick-all") ?? {}, { checked: everything, indeterminate: !everything && number > 0 });
 }
 
 export function selectAll(wanted) {
-  everything = wanted && !isQueue();
+  everything = wanted;
   for (const box of all(".pick")) box.checked = wanted;
   countSelection();
 }
@@ -93,7 +95,7 @@ const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && extend
 });
 
 hear("arrived", () => {
-  everything = false;
+  selectAll(false);
   anchor = null;
   nearEnd.disconnect();
   if (one("#more")) nearEnd.observe(one("#more"));

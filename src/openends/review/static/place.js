@@ -19,6 +19,7 @@ function arrive() {
     tab.ariaCurrent = tab.dataset.views.split(" ").includes(view()) ? "page" : null;
   }
   one("#question").title = one("#question").selectedOptions[0].text;
+  one("#view").dataset.view = view();
   emit("arrived");
 }
 
