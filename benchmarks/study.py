@@ -1,9 +1,9 @@
 """How long a large study takes to open, filter, edit and relearn."""
 
 import argparse
+import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,10 +12,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import measure
+import numpy as np
 import pandas as pd
 from answers import distinct_answers
 
 from openends import Study
+
+Row = tuple[str, str, str]
 
 REPEATS = 5
 FIRST_PAGE = "import sys, openends; s = openends.Study(sys.argv[1]); s.counts(); s.answers()"
@@ -36,19 +39,26 @@ def screen(study: Study) -> None:
     study.answers()
 
 
-def timings(folder: Path) -> Iterator[tuple[str, str]]:
-    def timed(name: str, work: Callable[[int], object], repeats: int = REPEATS) -> tuple[str, str]:
+def clocks() -> np.ndarray:
+    """Elapsed time, and processor time with that of finished subprocesses."""
+    children = os.times().children_user + os.times().children_system
+    return np.array([time.perf_counter(), time.process_time() + children])
+
+
+def timings(folder: Path) -> Iterator[Row]:
+    def timed(name: str, work: Callable[[int], object], repeats: int = REPEATS) -> Row:
         times = []
         for turn in range(repeats):
-            start = time.perf_counter()
+            start = clocks()
             work(turn)
-            times.append(time.perf_counter() - start)
-        return name, f"{1000 * statistics.median(times):,.0f} ms"
+            times.append(clocks() - start)
+        elapsed, processor = (f"{1000 * seconds:,.0f} ms" for seconds in np.median(times, axis=0))
+        return name, elapsed, processor
 
-    def edit(name: str, work: Callable[[int], object], repeats: int = REPEATS) -> tuple[str, str]:
+    def edit(name: str, work: Callable[[int], object], repeats: int = REPEATS) -> Row:
         return timed(f"{name}, then counts and a page", lambda i: (work(i), screen(study)), repeats)
 
-    def process(name: str, *arguments: object) -> tuple[str, str]:
+    def process(name: str, *arguments: object) -> Row:
         return timed(
             name,
             lambda _: subprocess.run(
@@ -87,7 +97,7 @@ def timings(folder: Path) -> Iterator[tuple[str, str]]:
     yield timed("Relearn from 200 decisions", lambda _: study.relearn(), 3)
     yield timed("Preview a new code", lambda _: study.preview_code(None, "Noise"), 1)
     yield timed("Preview a split", lambda _: study.preview_split(None, codes[0]), 1)
-    yield "Size of study.db", f"{(folder / 'study.db').stat().st_size / 2**20:,.0f} MiB"
+    yield "Size of study.db", f"{(folder / 'study.db').stat().st_size / 2**20:,.0f} MiB", ""
 
 
 def main() -> None:
@@ -101,7 +111,10 @@ def main() -> None:
         made, table = options.keep or Path(scratch, "made"), export(options.data, options.rows)
         Study.create(table, made, columns=["answer"], n_codes=50, encoder=options.encoder)
         folder = shutil.copytree(made, Path(scratch, "study"))
-        measure.table([f"{options.rows:,} distinct answers, 50 codes", "Median"], timings(folder))
+        measure.table(
+            [f"{options.rows:,} distinct answers, 50 codes", "Elapsed", "Processor"],
+            timings(folder),
+        )
 
 
 if __name__ == "__main__":
