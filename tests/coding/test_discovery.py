@@ -61,6 +61,12 @@ def test_row_order_changes_nothing(coder, answers, cache):
     assert (again.predict(answers) == coder.predict(answers)).all()
 
 
+def test_letter_case_and_spacing_change_no_code(coder, answers, cache):
+    retyped = [f" {text.upper()}  " if row % 3 else text for row, text in enumerate(answers)]
+    again = Coder(question=coder.question, cache=cache).fit(retyped)
+    assert (again.predict(retyped) == coder.predict(answers)).all()
+
+
 def test_an_answer_is_coded_alike_alone_and_in_a_batch(coder, next_wave):
     together = coder.code(next_wave).mentions
     for row in range(0, 60, 3):

@@ -35,6 +35,16 @@ def test_descriptions_and_examples_define_a_code_whose_label_does_not(answers, c
     assert f1(truth[:, 0], found[:, 0]) > 0.7 and f1(truth[:, 1], found[:, 1]) > 0.6
 
 
+def test_a_code_that_nobody_mentions_stays_nearly_empty(coder, answers):
+    added = coder.revise(coder.codebook_.add("Sauna").add("Wifi"), answers)
+    assert added.predict(answers)[:, -2:].sum(0).max() < 8
+
+
+def test_a_codebook_works_when_fitted_on_no_answers():
+    coder = Coder(codebook=["Price", "Staff"]).fit([])
+    assert coder.predict(["Too expensive", "The moon"]).tolist() == [[True, False], [False, False]]
+
+
 def test_a_codebook_may_have_a_code_for_not_knowing():
     coder = Coder(codebook=["Price", "Don't know"]).fit(["Too expensive", "no idea", ""])
     assert coder.code(["not sure", "nothing"]).status.tolist() == ["coded", "nothing"]

@@ -163,10 +163,7 @@ class Coder(BaseEstimator):
     def propose(self, answers: Answers) -> list[Code]:
         """New themes among the answers that fit no code, largest first."""
         corpus = corpus_of(answers)
-        other = self.code(corpus).status == "other"
-        if not other.any():
-            return []
-        others = self._sample(corpus, other)
+        others = self._sample(corpus, self.code(corpus).status == "other")
         return drafting.propose(others, self.codebook_, self._reader, self.random_state)
 
     def to_check(self, answers: Answers, n: int = 20, examples: Examples | None = None) -> Indices:
@@ -177,7 +174,7 @@ class Coder(BaseEstimator):
         )
         doubt = np.empty(len(corpus.texts))
         doubt[corpus.rows] = self.code(corpus).doubt
-        unseen = np.setdiff1d(np.arange(corpus.size), seen)
+        unseen = np.setdiff1d(np.arange(corpus.voices), seen)
         ranked = unseen[np.argsort(-doubt[unseen], kind="stable")[: max(n, CANDIDATES)]]
         block, survey = corpus.block(self._reader, ranked), corpus.sample(self._reader)
         close = model.evidence(block).close
@@ -258,7 +255,7 @@ class Coder(BaseEstimator):
 
     def _sample(self, corpus: Corpus, rows: Flags | None = None) -> Sample:
         among = None if rows is None else np.unique(corpus.rows[rows])
-        block = corpus.sample(self._reader, None if among is None else among[among < corpus.size])
+        block = corpus.sample(self._reader, None if among is None else among[among < corpus.voices])
         return Sample.of(block, self._fitted.space, self.question)
 
     def _given_codebook(self, coded: dict[int, teaching.Names]) -> Codebook | None:
@@ -273,7 +270,7 @@ class Coder(BaseEstimator):
         return codebook
 
     def _new_reader(self, corpus: Corpus, codebook: Codebook | None) -> Reader:
-        texts = corpus.texts[: min(corpus.size, 20_000)]
+        texts = corpus.texts[: min(corpus.voices, 20_000)]
         encoder = load_encoder(choose_encoder(texts) if self.encoder is None else self.encoder)
         if isinstance(encoder, TfidfEncoder):
             encoder = copy(encoder).fit([*texts, *(codebook.labels if codebook else ())])
@@ -283,7 +280,7 @@ class Coder(BaseEstimator):
         count = self.n_codes
         if count is not None and not (isinstance(count, Integral) and 0 < count <= MOST_CODES):
             raise ValueError(
-                f"n_codes must be a whole number from 1 to {MOST_CODES}, not {count!r}."
+                f"The number of codes (n_codes) must be from 1 to {MOST_CODES}, not {count!r}."
             )
         if count is not None and self.codebook is not None:
             raise ValueError("Give a number of codes to discover or a codebook, not both.")

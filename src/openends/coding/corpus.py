@@ -1,8 +1,8 @@
 """A list of answers, with each distinct one read once."""
 
+import hashlib
 import math
 import threading
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, takewhile
@@ -26,8 +26,9 @@ class Corpus:
     """Answers that the coder reads once, however many of its methods they are passed to.
 
     `texts` holds the distinct answers: the `size` that say something, then the non-answers, whose
-    `states` follow in order. The former come in an order that depends on their text and count
-    alone, so that any first few are a sample in which common answers are more likely.
+    `states` follow in order. Of answers that differ only in letter case or spacing, one speaks
+    for all and has their count. These `voices` come first, in an order that depends on their words
+    and count alone, so that any first few are a sample in which common answers are more likely.
     """
 
     def __init__(self, answers: Iterable[object], times: Iterable[int] | None = None) -> None:
@@ -37,13 +38,16 @@ class Corpus:
         given = [answer if type(answer) is str else as_text(answer) for answer in answers]
         counts = Counter(given if times is None else dict(zip(given, times, strict=True)))
         states = {text: state for text in counts if (state := non_answer(text))}
-        said = [text for text in counts if text not in states]
-        said.sort()
-        said.sort(key=lambda text: zlib.crc32(text.encode(errors="replace")) / counts[text])
-        self.size = len(said)
-        self.texts = [*said, *states]
+        said = sorted(text for text in counts if text not in states)
+        marks = np.array([_mark(text) for text in said], np.uint64)
+        marks, speakers, same = np.unique(marks, return_index=True, return_inverse=True)
+        totals = np.bincount(same, [counts[text] for text in said]).astype(int)
+        order = np.argsort(marks / totals, kind="stable")
+        others = np.setdiff1d(np.arange(len(said)), speakers, assume_unique=True)
+        self.size, self.voices = len(said), len(speakers)
+        self.texts = [*(said[i] for i in np.append(speakers[order], others).tolist()), *states]
         self.states = list(states.values())
-        self.counts = np.array([counts[text] for text in self.texts], int)
+        self.counts = np.append(totals[order], np.zeros_like(others))
         place = {text: position for position, text in enumerate(self.texts)}
         self.rows: Indices = np.array([place[text] for text in given], int)
         self.memory = Memory()
@@ -54,7 +58,7 @@ class Corpus:
 
     @property
     def resident(self) -> bool:
-        return self.size <= RESIDENT
+        return self.voices <= RESIDENT
 
     def block(self, reader: Reader, positions: npt.ArrayLike) -> Block:
         """The distinct answers at these positions."""
@@ -76,7 +80,7 @@ class Corpus:
     def sample(self, reader: Reader, among: Indices | None = None) -> Block:
         """As many of the first answers, or of those at `among`, as fill a sample."""
         if among is None:
-            return self._keep("sample", reader, lambda: self.sample(reader, np.arange(self.size)))
+            return self._keep("sample", reader, lambda: self.sample(reader, np.arange(self.voices)))
         sizes = (len(clauses(self.texts[position])) for position in among)
         enough = sum(1 for _ in takewhile(lambda total: total < SAMPLE, accumulate(sizes)))
         return self.block(reader, among[: enough + 1])
@@ -95,6 +99,15 @@ Answers = Iterable[object] | Corpus
 
 def corpus_of(answers: Answers) -> Corpus:
     return answers if isinstance(answers, Corpus) else Corpus(answers)
+
+
+def plain(text: str) -> str:
+    return " ".join(text.lower().split())
+
+
+def _mark(text: str) -> int:
+    digest = hashlib.blake2b(plain(text).encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest)
 
 
 def as_text(answer: object) -> str:

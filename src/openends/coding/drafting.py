@@ -48,6 +48,8 @@ def draft(sample: Sample, groups: Groups, reader: Reader) -> Codebook:
 
 def propose(others: Sample, codebook: Codebook, reader: Reader, seed: int) -> list[Code]:
     """Themes among answers that have no code: only those that several of them share closely."""
+    if len(others.block) < FEWEST:
+        return []
     members = discover(others, None, "kmedoids", seed).members
     centres = others.centres(members)
     count, themes = connected_components(centres @ centres.T > SAME_THEME)

@@ -70,7 +70,7 @@ def learn(
     profiler = sample.block.memory.keep("profiler", space, lambda: Profiler.of(sample))
     slopes, whole = _ridge(profiler(examples, space), truth)
     earlier = np.zeros((len(sample.weights), truth.shape[1]), np.float32)
-    sure = sample_before.confidence * (sample_before.confidence > 0.2)
+    sure = expit(sample_before.margin) * (sample_before.margin > -1.5)
     np.put_along_axis(earlier, sample_before.clause, sure, 0)
     prior = PRIOR_EXAMPLES * sample.centres(earlier) * _trust(before.margin, truth)[:, None]
 

@@ -12,7 +12,9 @@ from openends.text.vectors import Vectors, unit_rows
 
 ROUNDS = 3
 SURE = 0.15  # The score from which a clause helps to define its best code.
-NAME_SHARE = 0.4  # What the name keeps of a code's direction, against the survey's own words.
+LEAN = 0.6  # The most that the survey's own clauses count in a code's direction, against its name.
+PLAIN = 0.3  # The score from which a clause plainly matches a name.
+FEW = 2  # With this many plain matches, a code leans half of the way.
 
 
 def meanings(codes: Sequence[Code], question: str | None, reader: Reader) -> Vectors:
@@ -31,12 +33,17 @@ def meanings(codes: Sequence[Code], question: str | None, reader: Reader) -> Vec
 
 
 def match(named: Vectors, sample: Sample, rivals: Vectors | None = None) -> Vectors:
-    """Start from what sets the meanings apart, then lean towards the clauses that they win."""
+    """Start from what sets the meanings apart, then lean towards the clauses that they win.
+
+    A code that nobody plainly mentions stays put, or it would drift to whatever is nearest.
+    """
     common = named if rivals is None else np.vstack([named, rivals])
-    start = directions(named - common.sum(0) / (len(common) + 1))
-    aims = start
+    aims = start = directions(named - common.sum(0) / (len(common) + 1))
+    alone = directions(named - sample.space.word_middle / 2)
+    plain = sample.weights @ (np.minimum(sample.scores(start), sample.scores(alone)) > PLAIN)
+    lean = (LEAN * plain / (plain + FEW))[:, None]
     for _ in range(ROUNDS):
         scores = sample.scores(aims)
         won = scores * (scores > SURE) * (scores >= scores.max(1, keepdims=True) - 0.03)
-        aims = directions(NAME_SHARE * start + (1 - NAME_SHARE) * sample.aims(sample.centres(won)))
+        aims = directions((1 - lean) * start + lean * sample.aims(sample.centres(won)))
     return aims

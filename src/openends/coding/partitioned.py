@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from openends.coding import corpus
-from openends.coding.corpus import Corpus, as_text
+from openends.coding.corpus import Corpus, as_text, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,11 +25,14 @@ def head(answers: Any, examples: object = None) -> Corpus:
         raise ValueError(
             "Fit on a Dask column first, then teach with revise(codebook, rows, examples)."
         )
-    texts = _column(answers).map(as_text, meta=("answer", "str"))
-    counts = texts.value_counts(sort=False, split_out=texts.npartitions).to_frame()
-    limit = {"limit": corpus.RESIDENT + 1}
-    first = counts.reduction(_first, meta=counts._meta, split_every=4, **limit).compute()
-    return Corpus(first.index.tolist(), first["count"].tolist())
+    column = _column(answers)
+    spellings = column.map_partitions(_spellings, meta=_spellings(column._meta))
+    totals = {"text": "min", "times": "sum"}
+    voices = spellings.groupby("plain").agg(totals, split_out=column.npartitions)
+    first = voices.reduction(
+        _first, meta=voices._meta, split_every=4, limit=corpus.RESIDENT + 1
+    ).compute()
+    return Corpus(first["text"].tolist(), first["times"].tolist())
 
 
 def predict(coder: Coder, answers: Any) -> Any:
@@ -55,9 +58,14 @@ def _column(answers: Any) -> Any:
     return answers if answers.ndim == 1 else answers[answers.columns[0]]
 
 
-def _first(counts: pd.DataFrame, limit: int) -> pd.DataFrame:
-    ordered = Corpus(counts.index.tolist(), counts["count"].tolist())
-    return counts.loc[ordered.texts[: min(ordered.size, limit)]]
+def _spellings(answers: pd.Series) -> pd.DataFrame:
+    texts = answers.map(as_text).astype(str)
+    return texts.to_frame("text").assign(plain=texts.map(plain).astype(str), times=1)
+
+
+def _first(voices: pd.DataFrame, limit: int) -> pd.DataFrame:
+    ordered = Corpus(voices["text"].tolist(), voices["times"].tolist())
+    return voices[ordered.rows < min(ordered.voices, limit)]
 
 
 def _table(answers: pd.Series, coder: Coder) -> pd.DataFrame:

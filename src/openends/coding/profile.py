@@ -9,10 +9,12 @@ import numpy as np
 from openends.coding.arrays import directions, highest, snap
 from openends.coding.block import Block
 from openends.coding.space import Sample, Space
+from openends.compiled import spans
 from openends.text.vectors import Vectors, unit_rows
 
 CLAUSE_ANCHORS = 256
 WORD_ANCHORS = 512
+PIECE = 4000  # Answers profiled at a time.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +38,18 @@ class Profiler:
 
     def __call__(self, block: Block, space: Space) -> Vectors:
         def compute() -> Vectors:
-            parts = _parts(block, space, self.clause_anchors, self.word_anchors)
-            middles = np.split(self.middle, np.cumsum([part.shape[1] for part in parts[:-1]]))
-            centred = (unit_rows(part - mean) for part, mean in zip(parts, middles, strict=True))
-            return np.hstack([snap(part / np.float32(3**0.5)) for part in centred])
+            profiles = np.empty((len(block), len(self.middle)), np.float32)
+            for part in spans(len(block), PIECE):
+                profiles[part] = self._profiles(block.take(np.arange(part.start, part.stop)), space)
+            return profiles
 
         return block.memory.keep("profiles", self.middle.tobytes(), compute)
+
+    def _profiles(self, block: Block, space: Space) -> Vectors:
+        parts = _parts(block, space, self.clause_anchors, self.word_anchors)
+        middles = np.split(self.middle, np.cumsum([part.shape[1] for part in parts[:-1]]))
+        centred = (unit_rows(part - mean) for part, mean in zip(parts, middles, strict=True))
+        return np.hstack([snap(part / np.float32(3**0.5)) for part in centred])
 
 
 def _parts(block: Block, space: Space, anchors: Vectors, words: Vectors) -> list[Vectors]:

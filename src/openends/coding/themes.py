@@ -16,7 +16,8 @@ from openends.text.vectors import Vectors
 
 CUT = 0.26  # The score from which an answer takes a code.
 FLOOR = 0.18  # The lower one from which it takes its best code.
-SLOPE = 15  # Log-odds per unit of score.
+SLOPE = 15  # Margin per unit of score.
+EVEN = 0.4  # Without examples: the score at which a code is as often right as wrong.
 
 
 def strongest(block: Block, scores: Vectors) -> tuple[Vectors, Indices]:
@@ -47,7 +48,7 @@ class Themes:
         )
         first = best.max(1, keepdims=True)
         margin = SLOPE * np.minimum(first - self.floor, np.where(best == first, 2, best - self.cut))
-        return before.beside(Evidence(self.numbers, margin, expit(SLOPE * (best - CUT)), clause))
+        return before.beside(Evidence(self.numbers, margin, expit(9 * (best - EVEN)), clause))
 
     def limited(self, sample: Sample, overlap: float | None, outliers: float | None) -> Themes:
         """With the cut-offs that leave this share uncoded, and give a coded answer 1 + overlap."""
