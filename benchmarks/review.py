@@ -38,6 +38,8 @@ FIRST_PAGE = """window.drawn = new Promise((resolve) => new MutationObserver((_,
 def timed(page: Page, actions: list[dict[str, str]], event: str = "arrived") -> list[float]:
     times = []
     for action in actions:
+        if "key" in action:
+            page.wait_for_selector(".cursor + .answer", timeout=0)
         times.append(page.evaluate(UNTIL_DRAWN, [action, event]))
         page.wait_for_timeout(300)
     return times
@@ -51,6 +53,7 @@ def relearning(page: Page, url: str) -> float:
 
     while page.wait_for_timeout(1000) or state()["doing"]:
         pass
+    page.wait_for_selector(".cursor + .answer", timeout=0)
     start = time.perf_counter()
     page.evaluate(UNTIL_DRAWN, [{"key": "Enter"}, "decided"])
     decided = state()["revision"]
@@ -106,7 +109,11 @@ def main() -> None:
             (name, f"{statistics.median(times):,.0f} ms", f"{max(times):,.0f} ms")
             for name, times in waits(folder)
         )
-        measure.table([f"{options.rows:,} distinct answers, 50 codes", "Median", "Worst"], rows)
+        counts = Study(folder).counts("1")
+        measure.table(
+            [f"{counts.distinct:,} distinct answers, {len(counts.codes)} codes", "Median", "Worst"],
+            rows,
+        )
         report = Path(scratch, "report.html")
         seconds = measure.best_time(lambda: write_report(Study(folder), report))
         size = f"{report.stat().st_size / 1000:,.0f} kB"

@@ -4,7 +4,7 @@ import { all, hear, on, one } from "./dom.js";
 import { here, view } from "./place.js";
 import { markup } from "./server.js";
 
-const ROWS_AHEAD = 4;
+const ROWS_AHEAD = 8;
 let everything = false;
 let anchor = null;
 
