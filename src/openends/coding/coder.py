@@ -20,6 +20,7 @@ from openends.coding.codebook import Code, Codebook
 from openends.coding.corpus import Answers, Corpus, corpus_of
 from openends.coding.engines import ENGINES
 from openends.coding.model import Coding, Model
+from openends.coding.profile import Profiler
 from openends.coding.reader import Reader
 from openends.coding.space import Sample, Space
 from openends.coding.student import LESSONS, Student
@@ -140,6 +141,13 @@ class Coder(BaseEstimator):
         if hasattr(self, "_model") and corpus.resident:
             corpus.sample(self._reader)
         return corpus
+
+    def warm(self, answers: Corpus) -> None:
+        """Do now the work that the first `to_check` and the first `revise` would wait for."""
+        self.code(answers)
+        if answers.resident:
+            for _, block in answers.blocks(self._reader):
+                Profiler.of(self._sample(answers))(block, self._fitted.space)
 
     def revise(
         self, codebook: Codebook, answers: Answers, examples: Examples | None = None

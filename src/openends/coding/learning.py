@@ -67,7 +67,7 @@ def learn(
     `truth` is examples × codes. The two `before`s are what the codes were without any example.
     """
     space = sample.space
-    profiler = sample.block.memory.keep("profiler", space, lambda: Profiler.of(sample))
+    profiler = Profiler.of(sample)
     slopes, whole = _ridge(profiler(examples, space), truth)
     earlier = np.zeros((len(sample.weights), truth.shape[1]), np.float32)
     sure = expit(sample_before.margin) * (sample_before.margin > -1.5)

@@ -27,6 +27,10 @@ class Profiler:
 
     @classmethod
     def of(cls, sample: Sample) -> Profiler:
+        return sample.block.memory.keep("profiler", sample, lambda: cls._fit(sample))
+
+    @classmethod
+    def _fit(cls, sample: Sample) -> Profiler:
         block, space = sample.block, sample.space
         anchors = sample.vectors[: min(CLAUSE_ANCHORS, 1 + len(sample.vectors) // 4)]
         for _ in range(3):

@@ -42,14 +42,15 @@ def write(value: dict[str, Any], target: Target) -> None:
 
 
 def read(source: Target) -> dict[str, Any]:
+    name = source if isinstance(source, str | os.PathLike) else "The stored coder"
     try:
         with np.load(source, allow_pickle=False) as arrays:
             tree = json.loads(arrays["tree"].tobytes())
             if tree["openends_coder"] <= VERSION:
                 return _unpack(tree["value"], arrays)
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
-        raise ValueError(f"{source} is not a saved coder, or is damaged.") from error
-    raise ValueError(f"{source} was saved by a newer openends. Upgrade to open it.")
+        raise ValueError(f"{name} is damaged, or is not a saved coder.") from error
+    raise ValueError(f"{name} was saved by a newer openends. Upgrade to open it.")
 
 
 def _pack(value: Any, arrays: dict[str, Any]) -> Any:

@@ -171,7 +171,8 @@ class StudyReader:
         """Load the coder and the encoded answers, so that the next search or edit is quick."""
         now = self._now()
         sheet = now.find(question)
-        self._models.corpus(self._models.coder(sheet.frame), lesson(now.sheets(sheet.index))[0])
+        coder = self._models.coder(sheet.frame)
+        coder.warm(self._models.corpus(coder, lesson(now.sheets(sheet.index))[0]))
 
     def stale(self, question: str | None = None) -> bool:
         """Whether the decisions have changed since the coder last learned from them."""
