@@ -1,17 +1,21 @@
 """The co-clusterers on planted blocks, labelled matrices, social circles and growing input."""
 
 import argparse
+import resource
 import time
+import timeit
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
-from measure import DATA, best_time, function, table
+from measure import DATA, function, table
 from scipy import sparse
 from sklearn.cluster import SpectralCoclustering
+from threadpoolctl import threadpool_limits
 
 from openends import cocluster, metrics
 
+SIZES = [1_000, 10_000, 100_000]
 METHODS = {
     "Pattern search": lambda k: cocluster.OverlappingPatternSearch(),
     "Pattern search, k given": lambda k: cocluster.OverlappingPatternSearch(n_clusters=k),
@@ -23,6 +27,12 @@ METHODS = {
     "Block values, k given": cocluster.BlockValueDecomposition,
     "scikit-learn spectral, k given": lambda k: SpectralCoclustering(k, random_state=0),
 }
+
+
+def cpu_time(work, repeats: int) -> float:
+    """The least CPU time of a call, which other work on the machine hardly changes."""
+    with threadpool_limits(1):  # Idle OpenMP and BLAS threads would spin, and count.
+        return min(timeit.repeat(work, timer=time.process_time, repeat=repeats, number=1))
 
 
 def memberships(n: int, k: int, random: np.random.Generator) -> np.ndarray:
@@ -60,7 +70,7 @@ def matrices(data: Path) -> None:
             X, truth = X[X.sum(axis=1) > 0], truth[X.sum(axis=1) > 0].tolist()
             for name, method in METHODS.items():
                 model = method(len(set(truth)))
-                seconds = best_time(lambda model=model, X=X: model.fit(X), 2)
+                seconds = cpu_time(lambda model=model, X=X: model.fit(X), 2)
                 found = model.rows_.T
                 is_partition = (found.sum(axis=1) == 1).all()
                 yield [
@@ -76,7 +86,7 @@ def matrices(data: Path) -> None:
                 ]
 
     scores = ["Purity", "NMI", "Overlapping NMI", "Pairwise F", "Coverage"]
-    table(["Matrix", "Method", "Found", *scores, "Time"], rows())
+    table(["Matrix", "Method", "Found", *scores, "CPU time"], rows())
 
 
 def graphs(data: Path) -> None:
@@ -105,10 +115,10 @@ def graphs(data: Path) -> None:
                 scores = (
                     metrics.overlapping_nmi(truth, found, v, n_items=n) for v in ("lfk", "mgh")
                 )
-                seconds = best_time(lambda method=method, edges=edges: method(edges), 2)
+                seconds = cpu_time(lambda method=method, edges=edges: method(edges), 2)
                 yield [graph, name, len(found), *scores, f"{seconds:.2f} s"]
 
-    table(["Graph", "Method", "Found", "LFK", "McDaid", "Time"], rows())
+    table(["Graph", "Method", "Found", "LFK", "McDaid", "CPU time"], rows())
 
 
 def fit_at_scale(name: str, n: int) -> float:
@@ -120,20 +130,22 @@ def fit_at_scale(name: str, n: int) -> float:
     blocks.data[random.random(blocks.nnz) < 0.05] = 0
     noise = np.ones(4 * n), (np.arange(4 * n) // 4, random.permutation(4 * n) // 8)
     X = sparse.hstack([blocks, sparse.csr_array(noise)], "csr")
-    start = time.perf_counter()
-    METHODS[name](8).fit(X)
-    return time.perf_counter() - start
+    return cpu_time(lambda: METHODS[name](8).fit(X), 1)
+
+
+def fit_at_each_scale(name: str) -> list[str]:
+    """The sizes rise, so each one sets a new peak of memory."""
+    return [
+        f"{fit_at_scale(name, n):.2f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MiB"
+        for n in SIZES
+    ]
 
 
 def scale(data: Path) -> None:
-    def cell(name, n):
-        run = function(fit_at_scale, name, n, seconds=120)
-        return f"{run.failure or f'{run.value:.2f} s'}, {run.memory}"
-
-    sizes = [1_000, 10_000, 100_000]
+    runs = ((name, function(fit_at_each_scale, name, seconds=300)) for name in METHODS)
     table(
-        ["Time and peak memory", *(f"{n:,} rows" for n in sizes)],
-        ([name, *(cell(name, n) for n in sizes)] for name in METHODS),
+        ["CPU time and peak memory", *(f"{n:,} rows" for n in SIZES)],
+        ([name, *(run.value or [run.failure] * len(SIZES))] for name, run in runs),
     )
 
 

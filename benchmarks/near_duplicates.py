@@ -1,13 +1,14 @@
 """MinHash signatures and near-duplicate search beside datasketch and rensa, from token lists."""
 
 import argparse
+import time
 from collections import Counter
 from pathlib import Path
 
 import datasketch
 import numpy as np
 import rensa
-from measure import DATA, best_time, table
+from measure import DATA, table
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
@@ -64,6 +65,11 @@ LIBRARIES = {  # How to get signatures, how to read them as an array, and how to
         np.asarray,
         lambda docs: similar_pairs(docs, THRESHOLD)[0].tolist(),
     ),
+    "openends, 224 hashes": (  # For a given number of slots, rensa's estimates vary less.
+        MinHasher(224).fit_transform,
+        np.asarray,
+        lambda docs: similar_pairs(docs, THRESHOLD, n_hashes=224)[0].tolist(),
+    ),
     "rensa": (
         lambda docs: rensa.RMinHash.digest_matrix_from_token_sets(docs, HASHES, 0),
         lambda matrix: np.array(matrix.to_rows()),
@@ -77,6 +83,16 @@ LIBRARIES = {  # How to get signatures, how to read them as an array, and how to
 }
 
 
+def clocks(work, argument, repeats: int) -> np.ndarray:
+    """The least CPU time of a call, over all its threads, and its least elapsed time."""
+    runs = []
+    for _ in range(repeats):
+        start = np.array([time.process_time(), time.perf_counter()])
+        work(argument)
+        runs.append([time.process_time(), time.perf_counter()] - start)
+    return np.min(runs, axis=0)
+
+
 def compare(docs: list[list[str]]):
     m = len(docs) // 5
     planted = [(i, len(docs) - m + i) for i in range(m)]
@@ -88,10 +104,11 @@ def compare(docs: list[list[str]]):
         error = np.sqrt(np.mean(((signatures[:m] == signatures[-m:]).mean(axis=1) - exact) ** 2))
         recall = len(wanted.intersection(map(tuple, search(docs)))) / len(wanted)
         repeats = 1 if name == "datasketch" else 7
-        times = np.array([best_time(lambda f=f: f(docs), repeats) for f in (sketch, search)])
+        times = np.array([t for f in (sketch, search) for t in clocks(f, docs, repeats)])
         ours = times if ours is None else ours
-        first, second = (f"{t:.3f} s ({t / o:.1f}×)" for t, o in zip(times, ours, strict=True))
-        yield [f"{len(docs):,} × {len(docs[0])}", name, first, float(error), second, recall]
+        cells = [f"{t:.3f} s ({t / o:.1f}×)" for t, o in zip(times, ours, strict=True)]
+        size = f"{len(docs):,} × {len(docs[0])}"
+        yield [size, name, *cells[:2], float(error), *cells[2:], recall]
 
 
 def compare_weighted(data: Path):
@@ -101,7 +118,7 @@ def compare_weighted(data: Path):
         X = sparse.csr_matrix(X, dtype=float)
         peer = datasketch.WeightedMinHashGenerator(X.shape[1], HASHES)
         runs = [WeightedMinHasher(HASHES, method=m).fit_transform for m in ("icws", "red-green")]
-        times = (best_time(lambda f=f, X=X: f(X), 2) for f in (*runs, peer.minhash_many))
+        times = (clocks(f, X, 2)[0] for f in (*runs, peer.minhash_many))
         yield [f"{name}, {X.shape[0]:,} × {X.shape[1]:,}", *(f"{t:.3f} s" for t in times)]
 
 
@@ -109,12 +126,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DATA)
     data = parser.parse_args().data
-    sizes = [(50_000, 20), (20_000, 100), (4_000, 500)]
+    sizes = [(20_000, 20), (8_000, 100), (2_000, 500)]
     table(
-        ["Texts × tokens", "Library", "Signatures", "RMS error", "Search", "Recall"],
+        [
+            "Texts × tokens",
+            "Library",
+            "Signatures, CPU",
+            "Elapsed",
+            "RMS error",
+            "Search, CPU",
+            "Elapsed",
+            "Recall",
+        ],
         (row for size in sizes for row in compare(documents(data, *size))),
     )
-    table(["Weighted rows", "ICWS", "Red-green", "datasketch"], compare_weighted(data))
+    table(["Weighted rows, CPU time", "ICWS", "Red-green", "datasketch"], compare_weighted(data))
 
 
 if __name__ == "__main__":
