@@ -1,6 +1,11 @@
-"""Speed of openends.cluster and openends.metrics, beside their peers."""
+"""Speed of openends.cluster and openends.metrics, beside their peers.
+
+With NUMBA_NUM_THREADS=1, everything runs on one thread and times are processor seconds, which
+other work on the machine hardly moves.
+"""
 
 import argparse
+import os
 import sys
 import tempfile
 import time
@@ -10,20 +15,29 @@ from pathlib import Path
 
 import numpy as np
 from answers import distinct_answers
-from measure import DATA, best_time, command, function, table
+from measure import DATA, command, function, table
 from planted import planted
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances
+from threadpoolctl import threadpool_limits
 
 from openends import metrics
 from openends.cluster import NEOKMeans, NEOKMedoids
 from openends.text import load_encoder
 
+ONE_THREAD = os.environ.get("NUMBA_NUM_THREADS") == "1"
+clock = time.process_time if ONE_THREAD else time.perf_counter
+
 
 def timed(work):
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
+    with threadpool_limits(1 if ONE_THREAD else None):
+        start = clock()
+        result = work()
+        return clock() - start, result
+
+
+def shortest(work) -> float:
+    return min(timed(work)[0] for _ in range(3))
 
 
 def text_vectors(options: argparse.Namespace, count: int) -> np.ndarray:
@@ -41,7 +55,7 @@ def paper(options: argparse.Namespace) -> None:
     def rows() -> Iterator[list]:
         for name, X, settings in cases:
             tuned = [NEOKMedoids(*settings, random_state=seed).fit(X) for seed in range(10)]
-            fast = np.median([best_time(partial(model.fit, X)) for model in tuned])
+            fast = np.median([shortest(partial(model.fit, X)) for model in tuned])
             slow, model = timed(partial(NEOKMedoids(*settings, method="paper", n_init=100).fit, X))
             worst = max(one.inertia_ for one in tuned)
             yield [
@@ -60,8 +74,10 @@ def pam(options: argparse.Namespace) -> None:
     """Plain k-medoids against FasterPAM, which from vectors must first compute its matrix."""
     import kmedoids
 
+    fasterpam = partial(kmedoids.fasterpam, n_cpu=1 if ONE_THREAD else -1)
+
     def from_vectors(X, k, metric, seed):
-        return kmedoids.fasterpam(pairwise_distances(X, metric=metric), k, random_state=seed)
+        return fasterpam(pairwise_distances(X, metric=metric), k, random_state=seed)
 
     def race(name, ours, theirs, seeds) -> list:
         own = [timed(partial(ours, seed)) for seed in range(seeds)]
@@ -78,7 +94,7 @@ def pam(options: argparse.Namespace) -> None:
             yield race(
                 f"Matrix of {n:,} texts, k = {k}",
                 lambda seed, D=D, k=k: NEOKMedoids(k, 0, 0, "precomputed", seed).fit(D),
-                lambda seed, D=D, k=k: kmedoids.fasterpam(D, k, random_state=seed),
+                lambda seed, D=D, k=k: fasterpam(D, k, random_state=seed),
                 7,
             )
         for features, k, metric in ((16, 20, "euclidean"), (384, 50, "cosine")):
@@ -107,7 +123,7 @@ def kmeans(options: argparse.Namespace) -> None:
             each = []
             for make in (partial(KMeans, k), partial(NEOKMeans, k, 0.2, 0.02)):
                 short, long = (make(init=X[:k], n_init=1, max_iter=m, tol=0) for m in (1, 51))
-                times = [best_time(partial(model.fit, X)) for model in (short, long)]
+                times = [shortest(partial(model.fit, X)) for model in (short, long)]
                 each.append((times[1] - times[0]) / (long.n_iter_ - short.n_iter_))
             cells = (f"{seconds * 1000:.1f} ms" for seconds in each)
             yield [f"{n:,} × {features}, k = {k}", *cells, f"{each[1] / each[0]:.2f}"]
@@ -142,13 +158,13 @@ def scale(options: argparse.Namespace) -> None:
     )
 
 
-FIRST_FIT = """
+FIRST_FIT = f"""
 import time, numpy as np
 from openends.cluster import NEOKMedoids
 X = np.random.default_rng(0).random((1000, 384), np.float32)
-start = time.perf_counter()
+start = time.{clock.__name__}()
 NEOKMedoids(20, 0.2, 0.05, "cosine").fit(X, sample_weight=X[:, 0])
-print(time.perf_counter() - start)
+print(time.{clock.__name__}() - start)
 """
 
 
