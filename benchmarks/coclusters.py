@@ -135,10 +135,8 @@ def fit_at_scale(name: str, n: int) -> float:
 
 def fit_at_each_scale(name: str) -> list[str]:
     """The sizes rise, so each one sets a new peak of memory."""
-    return [
-        f"{fit_at_scale(name, n):.2f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MiB"
-        for n in SIZES
-    ]
+    runs = ((fit_at_scale(name, n), resource.getrusage(resource.RUSAGE_SELF)) for n in SIZES)
+    return [f"{seconds:.2f} s, {used.ru_maxrss >> 10:,} MiB" for seconds, used in runs]
 
 
 def scale(data: Path) -> None:
