@@ -101,17 +101,23 @@ def request(client: APIRequestContext, route: str, body: Any) -> None:
         assert not job["problem"], job
 
 
-def cold_then_warm(steps: list[Callable[[], Runs]]) -> tuple[Runs | None, list[Runs]]:
-    """Start with no compiled kernel, and repeat each step that compiled one."""
-    cold, warm = None, []
+def cold_and_warm(
+    run: Callable[..., Runs], first: object, steps: Sequence[object]
+) -> tuple[Runs | None, list[Runs]]:
+    """Run `first` with no compiled kernel, then each step, and again if it compiled one."""
+
+    def compiling(step: object) -> tuple[Runs, bool]:
+        kernels = set(Path(cache).rglob("*.nbc"))
+        return run(step), kernels != set(Path(cache).rglob("*.nbc"))
+
     with tempfile.TemporaryDirectory() as cache:
         os.environ["NUMBA_CACHE_DIR"] = cache
+        cold, compiled = compiling(first)
+        warm = []
         for step in steps:
-            kernels, runs = set(Path(cache).rglob("*.nbc")), step()
-            if kernels != set(Path(cache).rglob("*.nbc")):
-                cold, runs = cold if warm else runs, step()
-            warm.append(runs)
-    return cold, warm
+            runs, again = (cold, False) if step == first and not compiled else compiling(step)
+            warm.append(run(step) if again else runs)
+    return cold if compiled else None, warm
 
 
 def row(name: str, cold: Run | None, runs: Sequence[Run], sizes: list[int]) -> list[str]:
@@ -150,16 +156,17 @@ def tables(folders: list[Path], sizes: list[int], only: list[str], cpu: bool) ->
 
     def commands() -> Iterator[list[str]]:
         for line in filter(partial(wanted, "command"), COMMANDS):
-            cold, warm = cold_then_warm([partial(command, line, f, cpu) for f in folders])
+            cold, warm = cold_and_warm(partial(command, line, cpu=cpu), folders[0], folders)
             yield row(f"`{line}`", cold and cold[0], [runs[0] for runs in warm], sizes)
 
     def calls() -> Iterator[list[str]]:
         for name in filter(partial(wanted, "library"), LIBRARY):
-            cold, warm = cold_then_warm([partial(library, LIBRARY[name], folders, cpu)])
+            call = partial(library, LIBRARY[name], cpu=cpu)
+            cold, warm = cold_and_warm(call, folders if PEER in name else folders[:1], [folders])
             yield row(name, cold and cold[0], warm[0], sizes)
 
     def requests() -> Iterator[list[str]]:
-        cold, warm = cold_then_warm([partial(page, folder, cpu) for folder in folders])
+        cold, warm = cold_and_warm(partial(page, cpu=cpu), folders[0], folders)
         for i, name in enumerate(["Start the server", *PAGE]):
             yield row(name, cold and cold[i], [runs[i] for runs in warm], sizes)
 
@@ -181,7 +188,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--data", type=Path, default=measure.DATA)
-    add("--sizes", type=int, nargs="+", default=[200, 2_000, 20_000], help="rising, from 200")
+    add("--sizes", type=int, nargs="+", default=[200, 1_000, 10_000], help="rising, from 200")
     add("--only", nargs="+", default=[""], help="start, command, library, page, limits or a name")
     add("--cpu", action="store_true", help="processor time, which a busy machine hardly disturbs")
     add("--keep", type=Path, help="a folder that keeps the inputs between runs")

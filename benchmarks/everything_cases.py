@@ -4,10 +4,7 @@ PEER = "Peer: "
 
 COMMANDS = [
     "code survey.csv --out out/coded",
-    "code survey.csv --out out/coded --encoder tfidf",
-    "code tenth.csv --out out/coded --encoder multilingual",
-    "code survey.csv --out out/coded --encoder tfidf --codebook codebook.txt",
-    "code survey.csv --out out/coded --encoder tfidf --coded coded.csv",
+    "code survey.csv --out out/coded --encoder tfidf --codebook codebook.txt --coded coded.csv",
     "wave study tenth.csv",
     "recode study",
     "show study",
@@ -62,28 +59,34 @@ LIBRARY = {
     f"{PEER}pandas, XLSX": "import pandas | pandas.read_excel('survey.xlsx', engine='calamine')",
     "Read SPSS and Parquet": f"{READ}read_export('survey.sav'); read_export('survey.parquet')",
     "Encode n / 10, english": "encoder = text.load_encoder('english') | encoder.encode(tenth)",
+    "Encode n / 50, multilingual": (
+        "encoder = text.load_encoder('multilingual') | encoder.encode(tenth[::5])"
+    ),
     "Encode, tfidf": "text.TfidfEncoder().fit(texts).encode(texts)",
     "Language, words, non-answers": (
         "text.languages_of(texts); [(text.words(t), text.non_answer(t)) for t in texts]"
     ),
     "Coder: discover, from kept vectors": f"Coder({CACHE}).fit_predict(texts)",
     "Coder: the other three engines": (
-        f"{CORPUS}[Coder(engine=e).fit(corpus) for e in ('kmeans', 'nmf', 'cocluster')]"
+        f"{CORPUS}[Coder(engine=e, {CACHE}).fit(corpus) for e in ('kmeans', 'nmf', 'cocluster')]"
     ),
-    "Coder: apply a codebook": f"{CORPUS}Coder(codebook=labels).fit_predict(corpus)",
-    "Coder: learn from n / 10": f"{CORPUS}coder.revise(coder.codebook_, corpus, examples)",
-    "Coder: split, propose": f"{CORPUS}coder.split(1, corpus); coder.propose(corpus)",
-    "Coder: search, to check": f"{CORPUS}coder.search('food', corpus); coder.to_check(corpus)",
-    "Coder: stability, save": f"{CORPUS}coder.stability(corpus); coder.save('out/a')",
+    "Coder: apply a codebook, learn from n / 10": (
+        f"{CORPUS}Coder(codebook=labels, {CACHE}).fit_predict(corpus, examples)"
+    ),
+    "Coder: split, propose, search, to check, stability, save": (
+        f"{CORPUS}coder.split(1, corpus); coder.propose(corpus); coder.search('food', corpus); "
+        "coder.to_check(corpus); coder.stability(corpus); coder.save('out/a')"
+    ),
     "Study: create, tfidf": "Study.create('survey.csv', 'out/a', encoder='tfidf')",
-    "Study: add a wave of n / 10": "study.add_wave('tenth.csv')",
-    "Study: recode": "study.recode()",
+    "Study: recode, split, add a code and a wave": (
+        "study.recode(); study.split(None, 1); study.add_code(None, 'Noise'); "
+        "study.add_wave('tenth.csv')"
+    ),
     "Study: counts, search, copies": "study.counts(); study.answers(words='food'); study.copies()",
     "Study: rename, merge, confirm all, undo": (
         "study.rename(None, 1, 'A'); study.merge(None, 1, 2); "
         "study.confirm(None, study.select()); study.undo()"
     ),
-    "Study: split, add": "study.split(None, 1); study.add_code(None, 'Noise')",
     "Study: all tables": (
         "study.crosstab(by='region'); study.trend(); study.pairs(); "
         "study.prevalence(traits=['region', 'age']); study.scores(score='rating')"
@@ -129,7 +132,8 @@ LIBRARY = {
     "InformationTheoretic": "cocluster.InformationTheoreticCoclustering(6).fit(matrix)",
     "BlockValueDecomposition": "cocluster.BlockValueDecomposition(6).fit(matrix)",
     f"{PEER}SpectralCoclustering": (
-        "from sklearn.cluster import SpectralCoclustering as S | S(6, random_state=0).fit(matrix)"
+        "from sklearn.cluster import SpectralCoclustering; "
+        "filled = matrix[matrix.sum(1) > 0] | SpectralCoclustering(6, random_state=0).fit(filled)"
     ),
     "Formal concepts": "cocluster.formal_concepts(matrix[:, :14], 3, 3)",
     "Communities, directed": "cocluster.find_communities(edges, directed=True)",
