@@ -4,7 +4,8 @@ A size is a number of distinct answers; other inputs grow with it. "First" is th
 with no compiled kernel on disk, and is empty where nothing is compiled. A command is timed as a
 whole process. So is a library call at the smallest size; at the others, the same process times the
 call alone, lest the start hide how it grows. The page is timed from request to reply, with the
-server's peak memory so far. `review.py` times the browser, and `command.py` the topic models.
+server's peak memory so far, while its coder relearns in the background as it does for a user.
+`review.py` times the browser, and `command.py` the topic models.
 """
 
 import argparse
