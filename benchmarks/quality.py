@@ -131,8 +131,13 @@ def checking(trials):
             shown = trial.examples(chosen)
             chosen += [pool[i] for i in coder.to_check(answers, 10, [shown[row] for row in pool])]
             coder = coder.revise(coder.codebook_, trial.corpus, trial.examples(chosen))
-        coders = trial.fit("learn", pool[:100]), coder, trial.fit("learn", pool[:200])
-        return [trial.test_f1(coder.predict(trial.corpus)).mean() for coder in coders]
+
+        def f1(coder):
+            return trial.test_f1(coder.predict(trial.corpus)).mean()
+
+        draws = [np.random.default_rng(seed).permutation(pool).tolist() for seed in range(3)]
+        few, many = (np.mean([f1(trial.fit("learn", d[:n])) for d in draws]) for n in (100, 200))
+        return [few, f1(coder), many]
 
     large = [trial for trial in trials if len(trial.truth) > 900]
     by_survey(["100 random", "100 chosen", "200 random"], large, measure)

@@ -7,8 +7,9 @@ import pytest
 from openends import Coder
 from openends.coding import coder as coder_module
 from openends.coding import corpus
-from openends.coding.arrays import directions, highest, ranges
+from openends.coding.arrays import directions, highest
 from openends.metrics import matched_f1
+from openends.ragged import ranges
 
 
 @pytest.fixture
@@ -57,4 +58,4 @@ def test_group_maxima_and_ranges_match_plain_loops():
     bounds = np.array([0, 1, 5, 12])
     parts = [range(a, b) for a, b in pairwise(bounds)]
     assert (highest(values, bounds, rows) == [values[rows[part]].max(0) for part in parts]).all()
-    assert ranges(np.array([5, 2, 0]), np.array([7, 2, 3])).tolist() == [5, 6, 0, 1, 2]
+    assert ranges(np.array([5, 2, 0]), np.array([2, 0, 3])).tolist() == [5, 6, 0, 1, 2]

@@ -28,12 +28,6 @@ def directions(rows: ArrayLike) -> Vectors:
     return snap(unit_rows(rows))
 
 
-def ranges(starts: Indices, ends: Indices) -> Indices:
-    """Every `range(start, end)`, one after the other."""
-    sizes = ends - starts
-    return np.repeat(ends - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
-
-
 def highest(values: Floats, bounds: Indices, rows: Indices | None = None) -> Vectors:
     """For each group i, the column maxima of `values[rows[bounds[i] : bounds[i + 1]]]`."""
     chosen = np.arange(len(values)) if rows is None else rows

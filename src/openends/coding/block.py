@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from openends.coding.arrays import Floats, Indices, ranges
+from openends.coding.arrays import Floats, Indices
+from openends.ragged import ranges
 from openends.text.vectors import Vectors
 
 T = TypeVar("T")
@@ -74,13 +75,14 @@ class Block:
 
     def take(self, answers: Indices) -> Block:
         """These answers alone, with the words that they use."""
-        clauses = ranges(self.bounds[answers], self.bounds[answers + 1])
+        sizes = np.diff(self.bounds)[answers]
+        clauses = ranges(self.bounds[answers], sizes)
         words = self.words[clauses]
         used = np.unique(words.indices)
         return Block(
             [self.texts[answer] for answer in answers],
             self.counts[answers],
-            np.append(0, np.cumsum(np.diff(self.bounds)[answers])),
+            np.append(0, sizes.cumsum()),
             self.spans[clauses],
             self.vectors[clauses],
             words[:, used],

@@ -1,14 +1,14 @@
 """Find the themes among clauses: many small groups first, then merge the closest."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from openends import progress
 from openends.coding.arrays import Flags, Floats, directions
-from openends.coding.engines import Groups, cluster
+from openends.coding.engines import cluster
 from openends.coding.space import Sample
 from openends.compiled import in_threads, spans
 from openends.text.vectors import Vectors, unit_rows
@@ -23,13 +23,15 @@ CRISP = 0.7  # The share of neighbours in the same group past which finer themes
 KEPT = 0.9  # The share of groups that become codes. The loosest are leftovers, not themes.
 
 
+class Found(NamedTuple):
+    votes: Floats
+    """Clauses × themes: in how many of the clusterings the clause fell in the theme."""
+    words: Flags | None
+
+
 def discover(
-    sample: Sample,
-    n_codes: int | None,
-    engine: Any,
-    seed: int,
-    clauses: Flags | None = None,
-) -> Groups:
+    sample: Sample, n_codes: int | None, engine: Any, seed: int, clauses: Flags | None = None
+) -> Found:
     """Group the sample's clauses, or some of them."""
     progress.report("Finding the themes")
     rows = np.flatnonzero(np.ones(len(sample.weights)) if clauses is None else clauses)
@@ -37,29 +39,33 @@ def discover(
     words = _weighted(sample.block.words, sample.content)[rows]
     lexical = unit_rows(words @ sample.space.words(sample.block))
     lexical = unit_rows(lexical - weights @ lexical / (weights.sum() + 1))
-    vectors = _principal(
-        _without(sample.vectors[rows] + LEXICAL * lexical, sample.subject), weights
-    )
+    mixed = sample.vectors[rows] + LEXICAL * lexical
+    vectors = _principal(_without(mixed, sample.subject), weights)
     graph = _neighbours(vectors)
     smooth = directions(graph @ (graph @ vectors))  # Averaging twice draws each theme together.
+
+    # Groups of two sizes vote, so that a theme does not hang on where one clustering drew a line.
     k = min(MOST_GROUPS, round(1.2 * len(rows) ** 0.5))
     k = min(max(k, 2 * n_codes + 4) if n_codes else k, len(np.unique(smooth, axis=0)))
-    fine = cluster(engine, smooth, words, weights, k, seed)
+    runs = [
+        cluster(engine, smooth, words, weights, n, seed) for n in ([k, k // 2] if k > 9 else [k])
+    ]
+    fine, small = runs[0].members, np.hstack([run.members for run in runs]).astype(np.float32)
 
-    joined = np.eye(fine.members.shape[1], dtype=bool)[:, fine.members.any(0)]
-    small = fine.members @ joined
-    kept = KEPT if clauses is None else 1
     sums, sizes = (small.T * weights) @ vectors, weights @ small
     steps = [(0.0, np.eye(len(sizes), dtype=bool)), *merges(sums, sizes)]
-    count = np.ceil(n_codes / kept) if n_codes else _natural_count(steps, graph, small, weights)
-    merged = next(step for _, step in steps if step.shape[1] <= count)
-    merit = np.linalg.norm(merged.T @ sums, axis=1) / (sizes @ merged) ** (1 - SIZE_POWER)
-    best = np.argsort(-merit, kind="stable")[: n_codes or round(kept * len(merit))]
-    joined = joined @ merged[:, best]
+    kept = KEPT if clauses is None else 1
+    count = np.ceil(n_codes / kept) if n_codes else _natural_count(steps, graph, fine, weights)
+    merged = next(step for _, step in steps if step.shape[1] <= min(count, fine.shape[1]))
+    tightness = np.linalg.norm(merged.T @ sums, axis=1) / (sizes @ merged)
+    people = sample.block.counts[sample.block.owners[rows]] @ small @ merged
+    merit = tightness * people**SIZE_POWER
+    themes = merged[:, np.argsort(-merit, kind="stable")[: n_codes or round(kept * len(merit))]]
 
-    members = np.zeros((len(sample.weights), joined.shape[1]), bool)
-    members[rows] = fine.members @ joined
-    return Groups(members, None if fine.words is None else fine.words @ joined)
+    votes = np.zeros((len(sample.weights), themes.shape[1]), np.float32)
+    votes[rows] = small @ themes
+    named = [run.words for run in runs if run.words is not None]
+    return Found(votes, np.hstack(named) @ themes if named else None)
 
 
 def _natural_count(

@@ -28,13 +28,13 @@ def find_themes(
 ) -> tuple[Themes, Groups]:
     """Themes numbered from the largest down, and the clauses at the core of each."""
     groups = discover(sample, n_codes, engine, seed)
-    aims = sample.aims(sample.centres(groups.members))
+    aims = sample.aims(sample.centres(groups.votes))
     scores = sample.scores(aims)
     order = np.argsort(
         -(sample.block.counts @ (highest(scores, sample.block.bounds) >= CUT)), kind="stable"
     )
     core = (scores >= CUT) & (scores == scores.max(1, keepdims=True))
-    members = np.where(core.any(0), core, groups.members)
+    members = np.where(core.any(0), core, groups.votes > 0)
     words = None if groups.words is None else groups.words[:, order]
     return Themes(list(range(1, len(order) + 1)), aims[order]), Groups(members[:, order], words)
 
@@ -50,10 +50,10 @@ def propose(others: Sample, codebook: Codebook, reader: Reader, seed: int) -> li
     """Themes among answers that have no code: only those that several of them share closely."""
     if len(others.block) < FEWEST:
         return []
-    members = discover(others, None, "kmedoids", seed).members
-    centres = others.centres(members)
+    votes = discover(others, None, "kmedoids", seed).votes
+    centres = others.centres(votes)
     count, themes = connected_components(centres @ centres.T > SAME_THEME)
-    members = members & (others.vectors @ centres.T >= CLOSE)
+    members = (votes > 0) & (others.vectors @ centres.T >= CLOSE)
     members = members @ (themes[:, None] == np.arange(count))
     people = np.logical_or.reduceat(members, others.block.bounds[:-1]).sum(0)
     order = np.argsort(-people, kind="stable")
@@ -73,7 +73,7 @@ def split(model: Model, code: Code, parts: int, sample: Sample, reader: Reader, 
             f"{code.label!r} has {earned.sum()} different answers, "
             f"so it cannot be split in {parts}."
         )
-    centres = directions(sample.centres(discover(sample, parts, "kmedoids", seed, earned).members))
+    centres = directions(sample.centres(discover(sample, parts, "kmedoids", seed, earned).votes))
     closest = sample.space.by_clause(sample.block, centres).argmax(1)
     used = np.unique(closest[earned])
     if len(used) < 2:

@@ -21,7 +21,7 @@ class Groups(NamedTuple):
 def cluster(
     engine: Any, vectors: Vectors, words: sparse.csr_array, weights: Floats, k: int, seed: int
 ) -> Groups:
-    """Group clauses by their vectors or, for NMF and co-clusterers, by their words."""
+    """Groups, none empty, by vectors or, for NMF and co-clusterers, by words."""
     from sklearn.base import BiclusterMixin, clone
     from sklearn.utils import get_tags
     from sklearn.utils.validation import has_fit_parameter
@@ -31,13 +31,14 @@ def cluster(
     settings = model.get_params()
     model.set_params(**{n: wanted[last] for n in settings if (last := n.split("__")[-1]) in wanted})
     if isinstance(model, BiclusterMixin):
-        model.fit(words)
-        return Groups(np.asarray(model.rows_).T, np.asarray(model.columns_).T)
+        found = model.fit(words).rows_.any(1)
+        return Groups(model.rows_[found].T, model.columns_[found].T)
     extra = {"sample_weight": weights} if has_fit_parameter(model, "sample_weight") else {}
     model.fit(words if get_tags(model).input_tags.positive_only else vectors, **extra)
-    if hasattr(model, "memberships_"):
-        return Groups(model.memberships_)
-    return Groups(model.labels_[:, None] == np.arange(model.labels_.max() + 1))
+    members = getattr(model, "memberships_", None)
+    if members is None:
+        members = model.labels_[:, None] == np.arange(model.labels_.max() + 1)
+    return Groups(members[:, members.any(0)])
 
 
 def _named(name: str) -> Any:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.coding.arrays import Flags, Floats, Indices, ranges
+from openends.coding.arrays import Flags, Floats, Indices
 from openends.coding.block import Block
 from openends.coding.codebook import Codebook
 from openends.coding.corpus import Corpus
@@ -17,6 +17,7 @@ from openends.coding.reader import Reader
 from openends.coding.space import Space
 from openends.coding.themes import Split, Themes
 from openends.coding.tone import Tone
+from openends.ragged import ranges
 
 MENTION = np.dtype(
     [
@@ -115,6 +116,6 @@ class Model:
 def _spread(mentions: NDArray[np.void], rows: Indices) -> NDArray[np.void]:
     """From the mentions of distinct answers, in order, to those of every row."""
     first, last = (np.searchsorted(mentions["answer"], rows, side) for side in ("left", "right"))
-    spread = mentions[ranges(first, last)]
+    spread = mentions[ranges(first, last - first)]
     spread["answer"] = np.repeat(np.arange(len(rows)), last - first)
     return spread

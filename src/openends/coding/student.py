@@ -9,9 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from openends import progress
-from openends.coding.arrays import Indices, ranges, snap
+from openends.coding.arrays import Indices, snap
 from openends.coding.block import Block
 from openends.coding.parsing import bag, block_of, parse
+from openends.ragged import ranges
 from openends.text.clauses import Span
 from openends.text.vectors import Vectors
 
@@ -69,7 +70,7 @@ class Student:
         strange = np.flatnonzero(known <= (1 - STRANGE) * said)
         if len(strange):
             exact = encode([texts[i] for i in strange], [spans[i] for i in strange])
-            block.vectors[ranges(block.bounds[strange], block.bounds[strange + 1])] = exact
+            block.vectors[ranges(block.bounds[strange], np.diff(block.bounds)[strange])] = exact
         return block
 
 

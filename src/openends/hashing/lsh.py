@@ -1,5 +1,6 @@
 """Locality-sensitive hashing: rows that agree on a whole band of slots are candidates."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from openends.compiled import in_threads, kernel, spans
 from openends.hashing.minhash import CHUNK, EMPTY
 from openends.hashing.mixing import GOLDEN, mix
+from openends.ragged import ranges
 
 MAX_PAIRS = 20_000_000
 _BATCH = 1 << 18  # Candidate pairs held at a time.
@@ -72,8 +74,13 @@ class LSHIndex:
             self._sorted = held[order], order // self.bands
         held, owners = self._sorted
         keys = self._keys(signatures)
-        spans = np.stack([held.searchsorted(keys), held.searchsorted(keys, "right")], axis=2)
-        return [np.unique(np.concatenate([owners[a:b] for a, b in row])) for row in spans.tolist()]
+        starts = held.searchsorted(keys)
+        lengths = held.searchsorted(keys, "right") - starts
+        asking, size = np.repeat(np.arange(len(keys)), lengths.sum(axis=1)), max(len(self), 1)
+        hits = np.sort(asking * size + owners[ranges(starts.ravel(), lengths.ravel())])
+        asking, found = np.divmod(hits[np.diff(hits, prepend=-1) > 0], size)
+        bounds = asking.searchsorted(np.arange(len(keys) + 1)).tolist()
+        return [found[start:end] for start, end in itertools.pairwise(bounds)]
 
     def pairs(self, max_pairs: int = MAX_PAIRS) -> NDArray[np.int64]:
         """Return every candidate pair (i, j), i < j, once and in order. None is verified."""

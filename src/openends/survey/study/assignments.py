@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from openends.coding.codebook import Codebook
+from openends.ragged import ranges
 from openends.survey.study.blobs import Blob
 from openends.survey.study.records import CODED, OTHER
 
@@ -34,11 +35,6 @@ def by_answer(*mentions: NDArray) -> NDArray:
     raw = np.dtype((np.void, MENTION.itemsize))
     joined = np.concatenate([part.view(raw) for part in mentions]).view(MENTION)
     return joined.take(np.argsort(joined["answer"], kind="stable"))
-
-
-def ranges(starts: NDArray, lengths: NDArray) -> NDArray:
-    """The integers of each range, one range after another."""
-    return np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
 
 
 @dataclass(frozen=True)

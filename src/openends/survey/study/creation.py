@@ -23,6 +23,9 @@ from openends.survey.study.records import CodeName
 from openends.survey.study.snapshot import Change, Snapshot
 from openends.survey.study.state import Frame, Question, State, Wave
 
+LARGE_OTHER = 0.1
+"""With more of the answers left uncoded, new codes are proposed."""
+
 CodebookSource = str | PathLike[str] | Codebook | Sequence[str]
 
 
@@ -149,10 +152,12 @@ def _fit(
     corpus = coder.read(rows.texts())
     coder.fit(corpus, rows.examples(coded) if coded else None)
     known = tuple(coder.codebook_.numbers)
-    for owner, layer in zip(owners, rows.assignments(coder.code(corpus)), strict=True):
+    coding = coder.code(corpus)
+    for owner, layer in zip(owners, rows.assignments(coding), strict=True):
         state = state.with_batch(owner, 0, coding=layer.to_blob(), known=known)
     # Codes that were given, or found in a sample of very many answers, may have missed a theme.
-    may_miss = codebook is not None or not corpus.resident
+    left, taken = ((coding.status == status).sum() for status in ("other", "coded"))
+    may_miss = codebook is not None or not corpus.resident or left > LARGE_OTHER * (left + taken)
     frame = Frame(
         codebook=Blob.of_json(coder.codebook_.to_dict()),
         proposals=proposals_blob(coder.propose(corpus) if may_miss else []),

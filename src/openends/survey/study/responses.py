@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Codebook
+from openends.ragged import ranges
 from openends.survey.study import respondents
-from openends.survey.study.assignments import ranges
 from openends.survey.study.records import BLANK, STATUSES
 from openends.survey.study.respondents import TEXT
 from openends.survey.study.snapshot import Sheet
