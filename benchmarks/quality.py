@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 from openends import Coder
 from openends.coding import discovery, learning, matching, space
-from openends.text import choose_encoder, load_encoder
+from openends.text import SentenceEncoder, choose_encoder, load_encoder
 
 PARTS = ("scores", "baselines", "learning", "checking", "labels", "settings")
 SETTINGS = [
@@ -181,6 +181,7 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--suite", default="surveys")
     parser.add_argument("--encoder")
+    parser.add_argument("--float32", action="store_true", help="In place of int8.")
     parser.add_argument("--engine")
     parser.add_argument("--cache", help="A file that keeps the vectors between runs.")
     options = parser.parse_args()
@@ -189,7 +190,11 @@ if __name__ == "__main__":
 
     run = dict(zip(PARTS, (scores, baselines, curve, checking, labels, settings), strict=True))
     with tempfile.TemporaryDirectory() as folder:
-        shared = {"encoder": options.encoder, "engine": options.engine}
+        exact = SentenceEncoder(options.encoder or "english", exact=True)
+        shared = {
+            "encoder": exact if options.float32 else options.encoder,
+            "engine": options.engine,
+        }
         shared["cache"] = options.cache or Path(folder) / "vectors"
         trials = [Trial(s, **shared) for s in scoring.surveys(options.data / options.suite)]
         for part in options.parts:

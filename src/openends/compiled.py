@@ -22,7 +22,7 @@ def kernel(function: Function, nogil: bool = True) -> Function:
     """Compile on first call, without the GIL. The code is kept if any folder can hold it."""
     from numba import njit
 
-    options = {"nogil": nogil, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"nogil": nogil, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return njit(cache=True, **options)(function)
     except RuntimeError:  # Neither the package nor the user's cache folder is writable.

@@ -7,17 +7,8 @@ import pytest
 from openends.hashing import MinHasher, WeightedMinHasher
 
 dd = pytest.importorskip("dask.dataframe")
-distributed = pytest.importorskip("distributed")
 
 TEXTS = pd.Series([f"answer {n} about {n % 13} é" for n in range(3000)] + [None, ""], name="answer")
-
-
-@pytest.fixture(scope="module")
-def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    cluster = distributed.LocalCluster(n_workers=2, processes=True, **options)
-    with cluster, distributed.Client(cluster) as client:
-        yield client
 
 
 def test_partitioned_parquet_gives_the_signatures_of_one_machine(client, tmp_path):
