@@ -58,12 +58,13 @@ if __name__ == "__main__":
     parser.add_argument("--peers", default=sys.executable, help="the peers' Python")
     parser.add_argument("--only", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--answers", type=int, default=3000)
+    parser.add_argument("--max-words", type=int, help="leave out longer answers")
     args = parser.parse_args()
     hub.fetch(MODEL)
     with tempfile.TemporaryDirectory() as folder:
         export = Path(folder, "survey.csv")
         with export.open("w", encoding="utf-8", newline="") as file:
-            answers = distinct_answers(args.data / "surveys", args.answers)
+            answers = distinct_answers(args.data / "surveys", args.answers, args.max_words)
             csv.writer(file).writerows([("id", "answer"), *enumerate(answers, 1)])
         header = ["Program", "First run", "Memory", "Second run", "Memory"]
         header += ["Second run's time over ours", "Its memory over ours"]

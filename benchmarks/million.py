@@ -83,8 +83,8 @@ def main(options):
         ]
         if options.dask:
             rows.append(["openends code --scheduler, two workers", on_dask(export, folder).time])
-            same = pd.read_parquet(folder / "dask/coded", columns=["codes"])["codes"].equals(codes)
-            rows.append(["Its codes equal one machine's", same])
+            there = pd.read_parquet(folder / "dask/coded", columns=["codes"])["codes"]
+            rows.append(["Answers whose codes differ from one machine's", (there != codes).sum()])
     measure.table(["Measure", "Value"], rows)
 
 

@@ -5,6 +5,7 @@ import zlib
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from openends import Coder
 from openends.coding import storage
@@ -35,6 +36,14 @@ def test_a_taught_and_split_coder_codes_alike_in_a_new_process(coder, answers, n
     assert list(map(tuple, json.loads(printed))) == taught.code(next_wave).mentions.tolist()
     assert Coder.load(tmp_path / "coder").codebook_ == taught.codebook_
     assert [path.name for path in tmp_path.iterdir()] == ["coder"]
+
+
+def test_the_number_of_threads_changes_no_stored_number(answers, next_wave, cache, tmp_path):
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            Coder(cache=cache).fit(answers + next_wave).save(tmp_path / str(threads))
+    with np.load(tmp_path / "1") as one, np.load(tmp_path / "2") as two:
+        assert all(np.array_equal(one[name], two[name]) for name in one)
 
 
 def test_tfidf_is_saved_with_the_coder(answers, next_wave, tmp_path):

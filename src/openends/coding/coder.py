@@ -26,6 +26,7 @@ from openends.coding.space import Sample, Space
 from openends.coding.student import LESSONS, Student
 from openends.coding.teaching import Examples
 from openends.coding.tone import Tone
+from openends.compiled import serial_blas
 from openends.hashing.minhash import is_dask
 from openends.text import TfidfEncoder, choose_encoder, load_encoder
 
@@ -93,6 +94,7 @@ class Coder(BaseEstimator):
         self.cache = cache
         self.random_state = random_state
 
+    @serial_blas()
     def fit(self, answers: Answers, examples: Examples | None = None) -> Coder:
         """Learn the codes. `examples` has, per answer, its codes or None if nobody coded it."""
         self._check_settings()
@@ -149,6 +151,7 @@ class Coder(BaseEstimator):
             for _, block in answers.blocks(self._reader):
                 Profiler.of(self._sample(answers))(block, self._fitted.space)
 
+    @serial_blas()
     def revise(
         self, codebook: Codebook, answers: Answers, examples: Examples | None = None
     ) -> Coder:
@@ -159,6 +162,7 @@ class Coder(BaseEstimator):
         coded = teaching.listed(examples, len(corpus))
         return self._with(teaching.with_examples(model, coded, corpus, self.question, self._reader))
 
+    @serial_blas()
     def split(self, code: int | str, answers: Answers, parts: int = 2) -> Coder:
         """A coder in which new codes share out the answers of this one."""
         corpus, old = corpus_of(answers), self.codebook_.find(code)
@@ -168,6 +172,7 @@ class Coder(BaseEstimator):
             drafting.split(self._fitted, old, parts, sample, self._reader, self.random_state)
         )
 
+    @serial_blas()
     def propose(self, answers: Answers) -> list[Code]:
         """New themes among the answers that fit no code, largest first."""
         corpus = corpus_of(answers)
@@ -199,6 +204,7 @@ class Coder(BaseEstimator):
             closeness[start : start + len(block)] = scores[:, 0]
         return closeness[corpus.rows]
 
+    @serial_blas()
     def stability(self, answers: Answers) -> float:
         """Discover codes in two random halves, code both with each, and give the matched F1."""
         sample = self._sample(corpus_of(answers))
@@ -261,6 +267,7 @@ class Coder(BaseEstimator):
         coder._model = model
         return coder
 
+    @serial_blas()
     def _sample(self, corpus: Corpus, rows: Flags | None = None) -> Sample:
         among = None if rows is None else np.unique(corpus.rows[rows])
         block = corpus.sample(self._reader, None if among is None else among[among < corpus.voices])

@@ -9,7 +9,7 @@ import numpy as np
 from openends.coding.arrays import directions, highest, snap
 from openends.coding.block import Block
 from openends.coding.space import Sample, Space
-from openends.compiled import spans
+from openends.compiled import serial_blas, spans
 from openends.text.vectors import Vectors, unit_rows
 
 CLAUSE_ANCHORS = 256
@@ -30,6 +30,7 @@ class Profiler:
         return sample.block.memory.keep("profiler", sample, lambda: cls._fit(sample))
 
     @classmethod
+    @serial_blas()
     def _fit(cls, sample: Sample) -> Profiler:
         block, space = sample.block, sample.space
         anchors = sample.vectors[: min(CLAUSE_ANCHORS, 1 + len(sample.vectors) // 4)]
