@@ -1,5 +1,6 @@
 """Name groups of clauses with the respondents' own phrases."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
@@ -68,6 +69,7 @@ def _style(
 ) -> Floats:
     """People label with a whole noun phrase, of two words or so, that many respondents used."""
     telling = dict(zip(sample.block.vocabulary, sample.telling(members).tolist(), strict=True))
+    stock = None if broad else _stock_answer(sample, members)
     rare = 1 + sample.weights[members][:READ].sum() / 50
 
     uses = {phrase.words: phrase.support for phrase in shortlist[::-1]}
@@ -86,9 +88,24 @@ def _style(
         common = phrase.support / (phrase.support + rare)
         key = max((telling.get(word, 0) for word in phrase.words), default=0)
         echo = all({word, word.removesuffix("s")} & sample.asked for word in phrase.words)
-        return form + (0.3 + fuller) * common + 0.12 * key**0.5 - 0.2 * echo
+        return (
+            form
+            + (0.3 + fuller) * common
+            + 0.12 * key**0.5
+            - 0.2 * echo
+            + (phrase.text.casefold() == stock)
+        )
 
     return np.array([style(phrase) for phrase in shortlist])
+
+
+def _stock_answer(sample: Sample, members: Flags) -> str | None:
+    """What half of the group say in the same words is its name, whatever the model makes of it."""
+    block, said = sample.block, Counter[str]()
+    for row in np.flatnonzero(members):
+        said[block.clauses[row].casefold()] += int(block.counts[block.owners[row]])
+    clause, people = said.most_common(1)[0]
+    return clause if people > max(said.total() / 2, 4) else None
 
 
 def _options(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.coding.arrays import directions
+from openends.coding.arrays import Floats, directions
 from openends.coding.reader import Reader
 from openends.coding.seeds import SEEDS, classify, line_through
 from openends.text.vectors import Vectors
@@ -43,8 +43,13 @@ class Tone:
         vectors = reader.in_context(texts, spans, "Reading the tone")
         slope = line_through(vectors, np.array(signs))
         aim, unit = directions([slope])[0], 1 / max(float(np.linalg.norm(slope)), 1e-9)
-        middle = vectors.mean(0) @ aim - unit * ASKED * _asks_for(question, reader)
-        return cls(aim, float(middle - unit * NEUTRAL), float(middle + unit * NEUTRAL))
+        # A tone is harder to earn the likelier it is that the other was asked for. Only a question
+        # that surely asks for one gives it to neutral clauses.
+        asked = _asked_for(question, reader)
+        against = np.where(asked > SURE, 1, asked * (asked > 0.5))[::-1]
+        complaint, praise = NEUTRAL + ASKED * (against - (asked > SURE))
+        middle = vectors.mean(0) @ aim
+        return cls(aim, float(middle - unit * complaint), float(middle + unit * praise))
 
     def __call__(self, vectors: Vectors) -> NDArray[np.int8]:
         """1 for praise, -1 for a complaint and 0 for neither."""
@@ -52,10 +57,9 @@ class Tone:
         return (lean > self.high).astype(np.int8) - (lean < self.low)
 
 
-def _asks_for(question: str | None, reader: Reader) -> int:
-    """The tone that the question invites: "Parking" is a complaint under "What went wrong?"."""
+def _asked_for(question: str | None, reader: Reader) -> Floats:
+    """The chances that it asks for complaints, and for praise."""
     if not question:
-        return 0
+        return np.zeros(2)
     kinds = [_TONE[f"asking_{kind}"] for kind in ("complaint", "neither", "praise")]
-    chances = classify([question], kinds, reader)[0]
-    return int(chances.argmax()) - 1 if chances.max() > SURE else 0
+    return classify([question], kinds, reader)[0, ::2]
