@@ -64,6 +64,12 @@ def test_a_bare_subject_takes_the_tone_that_the_question_asks_for():
     assert [tone(q) for q in ("What did you dislike?", "What did you like best?")] == [[-1], [1]]
 
 
+def test_a_question_that_asks_for_neither_leaves_both_tones():
+    texts = ["Staff were rude", "Staff were lovely"]
+    coder = Coder(codebook=["Staff", "Price"], question="Why did you rate our service as you did?")
+    assert coder.fit(texts).code(texts).mentions["tone"].tolist() == [-1, 1]
+
+
 def test_examples_teach_codes_whose_names_say_nothing(answers, cache, truth, f1):
     scores = []
     for n in (15, 200):

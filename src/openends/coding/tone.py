@@ -14,7 +14,7 @@ from openends.text.vectors import Vectors
 
 _TONE = SEEDS["tone"]
 NEUTRAL = 0.3  # On a scale where plain praise is about 1 and a plain complaint -1.
-SURE = 0.8
+SURE, LIKELY = 0.8, 0.6  # Chances that a question asks for one tone.
 ASKED = 0.6  # How far a question that asks for one tone leans its answers that way.
 
 
@@ -43,13 +43,13 @@ class Tone:
         vectors = reader.in_context(texts, spans, "Reading the tone")
         slope = line_through(vectors, np.array(signs))
         aim, unit = directions([slope])[0], 1 / max(float(np.linalg.norm(slope)), 1e-9)
-        # A tone is harder to earn the likelier it is that the other was asked for. Only a question
-        # that surely asks for one gives it to neutral clauses.
-        asked = _asked_for(question, reader)
-        against = np.where(asked > SURE, 1, asked * (asked > 0.5))[::-1]
-        complaint, praise = NEUTRAL + ASKED * (against - (asked > SURE))
+        complaints_asked, praise_asked = _asked_for(question, reader)
+        lean = int(praise_asked > SURE) - int(complaints_asked > SURE)
+        # Wishes read like praise, so it must be plain even where complaints are only likely asked.
+        high = NEUTRAL + ASKED * (1 if complaints_asked > LIKELY else -lean)
+        low = -NEUTRAL - ASKED * lean
         middle = vectors.mean(0) @ aim
-        return cls(aim, float(middle - unit * complaint), float(middle + unit * praise))
+        return cls(aim, float(middle + unit * low), float(middle + unit * high))
 
     def __call__(self, vectors: Vectors) -> NDArray[np.int8]:
         """1 for praise, -1 for a complaint and 0 for neither."""
