@@ -20,7 +20,7 @@ def most_telling(
     """
     vectors = _means(block, space)
     typical = (np.maximum(vectors @ _means(survey, space)[:CROWD].T, 0) ** 3).sum(1)
-    appeal = np.log(np.e - 1 + block.counts) * np.sqrt(typical)
+    appeal = np.log(np.expm1(1) + block.counts) * np.sqrt(typical)
     worth = (1 + shown) ** -0.5
     chosen: list[int] = []
     for _ in range(min(n, len(block))):
