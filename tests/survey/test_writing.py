@@ -3,7 +3,8 @@ import csv
 import pandas as pd
 import pytest
 
-from openends.survey.writing import as_typed, atomic, write_csv
+from openends.files import atomic
+from openends.survey.writing import as_typed, write_csv
 
 
 def test_formulas_are_defused_and_read_back(tmp_path):

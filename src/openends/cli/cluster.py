@@ -244,7 +244,7 @@ def _draw(model: Any, X: Any, metric: str, path: Path) -> None:
     from matplotlib.figure import Figure
 
     from openends.cluster import plot_clusters
-    from openends.survey.writing import atomic
+    from openends.files import atomic
 
     figure = Figure((8.5, 6), dpi=150, layout="constrained")
     medoids = getattr(model, "medoid_indices_", ())

@@ -2,10 +2,8 @@
 
 import json
 import os
-import tempfile
 import zipfile
 from dataclasses import fields, is_dataclass
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -18,6 +16,7 @@ from openends.coding.space import Space
 from openends.coding.student import Student
 from openends.coding.themes import Split, Themes
 from openends.coding.tone import Tone
+from openends.files import atomic
 
 Target = str | os.PathLike[str] | IO[bytes]
 
@@ -31,10 +30,8 @@ _KINDS = {
 def write(value: dict[str, Any], target: Target) -> None:
     """A file that is there already is replaced whole, or not at all."""
     if isinstance(target, str | os.PathLike):
-        with tempfile.TemporaryDirectory(dir=Path(target).parent, prefix=".") as folder:
-            with (Path(folder) / "coder").open("wb") as file:
-                write(value, file)
-            Path(file.name).replace(target)
+        with atomic(target) as draft, draft.open("wb") as file:
+            write(value, file)
         return
     arrays: dict[str, Any] = {}
     tree = json.dumps({"openends_coder": VERSION, "value": _pack(value, arrays)})

@@ -13,9 +13,9 @@ __all__ = ["write_report"]
 
 def write_report(study: Study, path: str | PathLike[str]) -> None:
     """Write one self-contained page, with the comparisons that `study.preferences` asks for."""
+    from openends.files import atomic
     from openends.report.render import render
     from openends.report.summary import summarize
-    from openends.survey.writing import atomic
 
     page = render("report.html", report=summarize(study))
     with atomic(path) as draft:

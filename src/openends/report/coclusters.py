@@ -14,10 +14,11 @@ from openends import progress
 from openends.cocluster import Blocks, Communities, telling_columns
 from openends.cocluster.blocks import coverage, members, sizes
 from openends.cocluster.incidence import Incidence
+from openends.files import atomic
 from openends.report.picture import draw
 from openends.report.render import render
 from openends.survey.matrices import NamedMatrix
-from openends.survey.writing import atomic, write_csv
+from openends.survey.writing import write_csv
 
 DRAWN = 30  # Co-clusters in the picture.
 LISTED = 200  # On the page.

@@ -1,42 +1,20 @@
-"""Files that appear whole or not at all, and CSV that a spreadsheet will not run."""
+"""CSV that a spreadsheet will not run."""
 
 from __future__ import annotations
 
 import codecs
 import os
-import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from openends.files import atomic
+
 FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
 PLAIN_NUMBER = r"^-\d+(?:[.,]\d+)?$"
-
-
-@contextmanager
-def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a temporary path, which replaces `path` once the block has written it in full."""
-    path = Path(path)
-    draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
-    try:
-        draft.touch(path.stat().st_mode & 0o777 | 0o200 if path.is_file() else 0o666)
-        yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else error
-        raise OSError(
-            f"{path} could not be written ({reason}). "
-            "Check that its folder exists, the disk has room and no program has it open."
-        ) from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_csv(frames: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from openends.files import atomic
 from openends.survey.exports import listed
 from openends.survey.handover.contents import Contents, Layout
-from openends.survey.writing import atomic, write_csv
+from openends.survey.writing import write_csv
 
 if TYPE_CHECKING:
     from openends.survey.study import Study

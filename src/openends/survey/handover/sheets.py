@@ -15,9 +15,9 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from openends import progress
+from openends.files import atomic
 from openends.survey.handover.contents import Column
 from openends.survey.headers import tidy
-from openends.survey.writing import atomic
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767
 HEADING = {

@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyreadstat
 
+from openends.files import atomic
 from openends.survey.handover.contents import Column
 from openends.survey.headers import tidy
-from openends.survey.writing import atomic
 
 RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
 LONGEST_TEXT = 32_760

@@ -7,12 +7,12 @@ from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
+from openends.files import atomic
 from openends.survey.study import creation, database, learning, loading, views, waves
 from openends.survey.study.creation import Request
 from openends.survey.study.models import CACHE, Models
 from openends.survey.study.snapshot import Snapshot
 from openends.survey.study.store import Store
-from openends.survey.writing import atomic
 
 FILE = "study.db"
 LEFT_OVER = re.compile(rf"{re.escape(CACHE)}.*|\.[0-9a-f]{{8}}\.tmp.*|\.DS_Store")

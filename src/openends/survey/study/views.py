@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 
 from openends import progress
+from openends.files import atomic
 from openends.survey.study import database
 from openends.survey.study.blobs import Blob
 from openends.survey.study.quotes import examples_of
 from openends.survey.study.responses import Responses
 from openends.survey.study.snapshot import Snapshot
 from openends.survey.study.state import dump
-from openends.survey.writing import atomic, write_csv
+from openends.survey.writing import write_csv
 
 CODED, CODEBOOK, REPORT = "coded.csv", "codebook.csv", "report.html"
 CHUNK = 100_000
