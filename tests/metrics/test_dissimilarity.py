@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from scipy.spatial import distance
 
-from openends.metrics import METRICS, dissimilarities, dissimilarity
+from openends.metrics import METRICS, dissimilarities, space
 
 
 def counts(n, d, seed=0):
@@ -26,7 +26,7 @@ def by_scipy(X, Y, metric):
 @pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize("features", [5, 30])
 def test_dense_and_sparse_rows_agree_with_scipy(metric, features, monkeypatch):
-    monkeypatch.setattr(dissimilarity, "BLOCK", 200)
+    monkeypatch.setattr(space, "BLOCK", 200)
     X, Y = counts(50, features), counts(20, features, 1)
     expected = by_scipy(X, Y, metric)
     for left in (X, sparse.csr_matrix(X)):

@@ -152,13 +152,13 @@ def _take(costs: NDArray, weights: NDArray, amount: float) -> tuple[float, NDArr
     return cutoff, shares
 
 
-def fill_empty(pairs: Pairs, costs: NDArray) -> float:
-    """Move into each empty cluster the membership that costs least, which in a tie is nothing.
+def members_of(found: Assignment, costs: NDArray) -> tuple[NDArray[np.bool_], float]:
+    """Clusters × points, and the objective.
 
-    Returns the rise in the objective.
+    Each empty cluster gets the membership that costs least to move, which in a tie is nothing.
     """
-    clusters, points, shares = pairs
-    total = 0.0
+    clusters, points, shares = found.pairs()
+    total = found.objective
     for empty in np.flatnonzero(np.bincount(clusters, minlength=len(costs)) == 0):
         movable = np.flatnonzero(np.bincount(clusters)[clusters] > 1)
         if len(movable):
@@ -166,7 +166,9 @@ def fill_empty(pairs: Pairs, costs: NDArray) -> float:
             rise = shares[movable] * (costs[empty, moved] - costs[clusters[movable], moved])
             clusters[movable[rise.argmin()]] = empty
             total += float(rise.min())
-    return total
+    members = np.zeros(costs.shape, bool)
+    members[clusters, points] = True
+    return members, total
 
 
 def within(costs: NDArray, cover: float, overlap: float) -> NDArray[np.bool_]:

@@ -12,11 +12,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from openends.cluster.assignment import Budget, assign, fill_empty, within
+from openends.cluster.assignment import Budget, assign, members_of, within
 from openends.cluster.auto import MAX_CLUSTERS, Probe
 from openends.cluster.points import Points, distinct
 from openends.compiled import serial_blas
-from openends.metrics.dissimilarity import Rows, Space, canonical, check_memory
+from openends.metrics.dissimilarity import canonical
+from openends.metrics.space import Rows, Space, check_memory
 
 
 class NEOClustering(BaseEstimator, ABC):
@@ -106,13 +107,10 @@ class NEOClustering(BaseEstimator, ABC):
 
     def _assign(self, costs: NDArray, weights: NDArray, budget: Budget) -> None:
         found = assign(costs, weights, budget)
-        pairs = found.pairs()
-        self.inertia_ = found.objective + fill_empty(pairs, costs)
+        members, self.inertia_ = members_of(found, costs)
         everything = self.alpha_ == len(costs) - 1
         self.outlier_threshold_ = inf if everything else found.cover
         self.overlap_threshold_ = inf if everything and len(costs) > 1 else found.overlap
-        members = np.zeros(costs.shape, bool)
-        members[pairs.clusters, pairs.points] = True
         if not weights.all():
             members[:, weights == 0] = self._within(costs[:, weights == 0])
         self.memberships_ = np.ascontiguousarray(members.T)

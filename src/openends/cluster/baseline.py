@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from openends.cluster.assignment import Budget
 from openends.cluster.base import NEOClustering
 from openends.cluster.points import Points, fingerprints, scramble
-from openends.metrics.dissimilarity import Rows
+from openends.metrics.space import Rows
 
 
 class RandomClusters(NEOClustering):

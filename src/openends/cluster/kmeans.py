@@ -10,7 +10,7 @@ from openends.cluster.assignment import Budget
 from openends.cluster.centres import CentreClustering
 from openends.cluster.lloyd import Lloyd
 from openends.cluster.points import Points
-from openends.metrics.dissimilarity import Rows, measure
+from openends.metrics.space import Rows, measure
 
 
 class NEOKMeans(CentreClustering):

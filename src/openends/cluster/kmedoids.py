@@ -10,18 +10,11 @@ from sklearn.utils import Tags
 
 from openends.cluster.assignment import Budget
 from openends.cluster.centres import CentreClustering
-from openends.cluster.medoid_solver import MATRIX_POINTS, search_matrix, search_space
+from openends.cluster.medoid_solver import MAX_ITER, search_source, source_of
 from openends.cluster.paper import search_paper
 from openends.cluster.points import Points
-from openends.metrics.dissimilarity import (
-    Metric,
-    Rows,
-    Space,
-    check_memory,
-    check_metric,
-    check_square,
-    measure,
-)
+from openends.metrics.dissimilarity import check_square
+from openends.metrics.space import Metric, Rows, Space, check_memory, check_metric, measure
 
 
 class NEOKMedoids(CentreClustering):
@@ -88,7 +81,7 @@ class NEOKMedoids(CentreClustering):
         apart: bool | str = "auto",
         init: ArrayLike | None = None,
         n_init: int | str = "auto",
-        max_iter: int = 300,
+        max_iter: int = MAX_ITER,
         tol: float = 0.0,
     ) -> None:
         self.n_clusters = n_clusters
@@ -110,22 +103,22 @@ class NEOKMedoids(CentreClustering):
     def _solve(self, points: Points, k: int, budget: Budget, rng: np.random.RandomState) -> None:
         budget = self._search_budget(budget)
         n, weights, start = len(points.weights), points.weights, self._start(points, k)
-        source: Any = points.X
+        source: Any
         if self._precomputed:
-            source = _by_medoid(source)
+            source = _by_medoid(points.X)
+        elif self.method == "paper":
+            check_memory(n, n, points.X.dtype, "method='paper'", "Use method='tuned'.")
+            source = Space(points.X, self.metric).between(slice(None))
         else:
-            source = Space(source, self.metric)
-            if self.method == "paper" or n <= MATRIX_POINTS:
-                check_memory(n, n, source.dtype, "method='paper'", "Use method='tuned'.")
-                source = source.between(slice(None))
+            source = source_of(points.X, self.metric)
 
         def run() -> tuple[NDArray, float, int]:
             if self.method == "paper":
                 drawn = rng.choice(n, k, replace=False, p=weights / weights.sum())
                 medoids = drawn if start is None else start
                 return search_paper(source, weights, medoids, budget, self.max_iter, self.tol)
-            solver: Any = search_space if isinstance(source, Space) else search_matrix
-            search, rounds = solver(source, weights, k, budget, start, self.max_iter, self.tol, rng)
+            limits = self.max_iter, self.tol
+            search, rounds = search_source(source, weights, k, budget, start, *limits, rng)
             return search.medoids, search.objective, rounds
 
         medoids = self._best_run(run, 200_000 // n**2)

@@ -6,7 +6,6 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.utils.extmath import row_norms
 
 from openends import progress
 from openends.cluster.assignment import (
@@ -20,7 +19,7 @@ from openends.cluster.assignment import (
 )
 from openends.cluster.seeding import draw, favour, seed
 from openends.compiled import in_threads, kernel, spans
-from openends.metrics.dissimilarity import Rows, Space
+from openends.metrics.space import Rows, Space, squared_norms
 
 
 class Lloyd:
@@ -31,7 +30,7 @@ class Lloyd:
         # Far from the origin, |a|² + |b|² - 2ab loses its digits.
         self._origin = 0 if self._sparse else X[:: len(weights) // 256 + 1].mean(axis=0)
         self._X = X if self._sparse else np.ascontiguousarray(np.subtract(X, self._origin, out=X))
-        self._weights, self._norms = weights, row_norms(self._X, squared=True)
+        self._weights, self._norms = weights, squared_norms(self._X)
         self._tiles = [(span, self._X[span]) for span in spans(len(weights), max(2**17 // k, 512))]
 
     def seeds(self, k: int, budget: Budget, rng: np.random.RandomState) -> NDArray:

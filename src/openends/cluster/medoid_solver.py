@@ -1,14 +1,19 @@
 """The tuned solver for neo-k-medoids: on a matrix if there is one, or else on rows as needed."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from openends import progress
-from openends.cluster.assignment import Budget, assign
+from openends.cluster.assignment import Budget, assign, members_of
+from openends.cluster.points import distinct
 from openends.cluster.seeding import draw, favour, seed
 from openends.cluster.swaps import Search
-from openends.metrics.dissimilarity import Space, check_memory
+from openends.compiled import serial_blas
+from openends.metrics.space import Metric, Rows, Space, check_memory, measure
 
+MAX_ITER = 300
 MATRIX_POINTS = 3000
 """The most points for which all dissimilarities are computed."""
 SAMPLE = 2000
@@ -17,6 +22,38 @@ LEAST_GAIN = 1e-4
 """There, a round must lower the objective by this share to be worth another."""
 POOL = 2**26
 """The most dissimilarities of candidates that are held at once."""
+
+
+def plain_kmedoids(
+    X: Rows, weights: NDArray, k: int, metric: Metric = "cosine", seed: int = 0
+) -> NDArray[np.bool_]:
+    """The `memberships_` of `NEOKMedoids(k, metric=metric, random_state=seed, n_init=1)`.
+
+    It loads no scikit-learn and checks nothing. `X` must have `k` distinct rows, and the weights
+    must be above zero.
+    """
+    weights, rng = weights.astype(np.float64), np.random.RandomState(seed)
+    budget = Budget.of(weights, 0, 0)
+    with serial_blas():
+        points = distinct(X, weights)
+        source = source_of(points.X, metric)
+        found, _ = search_source(source, points.weights, k, budget, None, MAX_ITER, 0.0, rng)
+        del source
+        costs = measure(X, points.X[found.medoids], metric)
+    return members_of(assign(costs, weights, budget), costs)[0].T
+
+
+def source_of(X: Rows, metric: Metric) -> Space | NDArray:
+    """All the dissimilarities if they are few, or else the means to compute them."""
+    space = Space(X, metric)
+    return space.between(slice(None)) if len(space) <= MATRIX_POINTS else space
+
+
+def search_source(source: Space | NDArray, *arguments: Any) -> tuple[Search, int]:
+    """`search_space` or `search_matrix`, whichever suits."""
+    if isinstance(source, Space):
+        return search_space(source, *arguments)
+    return search_matrix(source, *arguments)
 
 
 def search_matrix(

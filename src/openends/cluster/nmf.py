@@ -10,14 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, check_non_negative
 
 from openends.cluster.assignment import Budget
 from openends.cluster.base import NEOClustering, check_number
 from openends.cluster.points import Points
 from openends.compiled import kernel, serial_blas
-from openends.metrics.dissimilarity import Rows, Space, check_memory
+from openends.metrics.space import Rows, Space, check_memory
 
 
 class OverlappingNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClustering):
@@ -97,7 +96,7 @@ class OverlappingNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClust
         scaled = sparse.diags_array(np.sqrt(points.weights).astype(X.dtype)) @ X
         init = "nndsvd" if k <= min(X.shape) and X.max() > 0 else "random"
         model = NMF(k, init=init, max_iter=self.max_iter, random_state=rng).fit(scaled)
-        lengths = row_norms(model.components_)
+        lengths = np.linalg.norm(model.components_, axis=1)
         self.components_ = model.components_ / np.where(lengths > 0, lengths, 1)[:, None]
         self.n_iter_ = model.n_iter_
 

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from openends.metrics.dissimilarity import Metric, Rows, Space, check_rows, check_square
+from openends.metrics.dissimilarity import check_rows, check_square
+from openends.metrics.space import Metric, Rows, Space
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

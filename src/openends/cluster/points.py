@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from openends.compiled import in_threads, spans
-from openends.metrics.dissimilarity import Rows
+from openends.metrics.space import Rows
 
 
 class Points(NamedTuple):

@@ -4,19 +4,14 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_array, validate_data
 
 
 def nonnegative_csr(
-    X: Any, estimator: BaseEstimator | None = None, reset: bool = True, keep_bool: bool = False
+    X: Any, estimator: Any = None, reset: bool = True, keep_bool: bool = False
 ) -> sparse.csr_array:
     """Validate `X` and copy it into sorted CSR, without stored zeros or repeated cells."""
-    options: dict[str, Any] = {"accept_sparse": "csr", "ensure_all_finite": False}
-    if estimator is None:
-        X = check_array(X, ensure_min_samples=0, ensure_min_features=0, **options)
-    else:
-        X = validate_data(estimator, X, reset=reset, **options)
+    if estimator is not None or not isinstance(X, sparse.csr_array) or X.ndim != 2:
+        X = _validated(X, estimator, reset)
     X = sparse.csr_array(X, dtype=bool if keep_bool and X.dtype == bool else np.float64, copy=True)
     X.sum_duplicates()
     X.eliminate_zeros()
@@ -30,3 +25,12 @@ def nonnegative_csr(
             f"{X.data[cell]:g}. Pass counts, weights or zeros and ones."
         )
     return X
+
+
+def _validated(X: Any, estimator: Any, reset: bool) -> Any:
+    from sklearn.utils.validation import check_array, validate_data
+
+    options: dict[str, Any] = {"accept_sparse": "csr", "ensure_all_finite": False}
+    if estimator is None:
+        return check_array(X, ensure_min_samples=0, ensure_min_features=0, **options)
+    return validate_data(estimator, X, reset=reset, **options)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from openends.compiled import in_threads, spans
 from openends.hashing import lsh
@@ -69,6 +68,8 @@ def near_copies(
     >>> near_copies([["a", "b", "c"], ["x"], ["c", "b", "a"]])
     array([ 0, -1,  0])
     """
+    from scipy.sparse.csgraph import connected_components
+
     rows = as_rows(X, analyzer)
     n = count(rows)
     groups = np.arange(n)

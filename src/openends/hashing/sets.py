@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator
 
 from openends.hashing.matrix import nonnegative_csr
 from openends.hashing.mixing import mix
@@ -28,7 +27,7 @@ class Sets(NamedTuple):
 def as_rows(
     X: Any,
     analyzer: Analyzer | None = None,
-    estimator: BaseEstimator | None = None,
+    estimator: Any = None,
     reset: bool = True,
 ) -> Rows:
     """Tell a matrix from token lists. As in scikit-learn, lists of numbers are a matrix."""

@@ -1,86 +1,34 @@
 """MinHash signatures of rows with weights."""
 
 from math import floor, inf, log
-from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy import sparse
 
 from openends.compiled import in_threads, kernel, spans
-from openends.hashing.matrix import nonnegative_csr
-from openends.hashing.minhash import EMPTY, Hasher, is_dask
+from openends.hashing.minhash import EMPTY
 from openends.hashing.mixing import GOLDEN, mix
-from openends.hashing.sets import Sets, to_sets
+from openends.hashing.sets import Sets
 
-_CHUNK = 256
+WEIGHTED_CHUNK = 256  # Rows that a thread takes at a time.
 _MAX_DRAWS = 1_000_000  # The most draws that a red-green slot may be expected to need.
 
 
-class WeightedMinHasher(Hasher):
-    """Signatures whose share of equal slots estimates Σ min(x, y) / Σ max(x, y), without bias.
+def red_green(
+    X: sparse.csr_array,
+    bounds: NDArray[np.float64],
+    keys: NDArray[np.uint64],
+    out: NDArray[np.uint32],
+) -> None:
+    """Fill `out` by Shrivastava's rejection sampling."""
+    _check_bounds(X, bounds)
+    offsets = np.append(0, np.cumsum(bounds))
 
-    Signatures are comparable only when method, seed and bounds are the same.
+    def fill(at: slice) -> None:
+        _red_green(X.indptr[at.start :], X.indices, X.data, offsets, keys, out[at])
 
-    Parameters
-    ----------
-    n_hashes : int, default=128
-    random_state : int, RandomState or None, default=0
-    method : {"icws", "red-green"}, default="icws"
-        "icws" (Ioffe 2010) costs the same for every nonzero, however sparse the row.
-        "red-green" (Shrivastava 2016) takes Σ bounds / Σ row draws for a slot, however long
-        the row, so it is the faster on dense rows such as histograms.
-    bounds : float or array of shape (n_features,), optional
-        For "red-green": the most that each column will ever hold. By default, its most in `fit`.
-
-    Attributes
-    ----------
-    bounds_ : array of shape (n_features,), for "red-green"
-    """
-
-    def __init__(
-        self,
-        n_hashes: int = 128,
-        random_state: Any = 0,
-        method: str = "icws",
-        bounds: ArrayLike | None = None,
-    ) -> None:
-        self.n_hashes = n_hashes
-        self.random_state = random_state
-        self.method = method
-        self.bounds = bounds
-
-    def fit(self, X: Any, y: None = None) -> Self:
-        """Draw the hash functions and, for "red-green", fix the bounds."""
-        if self.method not in ("icws", "red-green"):
-            raise ValueError(f"method must be 'icws' or 'red-green', not {self.method!r}.")
-        self._draw_keys()
-        if not is_dask(X):
-            X = nonnegative_csr(X, self)
-        if self.method == "red-green":
-            bounds = self.bounds
-            if bounds is None:
-                bounds = X.max().compute() if is_dask(X) else X.max(axis=0).toarray().ravel()
-            self.bounds_ = np.broadcast_to(np.asarray(bounds, float), X.shape[1]).copy()
-        return self
-
-    def _signatures(self, X: Any) -> NDArray[np.uint32]:
-        keys = self.keys_
-        if isinstance(X, list) and not X:
-            return np.empty((0, self.n_hashes), np.uint32)
-        X = nonnegative_csr(X, self, reset=False)
-        out = np.empty((X.shape[0], self.n_hashes), np.uint32)
-        if self.method == "icws":
-            in_threads(lambda at: icws(to_sets(X[at]), keys, out[at]), spans(len(out), _CHUNK))
-        else:
-            _check_bounds(X, self.bounds_)
-            offsets = np.append(0, np.cumsum(self.bounds_))
-
-            def fill(at: slice) -> None:
-                _red_green(X.indptr[at.start :], X.indices, X.data, offsets, keys, out[at])
-
-            in_threads(fill, spans(len(out), _CHUNK))
-        return out
+    in_threads(fill, spans(len(out), WEIGHTED_CHUNK))
 
 
 def _check_bounds(X: sparse.csr_array, bounds: NDArray[np.float64]) -> None:

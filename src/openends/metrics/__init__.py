@@ -17,7 +17,7 @@ Empty clusters are dropped. Equal covers score 1; otherwise an empty cover score
 """
 
 from openends.metrics.covers import from_clusters, from_labels
-from openends.metrics.dissimilarity import METRICS, dissimilarities
+from openends.metrics.dissimilarity import dissimilarities
 from openends.metrics.information import nmi, overlapping_nmi
 from openends.metrics.matching import average_f1, matched_f1, purity
 from openends.metrics.pairs import (
@@ -32,6 +32,7 @@ from openends.metrics.pairs import (
     pairwise_recall,
 )
 from openends.metrics.silhouettes import silhouette
+from openends.metrics.space import METRICS
 from openends.metrics.summary import compare, coverage
 
 __all__ = [

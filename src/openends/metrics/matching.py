@@ -1,7 +1,6 @@
 """Measures that match found clusters with true classes."""
 
 from scipy import sparse
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from openends.metrics.covers import Cover, Covers, read_covers
 
@@ -21,6 +20,8 @@ def matched_f1(truth: Cover, found: Cover, *, n_items: int | None = None) -> flo
 
     So too many clusters cost as much as too few.
     """
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
     covers = read_covers(truth, found, n_items)
     if covers.empty:
         return float(covers.equal)

@@ -6,7 +6,8 @@ from scipy import sparse
 
 from openends.compiled import spans
 from openends.metrics.covers import Cover, read_cover
-from openends.metrics.dissimilarity import Metric, Space, check_rows, check_square
+from openends.metrics.dissimilarity import check_rows, check_square
+from openends.metrics.space import Metric, Space
 
 
 def silhouette(

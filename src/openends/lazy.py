@@ -1,0 +1,16 @@
+"""Names that a package imports on first use, so that a job loads only what it needs."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+
+def on_first_use(package: str, **modules: list[str]) -> Callable[[str], object]:
+    """A `__getattr__` for `package`. Each keyword is one of its modules, with the names in it."""
+
+    def find(name: str) -> object:
+        for module, names in modules.items():
+            if name in names:
+                return getattr(import_module(f"{package}.{module}"), name)
+        raise AttributeError(f"module {package!r} has no attribute {name!r}")
+
+    return find
