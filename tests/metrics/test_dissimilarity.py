@@ -18,7 +18,7 @@ def counts(n, d, seed=0):
 def by_scipy(X, Y, metric):
     if metric == "kl":
         return distance.cdist(X, Y, "jensenshannon") ** 2
-    if metric in dissimilarity.BOOLEAN:
+    if metric in space.BOOLEAN:
         return distance.cdist(X > 0, Y > 0, metric.replace("matching", "hamming"))
     return distance.cdist(X, Y, metric)
 
