@@ -55,7 +55,7 @@ def relearning(page: Page, url: str) -> float:
         pass
     page.wait_for_selector(".cursor + .answer", timeout=0)
     start = time.perf_counter()
-    page.evaluate(UNTIL_DRAWN, [{"key": "Enter"}, "decided"])
+    page.evaluate(UNTIL_DRAWN, [{"key": "Enter"}, "changed"])
     decided = state()["revision"]
     while state()["revision"] == decided:
         time.sleep(0.05)
@@ -90,7 +90,7 @@ def work(page: Page, url: str) -> Iterator[tuple[str, list[float]]]:
     yield "Search by meaning", timed(page, words)
     yield "Open the results", timed(page, [{"on": "[data-views=results]"}] * 3)
     yield "Open the queue", timed(page, [{"on": "[data-views~=queue]"}] * 3)
-    yield "Accept, while the coder learns", timed(page, [{"key": "Enter"}] * 40, "decided")
+    yield "Accept, while the coder learns", timed(page, [{"key": "Enter"}] * 40, "changed")
     yield "From a decision to recoded answers", [relearning(page, url) for _ in range(3)]
 
 

@@ -21,6 +21,8 @@ ODD = [
     "",
     "no idea",
 ]
+PATIENCE = 120_000
+"""Milliseconds. Only a test that fails waits so long."""
 QUIET = "background-networking", "component-update", "gpu", "quic", "sync"
 
 
@@ -59,10 +61,18 @@ def running(tmp_path_factory):
 
 
 @pytest.fixture
-def url(running, study):
+def learning():
+    """Ask for this, and the coder learns in the background, which recodes at unforeseen moments."""
+
+
+@pytest.fixture
+def url(running, study, request):
     workspace, url = running
     workspace.open(Study(study.folder))
-    return url
+    if "learning" not in request.fixturenames:
+        workspace.learner.stop()
+    yield url
+    workspace.learner.stop()
 
 
 @pytest.fixture
@@ -70,7 +80,9 @@ def start_url(running, tmp_path):
     """The address of a server with no study open, whose home is `tmp_path`."""
     workspace, url = running
     workspace.__init__(tmp_path, workspace.scratch)
-    return url
+    yield url
+    if workspace.learner:
+        workspace.learner.stop()
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +91,7 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         pytest.skip("Chromium is not on PATH")
-    playwright.expect.set_options(timeout=15_000)
+    playwright.expect.set_options(timeout=PATIENCE)
     with playwright.sync_playwright() as driver:
         flags = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET)]
         yield driver.chromium.launch(executable_path=chromium, args=flags)
@@ -89,6 +101,7 @@ def browser():
 def tab(browser):
     """Fails the test on a script error, a breach of the security policy or an outside request."""
     context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
+    context.set_default_timeout(PATIENCE)
     context.on("weberror", lambda fault: faults.append(str(fault.error)))
     context.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
     context.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))

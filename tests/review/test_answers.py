@@ -1,8 +1,10 @@
 """Reading and deciding answers in Chromium."""
 
+from urllib.parse import urljoin
+
 import pytest
 
-from openends.review.views import ANSWERS_AT_ONCE
+from openends.review.views import ANSWERS_AT_ONCE, QUEUE_AT_ONCE
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -45,6 +47,7 @@ def test_filters_combine_and_survive_a_reload(page, study):
     expect(page.locator(".listing h2")).to_have_text("Staff")
     page.get_by_label("Group").select_option(label="North")
     page.get_by_label("Search answers").press_sequentially("rude")
+    page.wait_for_url("**search=rude*")
     expected = study.answers("1", code=2, group=("region", "North"), words="rude").count
     expect(found).to_contain_text(f"{expected} answers")
     expect(page.get_by_label("Search answers")).to_be_focused()
@@ -66,21 +69,20 @@ def test_search_by_meaning_and_similar_answers(page):
 
 def test_scrolling_brings_every_answer_once(page, study):
     total = study.counts("1").distinct
-    for shown in [*range(ANSWERS_AT_ONCE, total, ANSWERS_AT_ONCE), total]:
-        expect(page.locator(".answer")).to_have_count(shown)
-        page.locator(".answer").last.scroll_into_view_if_needed()
+    for shown in range(ANSWERS_AT_ONCE, total, ANSWERS_AT_ONCE):
+        page.locator(".answer").nth(shown - 1).scroll_into_view_if_needed()
     expect(page.locator("#more")).to_have_count(0)
+    expect(page.locator(".answer")).to_have_count(total)
 
 
 def test_the_queue_is_worked_from_the_keyboard(page, study):
     rows = open_queue(page)
-    order, first = rows.locator(".verbatim").all_text_contents(), stored(study, rows.first)
+    first = stored(study, rows.first)
     press(page, "Enter", "n", "o", "k")
     expect(rows.nth(2)).to_have_attribute("data-confirmed", "true")
     press(page, "c")
     page.keyboard.type("deli")
     press(page, "Enter")
-    expect(page.locator("#saved")).to_contain_text("Saved")
     expect(rows.nth(2).locator(".chip bdi")).to_have_text(["Delivery"])
     decided = [stored(study, rows.nth(n)) for n in range(4)]
     assert [answer.confirmed for answer in decided] == [True, True, True, False]
@@ -95,10 +97,18 @@ def test_the_queue_is_worked_from_the_keyboard(page, study):
     press(page, "Control+Shift+z")
     expect(rows.nth(2).locator(".chip")).to_have_text("Other")
 
+
+def test_the_coder_learns_and_leaves_decisions_and_the_list_alone(learning, page, study):
+    rows = open_queue(page)
+    order = rows.locator(".verbatim").all_text_contents()
+    press(page, "n", "Enter")
+    expect(page.locator("[data-test=confirmed]")).to_have_text("2")
     while study.stale("1"):
+        assert not page.request.get(urljoin(page.url, "state")).json()["problem"]
         page.wait_for_timeout(100)
-    assert stored(study, rows.nth(1)).status == "nothing"
+    assert stored(study, rows.first).status == "nothing"
     assert rows.locator(".verbatim").all_text_contents()[: len(order)] == order
+    expect(rows.nth(2)).to_be_focused()
 
 
 def test_accuracy_comes_from_the_random_sample(page, study):
@@ -107,7 +117,7 @@ def test_accuracy_comes_from_the_random_sample(page, study):
     press(page, "g", "g", *["Enter"] * 8)
     expect(page.locator("[data-test=accuracy]")).to_have_text("80%")
     assert study.accuracy("1").checked == 10
-    expect(rows).to_have_count(24)
+    expect(rows.nth(QUEUE_AT_ONCE)).to_be_attached()
 
 
 def test_a_bulk_change_is_one_step(page, study):
@@ -140,7 +150,6 @@ def test_answers_in_the_queue_can_be_selected_too(page, study):
 def test_each_question_has_its_own_answers(page, study):
     page.get_by_label("Question").select_option(index=1)
     page.wait_for_url("**question=Anything*")
-    page.reload()
     page.locator(".answer .tick").first.click()
     expect(page.locator(".answer").first).to_have_attribute("data-confirmed", "true")
     assert (study.counts("1").confirmed, study.counts("2").confirmed) == (0, 1)

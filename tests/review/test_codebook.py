@@ -73,6 +73,7 @@ def test_grouping_and_merging_need_no_mouse(page, study):
     page.keyboard.press("Enter")
     expect(page.locator(".entry.net bdi")).to_have_text("People")
     page.locator("#code-1").press("Enter")
+    expect(page.locator(".listing h2")).to_have_text("Price")
     page.get_by_role("button", name="Merge").press("Enter")
     page.locator("#dialog").get_by_label("Delivery").press("Space")
     page.keyboard.press("Enter")

@@ -82,7 +82,7 @@ def test_a_wave_is_added_in_the_browser(page, study, export, tmp_path):
     page.wait_for_url("**/wave")
     page.locator("#export").set_input_files(tmp_path / "june.csv")
     page.get_by_role("button", name="Add the wave").click()
-    page.get_by_label("Wave").select_option("june")
+    page.get_by_label("Wave", exact=True).select_option("june")
     expected = study.answers("1", wave="june").count
     expect(page.locator("[data-test=found]")).to_contain_text(f"{expected} answers")
     page.get_by_role("link", name="Results").click()

@@ -7,7 +7,8 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from openends.review import changes, dialogs, results, start, views
 from openends.review.context import page, templates, workspace
-from openends.review.workspace import Workspace, explain
+from openends.review.problems import explain
+from openends.review.workspace import Workspace
 
 SHARED_STYLES = ("styles/theme.css", "styles/charts.css")
 

@@ -32,17 +32,18 @@ def state() -> Json:
 
 @routes.post("/change/<action>")
 def change(action: str) -> Json:
-    """Replies with a sentence for the analyst and, where the list has moved, the place to show."""
-    form = request.get_json()
-    outcome = _apply(action, form)
-    show: Json | None = None
+    """Replies with a sentence for the analyst, and with what the page should list now."""
+    form, before = request.get_json(), study().codebook(question())
+    outcome, after = _apply(action, form), study().codebook(question())
     learner().attend(question())
+    place: Json | None = None
     if isinstance(outcome, Code):
-        show = {"code": outcome.number}
-        outcome = study().next_undo or ""
+        place, outcome = {"code": outcome.number}, study().next_undo or ""
     elif action == "rename-net" and request.args.get("net") == form["net"]:
-        show = {"net": form["name"]}
-    return {"message": outcome, "show": show, "state": state()}
+        place = {"net": form["name"]}
+    titled = "code" in request.args or "net" in request.args
+    relist = before != after if titled else set(before.numbers) != set(after.numbers)
+    return {"message": outcome, "place": place, "relist": relist, "state": state()}
 
 
 def _apply(action: str, form: Json) -> str | Code:

@@ -14,7 +14,8 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from openends.coding.codebook import Code, Codebook
 from openends.report.quotes import excerpt, pieces
 from openends.report.render import environment
-from openends.review.workspace import Learner, Workspace
+from openends.review.learner import Learner
+from openends.review.workspace import Workspace
 from openends.survey import Study
 from openends.survey.study.records import Filter
 from openends.survey.tables.lines import STATES

@@ -30,7 +30,7 @@ def view() -> str:
                 "queue.html", text=study().question(question()).text, **_rows(_queue(), more=True)
             )
     where, found = conditions(), _found(ANSWERS_AT_ONCE)
-    like = study().answers(question(), ids=[where["like"]]).answers if where["like"] else ()
+    like = () if where["like"] is None else study().answers(question(), ids=[where["like"]]).answers
     return page(
         "answers.html",
         study=study(),

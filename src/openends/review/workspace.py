@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-import logging
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from openends import progress
 from openends.report import write_report
+from openends.review.learner import Learner
+from openends.review.problems import explain
 from openends.survey import Study
-
-PAUSE = 0.2
-"""Seconds from a decision to relearning, in which the page redraws undisturbed."""
-
-
-def explain(error: Exception) -> str:
-    """One line for the page. A fault of ours also leaves its traceback in the terminal."""
-    if isinstance(error, ValueError | OSError):
-        return " ".join(str(error).split())
-    logging.getLogger(__name__).error("Unexpected error", exc_info=error)
-    return f"Something went wrong in openends ({type(error).__name__}). The terminal says more."
 
 
 @dataclass
@@ -39,54 +28,6 @@ class Job:
         self.step, self.done, self.total = step, done, total
 
 
-class Learner:
-    """Has the coder catch up with a person's decisions, in a thread of its own."""
-
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        self.doing = ""
-        """What the page says about the work in hand: loading, learning or nothing."""
-        self.problem = ""
-        self._loaded: set[str] = set()
-        self._wanted: set[str] = set()
-        self._thread: threading.Thread | None = None
-        self._lock = threading.Lock()
-
-    def attend(self, question: str) -> None:
-        """Load the question's coder, and relearn if it is behind. Returns at once."""
-        with self._lock:
-            self._wanted.add(question)
-            if self._thread is None:
-                self._thread = threading.Thread(target=self._work, daemon=True)
-                self._thread.start()
-
-    def _work(self) -> None:
-        while True:
-            with self._lock:
-                if not self._wanted:
-                    self._thread = None
-                    return
-            time.sleep(PAUSE)
-            with self._lock:
-                question = self._wanted.pop()
-            try:
-                self._catch_up(question)
-                self.problem = ""
-            except Exception as error:
-                self.problem = f"Decisions are saved, but the coder cannot learn. {explain(error)}"
-            self.doing = ""
-
-    def _catch_up(self, question: str) -> None:
-        if question not in self._loaded:
-            self.doing = "loading"
-            self.study.warm(question)
-            self._loaded.add(question)
-        if self.study.stale(question):
-            self.doing = "learning"
-            if not self.study.relearn(question):
-                self.attend(question)
-
-
 class Workspace:
     """New studies are made under `home`. Uploads wait in `scratch`, a private folder."""
 
@@ -101,6 +42,8 @@ class Workspace:
     def open(self, study: Study) -> None:
         """Edits made by hand in the study's CSV files must be taken in first, or they clash."""
         study.check_views()
+        if self.learner:
+            self.learner.stop()
         self.learner = Learner(study)
 
     def start(self, work: Callable[[], Study]) -> None:
@@ -124,4 +67,7 @@ class Workspace:
 
     def finish(self) -> list[Path]:
         """Bring the study's other files up to date. Returns those left alone as hand-edited."""
-        return self.learner.study.write_views(report=write_report) if self.learner else []
+        if self.learner is None:
+            return []
+        self.learner.stop()
+        return self.learner.study.write_views(report=write_report)

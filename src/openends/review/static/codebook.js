@@ -1,15 +1,13 @@
 // The codebook at the side: live counts, renaming in place, and dragging codes together.
 import { change } from "./changes.js";
 import { openDialog } from "./dialogs.js";
-import { all, newest, on, one, patch } from "./dom.js";
+import { newest, on, one, patch } from "./dom.js";
 import { here } from "./place.js";
 import { markup } from "./server.js";
 
 const side = one("#codebook");
 const load = newest(() => markup("codebook", here()));
 let dragged = null;
-
-export const numbers = () => all(".code", side).map((code) => code.dataset.code).sort().join();
 
 export const drawCodebook = () =>
   load((content) => {
@@ -62,6 +60,7 @@ on("dragend", ".code", () => {
   dragged = null;
   aim(null);
   side.classList.remove("dragging");
+  drawCodebook();
 });
 on("dragover", "#codebook [data-net]", (target, event) => {
   if (!dragged || target === dragged) return;

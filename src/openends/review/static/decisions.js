@@ -1,9 +1,11 @@
 // A person's decisions on the selected answers, or else on the one under the cursor.
-import { inTurn, send } from "./changes.js";
 import { emit, on } from "./dom.js";
-import { cursor, ids, move, moveTo, redraw, rows, selectAll, selected, wholeList } from "./list.js";
+import { cursor, move, moveTo, redraw, rows, selectAll, selected, wholeList } from "./list.js";
+import { say } from "./notices.js";
 import { pickCode } from "./picker.js";
 import { here } from "./place.js";
+import { send } from "./state.js";
+import { inTurn } from "./turns.js";
 
 const targets = () => (selected().length ? selected() : [cursor()].filter(Boolean));
 
@@ -22,9 +24,10 @@ export function decide(what, some = targets(), everything = wholeList()) {
       status: row.dataset.status,
       sampled: "sampled" in row.dataset,
     }));
-    await send("decide", { ...what, shown, everything }, query);
-    await redraw(ids(everything ? rows() : some.filter((row) => row.isConnected)));
-    emit("decided");
+    const { message } = await send("decide", { ...what, shown, everything }, query);
+    say(message, everything || some.length > 1 ? "" : "unseen");
+    await redraw(everything ? rows() : some);
+    emit("changed");
   });
 }
 

@@ -18,14 +18,17 @@ export function parse(html) {
   return template.content;
 }
 
-/** Give `old` the children of `fresh`, replacing only those that differ. */
+/** Make the children of `old` like those of `fresh`. Elements stay if they can, and so do clicks on them. */
 export function patch(old, fresh) {
   const children = [...fresh.childNodes];
   if (old.childNodes.length !== children.length) return old.replaceChildren(...children);
   return [...old.childNodes].forEach((child, position) => {
-    if (child.isEqualNode(children[position])) return;
-    if (child.cloneNode().isEqualNode(children[position].cloneNode())) patch(child, children[position]);
-    else child.replaceWith(children[position]);
+    const wanted = children[position];
+    if (child.isEqualNode(wanted)) return;
+    if (!child.tagName || child.tagName !== wanted.tagName || child.id !== wanted.id) return child.replaceWith(wanted);
+    for (const name of child.getAttributeNames()) if (!wanted.hasAttribute(name)) child.removeAttribute(name);
+    for (const { name, value } of wanted.attributes) child.setAttribute(name, value);
+    patch(child, wanted);
   });
 }
 
@@ -36,10 +39,12 @@ export const hear = (type, handle) =>
 /** Run `action` once calls to the returned function have paused. */
 export function settled(action, milliseconds) {
   let timer;
-  return (...values) => {
-    clearTimeout(timer);
+  const cancel = () => clearTimeout(timer);
+  const call = (...values) => {
+    cancel();
     timer = setTimeout(action, milliseconds, ...values);
   };
+  return Object.assign(call, { cancel });
 }
 
 /** Wrap a loader so that a slow, older call can never overwrite a newer one. */

@@ -36,7 +36,7 @@ const IN_LIST = {
 };
 
 function actionFor({ key, target, ctrlKey, metaKey, shiftKey, altKey }) {
-  if (altKey || one("dialog[open]") || target.matches("input:not([type=checkbox]), textarea")) return null;
+  if (altKey || one("dialog[open]") || target.matches("input:not([type=checkbox]), textarea, [inert] *")) return null;
   const name = key.length === 1 ? key.toLowerCase() : key;
   if (ctrlKey || metaKey) return { z: ANYWHERE[shiftKey ? "y" : "z"], y: ANYWHERE.y }[name];
   if (target.matches("select") || (name === "Enter" && target.matches("a, button, summary"))) return null;

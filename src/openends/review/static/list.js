@@ -9,9 +9,8 @@ let everything = false;
 let anchor = null;
 
 export const rows = () => all(".answer");
-export const row = (id) => one(`#answer-${id}`);
 export const cursor = () => one(".answer.cursor");
-export const ids = (some) => some.map((each) => each.dataset.id);
+const ids = (some) => some.map((each) => each.dataset.id).join();
 export const selected = () => all(".answer.selected");
 export const wholeList = () => everything;
 export const isQueue = () => ["queue", "sample"].includes(view());
@@ -39,34 +38,36 @@ export function move(steps) {
   moveTo(rows()[rows().indexOf(cursor()) + (inside ? steps : 0)]);
 }
 
-/** Redraw these rows as the study now has them. Returns those whose coding differs. */
-export async function redraw(wanted) {
-  if (!wanted.length) return [];
-  const content = await markup("rows", here({ ids: wanted.join() }));
-  return all(".answer", content).flatMap((fresh) => {
-    const old = row(fresh.dataset.id);
-    if (!old) return [];
-    const differs = ["codes", "status", "confirmed"].some((name) => old.dataset[name] !== fresh.dataset[name]);
+/** Redraw these rows as the study now has them. Returns those on which the decision differs. */
+export async function redraw(some) {
+  if (!some.length) return [];
+  const content = await markup("rows", here({ ids: ids(some) }));
+  const decision = ({ dataset }) => dataset.confirmed === "true" && dataset.status + dataset.codes;
+  return some.filter((old) => {
+    const fresh = content.getElementById(old.id);
+    if (!fresh) return false;
+    const differs = decision(old) !== decision(fresh);
     const focused = old.contains(document.activeElement);
     one(".pick", fresh).checked = one(".pick", old).checked;
     Object.assign(old.dataset, fresh.dataset);
     old.replaceChildren(...fresh.childNodes);
     if (focused) old.focus({ preventScroll: true });
-    return differs ? [old] : [];
+    return differs;
   });
 }
 
 async function extend() {
   const end = one("#more");
-  if (!end || end.ariaBusy === "true") return;
+  if (!end || end.ariaBusy === "true" || end.closest("[inert]")) return;
   end.ariaBusy = "true";
   try {
-    const content = await markup("rows", here({ skip: ids(rows()).join() }));
+    const content = await markup("rows", here({ skip: ids(rows()) }));
     if (!end.isConnected) return;
     for (const box of all(".pick", content)) box.checked = everything;
     one("#rows").append(...all(".answer", content));
     countSelection();
     if (!one("#more", content)) end.remove();
+    watchEnd();
   } finally {
     end.ariaBusy = "false";
   }
@@ -89,16 +90,20 @@ export function selectAll(wanted) {
   countSelection();
 }
 
-const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && extend(), {
+const nearEnd = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && extend(), {
   root: one("#view"),
   rootMargin: "400px",
 });
 
+function watchEnd() {
+  nearEnd.disconnect();
+  if (one("#more")) nearEnd.observe(one("#more"));
+}
+
 hear("arrived", () => {
   selectAll(false);
   anchor = null;
-  nearEnd.disconnect();
-  if (one("#more")) nearEnd.observe(one("#more"));
+  watchEnd();
   if (rows().length) (isQueue() ? moveTo : point)(rows()[0]);
 });
 on("focusin", ".answer", point);

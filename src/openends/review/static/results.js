@@ -1,16 +1,17 @@
 // The results: what they show, and downloads.
-import { change, inTurn } from "./changes.js";
+import { change } from "./changes.js";
 import { all, busy, on } from "./dom.js";
 import { say } from "./notices.js";
 import { request } from "./server.js";
+import { saved } from "./turns.js";
 
 /** The file is fetched first, so that a slow download shows it and a failed one says why. */
 async function download(kind) {
   const options = all("#handover :checked").map((box) => box.value);
-  const response = await request(`download/${kind}?${options.join("&")}`);
+  const { headers, body } = await request(`download/${kind}?${options.join("&")}`);
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(await response.blob());
-  link.download = decodeURIComponent(response.headers.get("Content-Disposition").split("UTF-8''")[1]);
+  link.href = URL.createObjectURL(new Blob([body]));
+  link.download = decodeURIComponent(headers.get("Content-Disposition").split("UTF-8''")[1]);
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   say(`Downloaded ${link.download}`);
@@ -25,7 +26,7 @@ on("change", ".choices :is(input, select)[name]", (field) => change("prefer", { 
 on("submit", ".choices", (_, event) => event.preventDefault());
 // A download waits for the changes before it, such as a title that has just been typed.
 on("click", "[data-download]", (button) => {
-  if (button.ariaBusy !== "true") busy(button, inTurn(() => {}).then(() => download(button.dataset.download)));
+  if (button.ariaBusy !== "true") busy(button, saved().then(() => download(button.dataset.download)));
 });
 on("click", "body", (_, { target }) => {
   for (const menu of all(".menu[open]")) menu.open = menu.contains(target);

@@ -3,26 +3,27 @@ import { one, parse } from "./dom.js";
 
 export class Refusal extends Error {}
 
-export async function request(path, options) {
-  const response = await fetch(path, options).catch(() => null);
-  const stopped = !response || response.status === 403;
-  one("#stopped").hidden = !stopped;
-  if (stopped) {
-    throw new Refusal(options ? "That was not saved: openends has stopped." : "");
-  }
-  if (!response.ok) throw new Refusal(await response.text());
-  return response;
+const text = ({ body }) => new TextDecoder().decode(body);
+
+async function receive(response) {
+  const { ok, status, headers } = response;
+  return { ok, status, headers, body: await response.arrayBuffer() };
 }
 
-export const markup = async (path, query = "") =>
-  parse(await (await request(`${path}?${query}`)).text());
+export async function request(path, options) {
+  const reply = await fetch(path, options).then(receive).catch(() => null);
+  const stopped = !reply || reply.status === 403;
+  one("#stopped").hidden = !stopped;
+  if (stopped) throw new Refusal(options ? "That was not saved: openends has stopped." : "");
+  if (!reply.ok) throw new Refusal(text(reply));
+  return reply;
+}
 
-export const read = async (path) => (await request(path)).json();
+export const markup = async (path, query = "") => parse(text(await request(`${path}?${query}`)));
 
-export async function post(path, values) {
-  const content =
-    values instanceof FormData
-      ? { body: values }
-      : { body: JSON.stringify(values), headers: { "Content-Type": "application/json" } };
-  return (await request(path, { method: "POST", ...content })).json();
+export const read = async (path, options) => JSON.parse(text(await request(path, options)));
+
+export function post(path, values) {
+  if (values instanceof FormData) return read(path, { method: "POST", body: values });
+  return read(path, { method: "POST", body: JSON.stringify(values), headers: { "Content-Type": "application/json" } });
 }

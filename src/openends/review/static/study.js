@@ -1,46 +1,35 @@
 // The study page: which parts are drawn again after what.
-import { watch } from "./changes.js";
-import { drawCodebook, numbers } from "./codebook.js";
+import { drawCodebook } from "./codebook.js";
 import { hear, newest, on, one } from "./dom.js";
 import "./keys.js";
-import { ids, isQueue, moveTo, redraw, rows } from "./list.js";
-import { enter, go, here, showOutcome } from "./place.js";
+import { isQueue } from "./list.js";
+import { here, show, showOutcome } from "./place.js";
 import "./results.js";
 import { markup } from "./server.js";
+import { watch } from "./state.js";
 
+const stale = one("#stale");
 const loadAccuracy = newest(() => markup("accuracy", here()));
 
 function drawCounts() {
   if (one("#accuracy")) loadAccuracy((content) => one("#accuracy")?.replaceChildren(content));
-  return drawCodebook();
+  drawCodebook();
 }
 
-hear("arrived", () => {
-  one("#stale").hidden = true;
-  drawCounts();
-});
-hear("decided", drawCounts);
-
-hear("changed", async ({ action, show: place }) => {
-  const before = numbers();
-  await drawCounts();
-  const sameCodes = !place && numbers() === before;
-  const sameHeading = ["undo", "redo"].includes(action) || !(here().has("code") || here().has("net"));
-  if (isQueue() || (rows().length && sameCodes && sameHeading)) {
-    const [first] = await redraw(ids(rows()));
-    if (action === "undo") moveTo(first);
-  } else if (place) go(place);
-  else showOutcome();
-});
+hear("leaving", () => (stale.hidden = true));
+hear("arrived", drawCounts);
+hear("changed", drawCounts);
 
 // Counts follow at once. The list waits until the analyst asks.
 hear("outdated", (news) => {
   drawCounts();
-  if (!news && (isQueue() || !one("#stale").hidden)) return;
-  one("#stale span").textContent = news || "The coder has learned from your decisions.";
-  one("#stale").hidden = false;
+  if (!news && (isQueue() || !stale.hidden)) return;
+  one("span", stale).textContent = news || "The coder has learned from your decisions.";
+  stale.hidden = false;
 });
 on("click", "#stale button", showOutcome);
 
-enter();
-watch();
+// The study's revision is noted first, so that no change after the first view goes unnoticed.
+await watch();
+show();
+if (isQueue()) drawCodebook(); // The queue waits for the coder to load.

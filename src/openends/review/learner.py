@@ -1,0 +1,52 @@
+"""Has the coder catch up with a person's decisions, in a thread of its own."""
+
+from __future__ import annotations
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from openends.review.problems import explain
+from openends.survey import Study
+
+PAUSE = 0.2
+"""Seconds from a decision to relearning, in which the page redraws undisturbed."""
+
+
+class Learner:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.doing = ""
+        """What the page says about the work in hand: loading, learning or nothing."""
+        self.problem = ""
+        self._loaded: set[str] = set()
+        self._waiting: set[str] = set()
+        self._thread = ThreadPoolExecutor(1)
+
+    def attend(self, question: str) -> None:
+        """Load the question's coder, and relearn if it is behind. Returns at once."""
+        if question not in self._waiting:
+            self._waiting.add(question)
+            with suppress(RuntimeError):  # It has been stopped.
+                self._thread.submit(self._catch_up, question)
+
+    def stop(self) -> None:
+        """Wait for the work in hand, and take no more."""
+        self._thread.shutdown(cancel_futures=True)
+
+    def _catch_up(self, question: str) -> None:
+        time.sleep(PAUSE)
+        self._waiting.discard(question)
+        try:
+            if question not in self._loaded:
+                self.doing = "loading"
+                self.study.warm(question)
+                self._loaded.add(question)
+            if self.study.stale(question):
+                self.doing = "learning"
+                if not self.study.relearn(question):
+                    self.attend(question)
+            self.problem = ""
+        except Exception as error:
+            self.problem = f"Decisions are saved, but the coder cannot learn. {explain(error)}"
+        self.doing = ""
