@@ -14,3 +14,8 @@ def on_first_use(package: str, **modules: list[str]) -> Callable[[str], object]:
         raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
     return find
+
+
+def is_dask(value: object) -> bool:
+    """Told without importing Dask."""
+    return hasattr(value, "map_partitions")

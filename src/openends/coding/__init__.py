@@ -3,17 +3,10 @@
 from typing import TYPE_CHECKING
 
 from openends.coding.codebook import Code, Codebook
+from openends.lazy import on_first_use
 
 if TYPE_CHECKING:
     from openends.coding.coder import Coder
 
 __all__ = ["Code", "Codebook", "Coder"]
-
-
-def __getattr__(name: str) -> object:
-    """Load the numerical libraries only for those who code."""
-    if name != "Coder":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from openends.coding.coder import Coder
-
-    return Coder
+__getattr__ = on_first_use(__name__, coder=["Coder"])

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from openends.compiled import kernel
+from openends.compiled import kernel, spans
 from openends.text.vectors import Vectors, unit_rows
 
 Indices = NDArray[np.integer]
@@ -11,6 +11,7 @@ Floats = NDArray[np.floating]
 Flags = NDArray[np.bool_]
 
 GRID = 2048
+PIECE = 1024  # Rows at a time, where all at once would take a copy of them.
 
 
 def snap(rows: Floats) -> Vectors:
@@ -26,6 +27,15 @@ def snap(rows: Floats) -> Vectors:
 def directions(rows: ArrayLike) -> Vectors:
     """The rows at length 1, snapped."""
     return snap(unit_rows(rows))
+
+
+def moments(vectors: Vectors, weights: Floats) -> Floats:
+    """The weighted sum of each row's outer product with itself."""
+    total = np.zeros((vectors.shape[1],) * 2)
+    for part in spans(len(vectors), PIECE):
+        scaled = vectors[part] * np.sqrt(weights[part, None])
+        total += scaled.T @ scaled
+    return total
 
 
 def highest(values: Floats, bounds: Indices, rows: Indices | None = None) -> Vectors:

@@ -10,7 +10,7 @@ import numpy as np
 
 from openends.text.vectors import Vectors
 
-CHUNK = 4096  # Items encoded between two writes.
+CHUNK = 2048  # Items encoded between two writes.
 
 
 class VectorCache:
@@ -20,34 +20,33 @@ class VectorCache:
         self.path = path
         self.model = model
 
-    def through(
-        self, keys: Sequence[str], encode: Callable[[list[int]], list[Vectors]]
-    ) -> list[Vectors]:
-        """One array for each key: stored, or else from `encode(positions)`. Snapped rows only."""
+    def through(self, keys: Sequence[str], encode: Callable[[list[int]], list[Vectors]]) -> Vectors:
+        """Each key's rows: stored, or else from `encode(positions)`. They must be snapped."""
         names = [self._name(key) for key in keys]
         found = self._load(names)
         missing = [position for position, name in enumerate(names) if name not in found]
         for start in range(0, len(missing), CHUNK):
             positions = missing[start : start + CHUNK]
-            fresh = dict(zip((names[i] for i in positions), encode(positions), strict=True))
+            halves = (rows.astype("<f2") for rows in encode(positions))
+            fresh = dict(zip((names[i] for i in positions), halves, strict=True))
             self._store(fresh)
             found |= fresh
-        return [found[name] for name in names]
+        return np.concatenate([found[name] for name in names], dtype=np.float32)
 
     def _name(self, key: str) -> bytes:
         named = f"{self.model}\0{key}".encode(errors="surrogatepass")
         return hashlib.blake2b(named, digest_size=16).digest()
 
-    def _load(self, names: list[bytes]) -> dict[bytes, Vectors]:
+    def _load(self, names: list[bytes]) -> dict[bytes, np.ndarray]:
         found = {}
         with suppress(sqlite3.Error), closing(self._connect()) as file:
             for name in names:
                 for rows, data in file.execute("SELECT rows, data FROM v WHERE name = ?", [name]):
-                    found[name] = np.frombuffer(data, "<f2").reshape(rows, -1).astype(np.float32)
+                    found[name] = np.frombuffer(data, "<f2").reshape(rows, -1)
         return found
 
-    def _store(self, fresh: dict[bytes, Vectors]) -> None:
-        items = [(name, len(rows), rows.astype("<f2").tobytes()) for name, rows in fresh.items()]
+    def _store(self, fresh: dict[bytes, np.ndarray]) -> None:
+        items = [(name, len(rows), rows.tobytes()) for name, rows in fresh.items()]
         with suppress(sqlite3.Error), closing(self._connect()) as file, file:
             file.executemany("INSERT OR REPLACE INTO v VALUES (?, ?, ?)", items)
 

@@ -3,38 +3,34 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 
 from openends.coding import drafting, partitioned, storage, teaching
 from openends.coding.arrays import Flags, Floats, Indices, directions, highest
 from openends.coding.checking import most_telling
 from openends.coding.codebook import Code, Codebook
 from openends.coding.corpus import Answers, Corpus, corpus_of
-from openends.coding.engines import ENGINES
 from openends.coding.model import Coding, Model
 from openends.coding.profile import Profiler
 from openends.coding.reader import Reader
+from openends.coding.settings import Settings
 from openends.coding.space import Sample, Space
 from openends.coding.student import LESSONS, Student
 from openends.coding.teaching import Examples
 from openends.coding.tone import Tone
 from openends.compiled import serial_blas
-from openends.hashing.minhash import is_dask
+from openends.lazy import is_dask
 from openends.text import TfidfEncoder, choose_encoder, load_encoder
 
-MOST_CODES = 500
 CANDIDATES = 2000  # The most doubtful answers, among which `to_check` chooses.
 
 
-class Coder(BaseEstimator):
+class Coder(Settings):
     """Gives each answer none, one or several codes.
 
     Parameters
@@ -72,35 +68,15 @@ class Coder(BaseEstimator):
     [[True, False], [True, True], [False, False]]
     """
 
-    def __init__(
-        self,
-        n_codes: int | None = None,
-        codebook: Codebook | Iterable[str] | None = None,
-        question: str | None = None,
-        encoder: Any = None,
-        overlap: float | None = None,
-        outliers: float | None = None,
-        engine: Any = None,
-        cache: str | os.PathLike[str] | None = None,
-        random_state: int = 0,
-    ) -> None:
-        self.n_codes = n_codes
-        self.codebook = codebook
-        self.question = question
-        self.encoder = encoder
-        self.overlap = overlap
-        self.outliers = outliers
-        self.engine = engine
-        self.cache = cache
-        self.random_state = random_state
-
     @serial_blas()
     def fit(self, answers: Answers, examples: Examples | None = None) -> Coder:
         """Learn the codes. `examples` has, per answer, its codes or None if nobody coded it."""
-        self._check_settings()
+        self._check()
         corpus = partitioned.head(answers, examples) if is_dask(answers) else corpus_of(answers)
         coded = teaching.listed(examples, len(corpus))
-        codebook = self._given_codebook(coded)
+        codebook = self._given_codebook()
+        if codebook is None and any(coded.values()):
+            codebook = teaching.codebook_from(coded)
         reader = self._new_reader(corpus, codebook)
         block = corpus.sample(reader)
         sample = Sample.of(block, Space.of(block), self.question)
@@ -109,7 +85,7 @@ class Coder(BaseEstimator):
             model = teaching.with_codes(model, codebook, sample, reader)
         elif corpus.size:
             themes, groups = drafting.find_themes(
-                sample, self.n_codes, self._engine, self.random_state
+                sample, self.n_codes, self.engine, self.random_state
             )
             model = replace(model.then(themes), codebook=drafting.draft(sample, groups, reader))
         if model.steps and corpus.size and (self.overlap, self.outliers) != (None, None):
@@ -208,14 +184,14 @@ class Coder(BaseEstimator):
     def stability(self, answers: Answers) -> float:
         """Discover codes in two random halves, code both with each, and give the matched F1."""
         sample = self._sample(corpus_of(answers))
-        return drafting.stability(sample, self.n_codes, self._engine, self.random_state)
+        return drafting.stability(sample, self.n_codes, self.engine, self.random_state)
 
     def save(self, path: storage.Target) -> None:
         """Write the fitted coder. The file holds quotes and words from the answers."""
         model, encoder = self._fitted, self._reader.encoder
         settings = {
             name: value
-            for name, value in self.get_params(deep=False).items()
+            for name, value in self.get_params().items()
             if isinstance(value, str | float | Integral) and name not in ("cache", "encoder")
         }
         state = encoder.state() if isinstance(encoder, TfidfEncoder) else encoder.name
@@ -247,7 +223,6 @@ class Coder(BaseEstimator):
 
     @property
     def model_name_(self) -> str:
-        check_is_fitted(self)
         return getattr(self._reader.encoder, "model_name", "a custom encoder")
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -255,12 +230,11 @@ class Coder(BaseEstimator):
 
     @property
     def _fitted(self) -> Model:
-        check_is_fitted(self, msg="This coder has no codes yet. Call fit(answers) first.")
-        return self._model
+        if not self.__sklearn_is_fitted__():
+            from sklearn.exceptions import NotFittedError
 
-    @property
-    def _engine(self) -> Any:
-        return ENGINES[0] if self.engine is None else self.engine
+            raise NotFittedError("This coder has no codes yet. Call fit(answers) first.")
+        return self._model
 
     def _with(self, model: Model) -> Coder:
         coder = copy(self)
@@ -273,35 +247,9 @@ class Coder(BaseEstimator):
         block = corpus.sample(self._reader, None if among is None else among[among < corpus.voices])
         return Sample.of(block, self._fitted.space, self.question)
 
-    def _given_codebook(self, coded: dict[int, teaching.Names]) -> Codebook | None:
-        if self.codebook is None:
-            return teaching.codebook_from(coded) if any(coded.values()) else None
-        if isinstance(self.codebook, str | os.PathLike):
-            raise ValueError("codebook must be a list of labels or a Codebook, not a file's name.")
-        given = self.codebook
-        codebook = given if isinstance(given, Codebook) else Codebook.from_labels(map(str, given))
-        if not 0 < len(codebook) <= MOST_CODES:
-            raise ValueError(f"The codebook has {len(codebook)} codes. Give 1 to {MOST_CODES}.")
-        return codebook
-
     def _new_reader(self, corpus: Corpus, codebook: Codebook | None) -> Reader:
         texts = corpus.texts[: min(corpus.voices, 20_000)]
         encoder = load_encoder(choose_encoder(texts) if self.encoder is None else self.encoder)
         if isinstance(encoder, TfidfEncoder):
             encoder = copy(encoder).fit([*texts, *(codebook.labels if codebook else ())])
         return Reader(encoder, self.cache)
-
-    def _check_settings(self) -> None:
-        count = self.n_codes
-        if count is not None and not (isinstance(count, Integral) and 0 < count <= MOST_CODES):
-            raise ValueError(
-                f"The number of codes (n_codes) must be from 1 to {MOST_CODES}, not {count!r}."
-            )
-        if count is not None and self.codebook is not None:
-            raise ValueError("Give a number of codes to discover or a codebook, not both.")
-        if self.overlap is not None and not self.overlap >= 0:
-            raise ValueError(f"overlap must be 0 or more, not {self.overlap!r}.")
-        if self.outliers is not None and not 0 <= self.outliers < 1:
-            raise ValueError(f"outliers must be a share from 0 up to 1, not {self.outliers!r}.")
-        if isinstance(self.engine, str) and self.engine not in ENGINES:
-            raise ValueError(f"engine must be one of {', '.join(ENGINES)}, not {self.engine!r}.")

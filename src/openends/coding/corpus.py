@@ -32,11 +32,13 @@ class Corpus:
     """
 
     def __init__(self, answers: Iterable[object], times: Iterable[int] | None = None) -> None:
-        """With `times`, the answers are distinct, and each was given that many times."""
+        """With `times`, each answer stands for that many people."""
         if isinstance(answers, str | bytes) or getattr(answers, "ndim", 1) != 1:
             raise ValueError("Pass the answers as a list or a column, with one text per row.")
         given = [answer if type(answer) is str else as_text(answer) for answer in answers]
-        counts = Counter(given if times is None else dict(zip(given, times, strict=True)))
+        counts = Counter(given if times is None else ())
+        for text, count in () if times is None else zip(given, times, strict=True):
+            counts[text] += count
         states = {text: state for text in counts if (state := non_answer(text))}
         said = sorted(text for text in counts if text not in states)
         marks = np.array([_mark(text) for text in said], np.uint64)

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from openends import progress
-from openends.coding.arrays import Flags, Floats, directions
+from openends.coding.arrays import PIECE, Flags, Floats, Indices, directions, moments
 from openends.coding.engines import cluster
 from openends.coding.space import Sample
 from openends.compiled import in_threads, spans
-from openends.text.vectors import Vectors, unit_rows
+from openends.text.vectors import Vectors, normalize, unit_rows
 
 DIMENSIONS = 96
 LEXICAL = 0.6  # How much a clause's words, read alone, count beside the clause in context.
@@ -37,10 +37,7 @@ def discover(
     rows = np.flatnonzero(np.ones(len(sample.weights)) if clauses is None else clauses)
     weights = sample.weights[rows]
     words = _weighted(sample.block.words, sample.content)[rows]
-    lexical = unit_rows(words @ sample.space.words(sample.block))
-    lexical = unit_rows(lexical - weights @ lexical / (weights.sum() + 1))
-    mixed = sample.vectors[rows] + LEXICAL * lexical
-    vectors = _principal(_without(mixed, sample.subject), weights)
+    vectors = _principal(_mixed(sample, rows, words), weights, sample.subject)
     graph = _neighbours(vectors)
     smooth = directions(graph @ (graph @ vectors))  # Averaging twice draws each theme together.
 
@@ -106,15 +103,23 @@ def _weighted(words: sparse.csr_array, content: Flags) -> sparse.csr_array:
     return words @ sparse.diags_array(weights.astype(np.float32))
 
 
-def _without(vectors: Vectors, subject: Vectors) -> Vectors:
-    """Repeating the question's words is no theme."""
-    axes = np.linalg.qr(subject.T).Q
-    return vectors - vectors @ axes @ axes.T
+def _mixed(sample: Sample, rows: Indices, words: sparse.csr_array) -> Vectors:
+    """Each clause in its context, plus its words read alone."""
+    weights, mixed = sample.weights[rows], words @ sample.space.words(sample.block)
+    normalize(mixed)
+    mixed -= weights @ mixed / (weights.sum() + 1)
+    normalize(mixed)
+    for part in spans(len(rows), PIECE):
+        mixed[part] = sample.vectors[rows[part]] + LEXICAL * mixed[part]
+    return mixed
 
 
-def _principal(vectors: Vectors, weights: Floats) -> Vectors:
-    axes = np.linalg.eigh(((vectors.T * weights) @ vectors).astype(float))[1][:, -DIMENSIONS:]
-    return directions(vectors @ axes)
+def _principal(vectors: Vectors, weights: Floats, subject: Vectors) -> Vectors:
+    """Along the main axes, less the subject's: repeating the question's words is no theme."""
+    echoes = np.linalg.qr(subject.T).Q
+    rest = np.eye(len(echoes)) - echoes @ echoes.T
+    axes = np.linalg.eigh(rest @ moments(vectors, weights) @ rest)[1][:, -DIMENSIONS:]
+    return directions(vectors @ (rest @ axes).astype(np.float32))
 
 
 def _neighbours(vectors: Vectors) -> sparse.csr_array:
@@ -125,5 +130,5 @@ def _neighbours(vectors: Vectors) -> sparse.csr_array:
     def nearest(part: slice) -> np.ndarray:
         return np.argpartition(vectors[part] @ vectors.T, -k, axis=1)[:, -k:].copy()
 
-    columns = np.concatenate(in_threads(nearest, spans(n, 256))).ravel()
+    columns = np.concatenate(in_threads(nearest, spans(n, 128))).ravel()
     return sparse.csr_array((np.ones(n * k, np.float32), columns, np.arange(n + 1) * k), (n, n))

@@ -22,6 +22,11 @@ def cluster(
     engine: Any, vectors: Vectors, words: sparse.csr_array, weights: Floats, k: int, seed: int
 ) -> Groups:
     """Groups, none empty, by vectors or, for NMF and co-clusterers, by words."""
+    if engine in (None, "kmedoids"):
+        from openends.cluster.medoid_solver import plain_kmedoids
+
+        members = plain_kmedoids(vectors, weights, k, "cosine", seed)
+        return Groups(members[:, members.any(0)])
     from sklearn.base import BiclusterMixin, clone
     from sklearn.utils import get_tags
     from sklearn.utils.validation import has_fit_parameter
@@ -48,6 +53,4 @@ def _named(name: str) -> Any:
         return OverlappingPatternSearch(BlockValueDecomposition())
     from openends import cluster
 
-    if name == "kmedoids":
-        return cluster.NEOKMedoids(metric="cosine", n_init=1)
     return cluster.NEOKMeans() if name == "kmeans" else cluster.OverlappingNMF(alpha=0.0, beta=0.0)

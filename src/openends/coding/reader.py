@@ -79,8 +79,7 @@ class Reader:
 
         if self.cache is None or not isinstance(self.encoder, SentenceEncoder):
             return np.concatenate(reported(list(range(len(keys)))))
-        cache = VectorCache(self.cache, self.encoder.fingerprint)
-        return np.concatenate(cache.through(keys, reported))
+        return VectorCache(self.cache, self.encoder.fingerprint).through(keys, reported)
 
 
 def _lower(text: str) -> str:

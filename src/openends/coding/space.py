@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from openends.coding.arrays import Flags, Floats, directions, highest, snap
+from openends.coding.arrays import Flags, Floats, directions, highest, moments, snap
 from openends.coding.block import Block
 from openends.text import function_words_of, words
-from openends.text.vectors import Vectors, unit_rows
+from openends.text.vectors import Vectors, normalize, unit_rows
 
 WORD_SHARE = 1 / 3  # Of a clause's score, the part that its best single word earns.
 RIDGE = 0.01  # Variance below which a direction is not stretched further.
@@ -27,17 +27,17 @@ class Space:
 
     @classmethod
     def of(cls, block: Block) -> Space:
-        weights = block.weights.astype(float)
+        weights = block.weights
         middle = weights @ block.vectors / max(weights.sum(), 1e-9)
         middle *= len(weights) / (len(weights) + SHRINK)
         word_middle = block.word_vectors.sum(0, float) / (len(block.word_vectors) + SHRINK)
         return cls(snap(middle), snap(word_middle))
 
     def clauses(self, block: Block) -> Vectors:
-        return unit_rows(block.vectors - self.middle)
+        return normalize(block.vectors - self.middle)
 
     def words(self, block: Block) -> Vectors:
-        return unit_rows(block.word_vectors - self.word_middle)
+        return normalize(block.word_vectors - self.word_middle)
 
     def by_clause(self, block: Block, aims: Vectors) -> Vectors:
         """Clauses × aims: the cosine of the whole clause."""
@@ -65,7 +65,7 @@ class Sample:
         self.asked = frozenset(words(question or ""))
         self.weights = block.weights
         self.vectors = space.clauses(block)
-        spread = (self.vectors.T * self.weights) @ self.vectors / max(self.weights.sum(), 1)
+        spread = moments(self.vectors, self.weights) / max(self.weights.sum(), 1)
         self.contrast = np.linalg.inv(spread + RIDGE * np.eye(len(spread)))
 
     @classmethod
@@ -88,7 +88,8 @@ class Sample:
         """The directions of the question's words that many answers repeat."""
         asked = np.array([word in self.asked for word in self.block.vocabulary], bool)
         common = self.block.words.sum(0) > max(ECHO * len(self.block), 10)
-        return self.space.words(self.block)[asked & common & self.content]
+        echoed = self.block.word_vectors[asked & common & self.content]
+        return normalize(echoed - self.space.word_middle)
 
     def telling(self, members: Flags) -> Floats:
         """Per word, from 0 to 1: how often these clauses use it, and the others do not."""

@@ -10,9 +10,10 @@ from sklearn.utils import Tags
 
 from openends.compiled import in_threads, spans
 from openends.hashing.matrix import nonnegative_csr
-from openends.hashing.minhash import CHUNK, draw_keys, is_dask, minhash
+from openends.hashing.minhash import CHUNK, draw_keys, minhash
 from openends.hashing.sets import Analyzer, as_rows, count, to_sets
 from openends.hashing.weighted import WEIGHTED_CHUNK, icws, red_green
+from openends.lazy import is_dask
 
 
 class Hasher(TransformerMixin, BaseEstimator):

@@ -12,10 +12,6 @@ EMPTY = np.uint32(2**32 - 1)  # Fills the signature of a row that holds nothing.
 CHUNK = 2048  # Rows that a thread takes at a time.
 
 
-def is_dask(X: Any) -> bool:
-    return hasattr(X, "map_partitions")
-
-
 def draw_keys(n_hashes: int, random_state: Any) -> NDArray[np.uint64]:
     """One random key for each slot. RandomState's stream is frozen, so these never change."""
     if not isinstance(random_state, np.random.RandomState):

@@ -1,7 +1,6 @@
 """A prepared model in memory."""
 
 import json
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -24,8 +23,8 @@ class Network:
             )
             self.session = runtime.open_session(folder / "model.onnx", gpu=True)
             self.inputs = [value.name for value in self.session.get_inputs()]
-            if "words" in self.inputs:
-                self.words = np.load(folder / "words.npy", mmap_mode="r")
+            self.folder = folder
+            self.width = self.states(np.zeros((1, 2), np.int64), self.words()).shape[-1]
         except Exception as error:  # ONNX Runtime's errors have no common base.
             raise OSError(
                 f"Cannot load the model in {folder} ({type(error).__name__}). "
@@ -35,14 +34,15 @@ class Network:
         self.batch_tokens = 1 if settings["alone"] else GPU_TOKENS if on_gpu else CPU_TOKENS
         self.pooling = settings["pooling"]
 
-    @cached_property
-    def width(self) -> int:
-        return self.states(np.zeros((1, 2), np.int64)).shape[-1]
+    def words(self) -> NDArray[np.float16] | None:
+        """The tokens' vectors, if they are outside the graph. What is read stays in memory only
+        as long as the result is held."""
+        return np.load(self.folder / "words.npy", "r") if "words" in self.inputs else None
 
-    def states(self, tokens: NDArray[np.int64]) -> Vectors:
+    def states(self, tokens: NDArray[np.int64], words: NDArray[np.float16] | None) -> Vectors:
         """From texts × tokens to texts × tokens × channels."""
-        if "words" in self.inputs:
-            feed = {"words": self.words[tokens].astype(np.float32)}
+        if words is not None:
+            feed = {"words": words[tokens].astype(np.float32)}
         else:
             known = {"input_ids": tokens, "attention_mask": np.ones_like(tokens)}
             feed = {name: known.get(name, np.zeros_like(tokens)) for name in self.inputs}

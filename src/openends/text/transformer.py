@@ -90,12 +90,12 @@ def _run(network: Network, texts: list[str], whole: bool) -> Iterator[tuple[list
     """Batches of windows with their states. Each core runs one batch, a few ahead of the caller."""
     threads, done, total = runtime.cores(), 0.0, len(texts)
     running: deque[tuple[list[Window], Future[Vectors]]] = deque()
-    batches = _batches(network, texts, whole)
+    batches, words = _batches(network, texts, whole), network.words()
     with ThreadPoolExecutor(threads) as pool:
         while True:
             while len(running) < 4 * threads and (batch := next(batches, None)):
                 tokens = np.array([window.tokens for window in batch], np.int64)
-                running.append((batch, pool.submit(network.states, tokens)))
+                running.append((batch, pool.submit(network.states, tokens, words)))
             if not running:
                 return
             batch, states = running.popleft()
