@@ -202,3 +202,15 @@ def test_a_real_export_needs_no_option(data):
     coded = read("r_community_2019_es-coded/coded.csv")
     assert result.exit_code == 0
     assert set(coded["question"].value_counts()) == {338}
+
+
+def test_coding_a_text_file_loads_only_what_it_needs():
+    pasted = "As a valued customer I find that the overall price of the service is rather too high"
+    pd.DataFrame({"why": [*VARIED, pasted, f"{pasted} now"]}).to_csv("in.csv", index=False)
+    script = (
+        "import sys; from openends.cli import main;"
+        "main(['code', 'in.csv'], standalone_mode=False); print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    heavy = {"sklearn", "scipy.stats", "duckdb", "pyreadstat", "xlsxwriter", "python_calamine"}
+    assert "openends.report" in loaded and not heavy & loaded

@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -180,6 +182,26 @@ def test_parquet_and_data_frames(tmp_path):
     expected = [[str(2**60), "7", "NA", "a"], ["2", "", "", ""]]
     assert cells(tmp_path / "survey.parquet")[1:] == expected
     assert Export.from_frame(frame).table.to_numpy().tolist() == expected
+
+
+def test_parquet_columns_of_any_type_read_as_a_person_would_type_them(tmp_path):
+    days = [datetime.datetime(2024, 3, 1), datetime.datetime(2024, 3, 1, 10, 0, 10), None]
+    table = pa.table(
+        {
+            "when": days,
+            "large": [12345678901.0, 0.25, float("nan")],
+            "member": [True, False, None],
+            "bytes": ["café".encode(), b"\xff", None],
+            "list": [[1, 2], [], None],
+            "empty": [None] * 3,
+        }
+    )
+    pq.write_table(table, tmp_path / "survey.parquet")
+    assert cells(tmp_path / "survey.parquet")[1:] == [
+        ["2024-03-01", "12345678901", "TRUE", "café", "[1, 2]", ""],
+        ["2024-03-01 10:00:10", "0.25", "FALSE", "\ufffd", "[]", ""],
+        [""] * 6,
+    ]
 
 
 def test_spss(tmp_path):

@@ -1,5 +1,7 @@
 """The `openends` command, and what all of its subcommands share."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -24,17 +26,21 @@ class OneLineErrors(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Code open-ended survey answers on this machine. Start with: openends code FILE"""
+    # Arrow's own allocator holds on to memory that the coder could use.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
 @contextmanager
 def progress_bar() -> Iterator[None]:
     """Show the running step on standard error, when that is a terminal."""
+    if not sys.stderr.isatty():
+        yield
+        return
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=None)
 
         def show(step: str, done: int, total: int) -> None:

@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 
 from openends.survey import limits
 from openends.survey.delimited import is_list, text_columns
-from openends.survey.gathering import TEXT, gather
-from openends.survey.workbooks import as_text, sheet_rows
+from openends.survey.gathering import TEXT, as_text, column_as_text, gather
 
 
 @dataclass(frozen=True)
@@ -57,6 +56,8 @@ def read_grid(
     elif start.startswith((b"$FL2", b"$FL3")):
         grid = _read_spss(path, encoding)
     elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        from openends.survey.workbooks import sheet_rows
+
         grid = Grid(gather(path, sheet_rows(path, sheet, prefer)))
     else:
         columns = text_columns(path, encoding)
@@ -94,20 +95,9 @@ def _read_parquet(path: Path) -> Grid:
                 batches.append(batch)
                 limits.check(path, "bytes when unpacked", size := size + batch.nbytes)
             table = pa.Table.from_batches(batches, file.schema_arrow)
-        return Grid([_column_as_text(column) for column in table.columns], table.column_names)
+        return Grid(list(map(column_as_text, table.columns)), table.column_names)
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"{path.name} is a damaged Parquet file. Export it again.") from error
-
-
-def _column_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    kind = column.type
-    if pa.types.is_floating(kind) or pa.types.is_temporal(kind) or pa.types.is_nested(kind):
-        return _text_column(column.to_pylist())
-    return column.cast(TEXT).fill_null("")
-
-
-def _text_column(values: list[Any]) -> pa.ChunkedArray:
-    return pa.chunked_array([[as_text(value) for value in values]], TEXT)
 
 
 def _read_spss(path: Path, encoding: str | None) -> Grid:
@@ -123,16 +113,26 @@ def _read_spss(path: Path, encoding: str | None) -> Grid:
             f"{path.name} is not an SPSS file that can be read ({error}). "
             "Export it again, or name its encoding with --encoding."
         ) from error
-    columns = []
-    for name in about.column_names:
-        cells, labels = list(values[name]), about.variable_value_labels.get(name, {})
-        is_scale = about.variable_measure.get(name) in ("ordinal", "scale")
-        if is_scale or any(as_text(cell) for cell in set(cells) - set(labels)):
-            labels = {key: _numbered(key, label) for key, label in labels.items()}
-        columns.append(_text_column([labels.get(cell, cell) for cell in cells]))
+    columns = [
+        _labelled(
+            values.pop(name),
+            about.variable_value_labels.get(name, {}),
+            is_scale=about.variable_measure.get(name) in ("ordinal", "scale"),
+        )
+        for name in about.column_names
+    ]
     numeric = (name for name, kind in about.readstat_variable_types.items() if kind != "string")
     texts = {name: text for name, text in about.column_names_to_labels.items() if text}
     return Grid(columns, about.column_names, texts, frozenset(numeric))
+
+
+def _labelled(cells: list[Any], labels: dict[Any, str], is_scale: bool) -> pa.ChunkedArray:
+    encoded = pa.array(cells, from_pandas=True).dictionary_encode()
+    values = encoded.dictionary.to_pylist()
+    if is_scale or any(as_text(value) for value in values if value not in labels):
+        labels = {value: _numbered(value, label) for value, label in labels.items()}
+    texts = pa.array([as_text(labels.get(value, value)) for value in values], TEXT)
+    return pa.chunked_array([texts.take(encoded.indices).fill_null("")])
 
 
 def _numbered(value: object, label: str) -> str:

@@ -54,6 +54,7 @@ CONTACT_VALUE = re.compile(
     re.IGNORECASE,
 )
 DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b")
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 ID_NAMES = (
     r"(?:response|respondent|resp|submission|antwort) ?id",
     r"id|uuid",
@@ -158,7 +159,7 @@ def _is_proper_name(cell: str) -> bool:
 
 def _count_words(cell: str) -> float:
     """Scripts without spaces have about a word in two characters."""
-    unspaced = len(re.findall("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]", cell))
+    unspaced = 0 if cell.isascii() else len(UNSPACED.findall(cell))
     return max(len(cell.split()), unspaced / 2)
 
 

@@ -17,9 +17,8 @@ import pyarrow.compute as pc
 
 from openends import progress
 from openends.survey.cells import Grid, read_grid
-from openends.survey.gathering import TEXT
+from openends.survey.gathering import TEXT, as_text
 from openends.survey.headers import Header, find_header, tidy, unique
-from openends.survey.workbooks import as_text
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,13 @@ class Export:
     def from_frame(cls, frame: pd.DataFrame) -> Export:
         """Take a DataFrame as an export."""
         names = unique(tidy(str(name)) for name in frame.columns)
-        table = frame.astype(object).where(frame.notna(), "").map(as_text).astype(str)
-        table = table.set_axis(names, axis="columns").reset_index(drop=True)
+        columns = (
+            cells.fillna("")
+            if cells.dtype == "str"
+            else cells.astype(object).where(cells.notna(), "").map(as_text).astype(str)
+            for _, cells in frame.reset_index(drop=True).items()
+        )
+        table = pd.DataFrame(dict(zip(names, columns, strict=True)))
         return cls(table, dict(zip(names, names, strict=True)))
 
     def column(self, name: str) -> str:

@@ -1,17 +1,49 @@
-"""Rows of any width, as columns of text."""
+"""Values of any type, and rows of any width, as columns of text."""
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from openends.survey import limits
 
 TEXT = pa.large_string()
+
+
+def as_text(value: object) -> str:
+    """A cell as a person would type it: 7 and not 7.0, and a date without its midnight."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def column_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """`as_text` for each value. Arrow does it where it would write the same."""
+    kind, types = column.type, pa.types
+    if types.is_dictionary(kind):
+        return column_as_text(column.cast(kind.value_type))
+    if types.is_string(kind) or kind == TEXT or types.is_integer(kind):
+        return column.cast(TEXT).fill_null("")
+    if types.is_timestamp(kind) and not kind.tz:
+        midnight = r"(?: 00:00:00)?(?:\.0+)?$"
+        return pc.replace_substring_regex(column.cast(TEXT), midnight, "").fill_null("")
+    if types.is_floating(kind):
+        values = pc.unique(column := column.cast(pa.float64()))
+        texts = pa.array(map(as_text, values.to_pylist()), TEXT)
+        return pa.chunked_array([texts]).take(pc.index_in(column, values))
+    return pa.chunked_array([list(map(as_text, column.to_pylist()))], TEXT)
 
 
 def gather(path: Path, rows: Iterator[list[str]]) -> list[pa.ChunkedArray]:

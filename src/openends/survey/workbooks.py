@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import re
 import zipfile
 import zlib
@@ -12,6 +11,7 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from openends.survey import limits
+from openends.survey.gathering import as_text
 
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r=["\']([A-Za-z]+)(\d+)["\'][^>/]*>')
 SHARED_CELL = re.compile(rb't=["\']s["\'][^>]*>\s*<(?:\w+:)?v>(\d+)')
@@ -35,17 +35,6 @@ def sheet_rows(path: Path, sheet: str | None = None, prefer: str = "") -> Iterat
     if fullest and fullest.height:
         for row in fullest.iter_rows():
             yield [cell if type(cell) is str else as_text(cell) for cell in row]
-
-
-def as_text(value: object) -> str:
-    """A cell as a person would type it: 7 and not 7.0, and a date without its midnight."""
-    if value is None or value != value:
-        return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return str(value).upper() if isinstance(value, bool) else str(value)
 
 
 def _candidates(path: Path, book: CalamineWorkbook, sheet: str | None, prefer: str) -> list[str]:

@@ -27,18 +27,19 @@ UNSPACED = r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2})"
 
 def find(texts: pa.Array, boxes: NDArray[np.int32]) -> NDArray[np.int32]:
     """For each distinct answer, the first of its group of near copies, or -1."""
-    parts = [_word_pairs(texts[start : start + CHUNK]) for start in range(0, len(texts), CHUNK)]
-    sizes = np.concatenate([np.zeros(0, int), *(sizes for sizes, _ in parts)])
+    parts = [_word_pairs(texts[at : at + CHUNK]) for at in range(0, len(texts) or 1, CHUNK)]
+    sizes, pairs = map(np.concatenate, zip(*parts, strict=True))
+    del parts
     long = np.flatnonzero(sizes)
     groups = np.full(len(texts) + 1, -1, np.int32)  # The empty box, -1, reads the last.
     groups[long] = long
-    if len(long) > 1:
+    long, pairs = _suspects(long, sizes, pairs)
+    if len(long):
         from scipy.sparse import csr_array
 
         from openends.hashing import near_copies
 
-        pairs, starts = np.concatenate([p for _, p in parts]), np.append(0, sizes[long].cumsum())
-        del parts
+        starts = np.append(0, sizes[long].cumsum())
         matrix = csr_array((np.ones(len(pairs), bool), pairs, starts), (len(long), COLUMNS))
         labels = near_copies(matrix, THRESHOLD)
         copied = long[labels >= 0]
@@ -49,6 +50,21 @@ def find(texts: pa.Array, boxes: NDArray[np.int32]) -> NDArray[np.int32]:
     given[1:][given[1:] == given[:-1]] = -1
     people = np.bincount(given[given >= 0], minlength=len(groups))
     return np.where(people[groups] > 1, groups, -1)[:-1]
+
+
+def _suspects(long: NDArray, sizes: NDArray, pairs: NDArray) -> tuple[NDArray, NDArray]:
+    """The texts that share enough of their pairs with others to be a near copy, with those pairs.
+
+    Most surveys have none, and so never load the search. Each round leaves fewer to share with.
+    """
+    while len(long):
+        own = ~pd.Series(pairs).duplicated(keep=False).to_numpy()
+        lengths = sizes[long]
+        kept = np.add.reduceat(own, lengths.cumsum() - lengths) <= (1 - THRESHOLD) * lengths + 1e-9
+        long, pairs = long[kept], pairs[kept.repeat(lengths)]
+        if kept.mean() > 0.9:
+            break
+    return long, pairs
 
 
 def _word_pairs(texts: pa.Array) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
