@@ -14,7 +14,6 @@ from playwright.sync_api import Page
 from study import export
 
 from openends import Study
-from openends.report import write_report
 
 # Both run in the page, so that the time to drive the browser is not counted.
 UNTIL_DRAWN = """async ([{key, on, value}, event]) => {
@@ -114,10 +113,6 @@ def main() -> None:
             [f"{counts.distinct:,} distinct answers, {len(counts.codes)} codes", "Median", "Worst"],
             rows,
         )
-        report = Path(scratch, "report.html")
-        seconds = measure.best_time(lambda: write_report(Study(folder), report))
-        size = f"{report.stat().st_size / 1000:,.0f} kB"
-        measure.table(["Writing report.html", "Size"], [(f"{seconds:.2f} s", size)])
 
 
 if __name__ == "__main__":

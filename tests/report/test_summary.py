@@ -86,13 +86,14 @@ def test_comparisons_show_the_planted_differences(study):
     compared = summarize(study).questions[0].comparisons
     marks = {row.label: [cell.mark for cell in cells] for row, cells in compared.tables[0].rows}
     assert (marks["Price"], marks["Staff"]) == (["", "B", ""], ["", "", "A"])
+    assert "Nothing" not in marks
     (south,) = compared.prevalence.charts
     assert south.effects[0].row.label == "Staff"
     assert south.effects[0].estimate == pytest.approx(100 * (40 / 64 - 11 / 67))
     (score,) = compared.score.charts
     assert (score.effects[0].row.label, score.effects[0].low > 0) == ("Staff", True)
-    for chart in (south, score):
-        assert all(0 < chart.x(one.low) <= chart.x(one.high) < 100 for one in chart.effects)
+    for found, chart in ((compared.prevalence, south), (compared.score, score)):
+        assert all(0 < found.x(one.low) <= found.x(one.high) < 100 for one in chart.effects)
 
 
 def test_the_trend_leads_with_significant_changes(two_waves):

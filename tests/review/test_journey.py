@@ -75,14 +75,17 @@ def test_the_report_fits_a_phone_and_asks_for_nothing(tab, url, study):
 
 
 def test_a_wave_is_added_in_the_browser(page, study, export, tmp_path):
-    later = pd.read_csv(export, dtype=str).head(30)
-    later.assign(id="b" + later.id).to_csv(tmp_path / "june.csv", index=False)
+    earlier = pd.read_csv(export, dtype=str)
+    later = earlier.head(30).assign(id="b" + earlier.id)
+    pd.concat([earlier, later]).to_csv(tmp_path / "june.csv", index=False)
     page.get_by_role("link", name="Results").click()
     page.get_by_role("link", name="Wave").click()
     page.wait_for_url("**/wave")
     page.locator("#export").set_input_files(tmp_path / "june.csv")
+    page.get_by_label("add only the new ones").check()
     page.get_by_role("button", name="Add the wave").click()
     page.get_by_label("Wave", exact=True).select_option("june")
+    assert study.waves[-1].rows == 30
     expected = study.answers("1", wave="june").count
     expect(page.locator("[data-test=found]")).to_contain_text(f"{expected} answers")
     page.get_by_role("link", name="Results").click()

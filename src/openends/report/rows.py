@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from openends.survey.masking import mask
-from openends.survey.tables.records import Line
+from openends.survey.tables import records
 
 Where = dict[str, Any]
 """The filter that finds the answers behind a number."""
@@ -20,8 +20,17 @@ class Row:
     where: Where
 
 
-def row_of(line: Line, masked: bool) -> Row:
+def row_of(line: records.Line, masked: bool) -> Row:
     """Discovered labels are made of respondents' words, so they are masked like quotes."""
     kind = "nested" if line.net and line.kind == "code" else line.kind
     where: Where = {"status" if line.kind == "state" else line.kind: line.key}
     return Row(mask(line.label) if masked else line.label, kind, where)
+
+
+def occurring(table: records.Table) -> list[records.Row]:
+    """Every net and code, and the states that somebody is in."""
+    return [row for row in table.rows if row.line.kind != "state" or row.cells[0].count != 0]
+
+
+def in_group(column: str, value: str) -> Where:
+    return {"wave": value} if column == "wave" else {"group": (column, value)}

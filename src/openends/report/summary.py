@@ -10,13 +10,12 @@ import numpy as np
 
 from openends.coding.codebook import Code
 from openends.report.comparisons import Comparisons, compare
-from openends.report.quotes import Quote, excerpt
+from openends.report.privacy import Privacy
+from openends.report.quotes import Quote
 from openends.report.render import plural
-from openends.report.rows import Row, Where, row_of
+from openends.report.rows import Row, Where, occurring, row_of
 from openends.survey import tables
-from openends.survey.masking import mask
 from openends.survey.methods import methods
-from openends.survey.study.records import Answer
 from openends.survey.tables.records import Table
 
 if TYPE_CHECKING:
@@ -88,30 +87,10 @@ class Summary:
     method: list[str]
 
 
-@dataclass(frozen=True)
-class Privacy:
-    """Contact details are masked unless the analyst says otherwise."""
-
-    masked: bool
-    quoted: bool
-
-    @classmethod
-    def of(cls, study: Study) -> Privacy:
-        return cls(study.preferences.get("mask", True), study.preferences.get("quotes", True))
-
-    def words(self, text: str) -> str:
-        return mask(text) if self.masked else text
-
-    def quotes(self, answers: list[Answer], code: int | None = None) -> list[Quote]:
-        return [excerpt(answer, code, self.masked) for answer in answers if self.quoted]
-
-
 def summarize(study: Study) -> Summary:
     study = study.frozen()
     names = [question.name for question in study.questions]
     method = [methods(study, name) for name in names]
-    if len(set(method)) > 1:
-        method = [f"Question {n}. {paragraph}" for n, paragraph in enumerate(method, 1)]
     if Privacy.of(study) == Privacy(masked=True, quoted=True):
         method.append(
             "Contact details in quotes are hidden where a pattern finds them. Names stay."
@@ -121,7 +100,7 @@ def summarize(study: Study) -> Summary:
         respondents=sum(wave.rows for wave in study.waves),
         waves=len(study.waves),
         questions=[summarize_question(study, name) for name in names],
-        method=list(dict.fromkeys(method)),
+        method=method,
     )
 
 
@@ -159,7 +138,7 @@ def summarize_question(study: Study, question: str) -> QuestionSummary:
             for pair in tables.pairs(study, question)[:LISTED]
         ],
         other=next((bar.count for bar in bars if bar.row.where == {"status": "other"}), 0),
-        uncoded=privacy.quotes(list(study.answers(question, status="other", limit=LISTED).answers)),
+        uncoded=privacy.quotes(study.answers(question, status="other", limit=LISTED).answers),
         proposals=[_proposal(code, privacy) for code in study.proposals(question)],
         copies=_copies(study, question, privacy),
         comparisons=compare(study, question, privacy.masked),
@@ -179,27 +158,25 @@ def _base(table: Table, waves: int) -> str:
 
 
 def _bars(study: Study, table: Table, privacy: Privacy) -> list[Bar]:
-    """One for each net and code, and for each state that occurs."""
-    responses, reliability = (
-        study.responses(table.question),
-        study.question(table.question).reliability,
-    )
-    mentions = responses.mentions()
-    codes, tones = mentions["code"].to_numpy(), mentions["tone"].to_numpy()
-    weights, size = responses.weights[mentions["row"]], responses.codebook.next_number
-    by_tone = np.bincount(3 * codes.astype(int) + tones + 1, weights, 3 * size).reshape(size, 3)
-    shares = by_tone / by_tone.sum(axis=1, keepdims=True).clip(1e-300)
+    tones, reliability = _tones(study, table.question), study.question(table.question).reliability
     bars = []
-    for row in table.rows:
+    for row in occurring(table):
         line, cell = row.line, row.cells[0]
-        if line.kind == "state" and cell.count == 0:
-            continue
         number = line.key if isinstance(line.key, int) and cell.count else None
-        negative, _, positive = (0, 0, 0) if number is None else shares[number].tolist()
+        negative, _, positive = (0, 0, 0) if number is None else tones[number]
         score = None if number is None else reliability.get(number)
         shown = row_of(line, privacy.masked)
         bars.append(Bar(shown, cell.count, cell.percent, positive, negative, score))
     return bars
+
+
+def _tones(study: Study, question: str) -> list[list[float]]:
+    """By code number, the weighted shares of negative, neutral and positive mentions."""
+    responses = study.responses(question)
+    mentions, size = responses.mentions(), responses.codebook.next_number
+    cells = 3 * mentions["code"].to_numpy(int) + mentions["tone"].to_numpy() + 1
+    sums = np.bincount(cells, responses.weights[mentions["row"]], 3 * size).reshape(size, 3)
+    return (sums / sums.sum(axis=1, keepdims=True).clip(1e-300)).tolist()
 
 
 def _theme(study: Study, question: str, bar: Bar, code: Code, privacy: Privacy) -> Theme:

@@ -6,7 +6,8 @@ from flask import Flask, Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from openends.review import changes, dialogs, results, start, views
-from openends.review.context import page, templates, workspace
+from openends.review.context import workspace
+from openends.review.pages import page, templates
 from openends.review.problems import explain
 from openends.review.workspace import Workspace
 

@@ -8,8 +8,7 @@ from flask import Blueprint, abort, request
 
 from openends.coding.codebook import Code
 from openends.report.render import plural
-from openends.review.context import conditions, learner, question, study
-from openends.review.dialogs import lines
+from openends.review.context import conditions, learner, lines, question, study
 
 routes = Blueprint("changes", __name__)
 

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from flask import Blueprint, request
 
-from openends.review.context import by_net, page, question, study
+from openends.review.context import lines, question, study
+from openends.review.pages import by_net, page
 
 routes = Blueprint("dialogs", __name__)
 
 PREVIEWED = 12
-
-
-def lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
 @routes.get("/dialog/<any(add, edit, join, merge, split, net):name>")
@@ -39,6 +36,6 @@ def preview_add() -> str:
 
 @routes.get("/preview/split")
 def preview_split() -> str:
-    query = request.args
-    parts = study().preview_split(question(), int(query["code"]), int(query["parts"]))
+    code, number = int(request.args["code"]), int(request.args["parts"])
+    parts = study().preview_split(question(), code, number, limit=PREVIEWED)
     return page("dialogs/split-preview.html", parts=parts)

@@ -12,8 +12,10 @@ from urllib.parse import quote
 from flask import Blueprint, Response, abort, request
 
 from openends.report import write_report
-from openends.report.summary import Privacy, summarize_question, title_of
-from openends.review.context import page, question, study, workspace
+from openends.report.privacy import Privacy
+from openends.report.summary import summarize_question, title_of
+from openends.review.context import question, study, workspace
+from openends.review.pages import page
 from openends.survey.handover import FORMATS, Format, export
 from openends.survey.methods import methods
 

@@ -13,7 +13,8 @@ from typing import Any
 from flask import Blueprint, request
 from werkzeug.datastructures import FileStorage
 
-from openends.review.context import page, study, workspace
+from openends.review.context import study, workspace
+from openends.review.pages import page
 from openends.survey import Study
 from openends.survey.columns import id_column, sample, weight_columns
 from openends.survey.exports import read_export
@@ -116,10 +117,11 @@ def open_study() -> dict[str, str]:
 @routes.post("/add-wave")
 def add_wave() -> dict[str, str]:
     current, path, name = study(), _uploaded(request.form["upload"]), request.form["name"]
+    new_rows = "new_rows" in request.form
 
     def add() -> Study:
         current.check_views()
-        current.add_wave(path, name.strip() or None)
+        current.add_wave(path, name.strip() or None, new_rows=new_rows)
         return current
 
     workspace().start(add)

@@ -8,7 +8,8 @@ from typing import Any, get_args
 from flask import Blueprint, request
 
 from openends.review import results
-from openends.review.context import by_net, conditions, learner, numbers, page, question, study
+from openends.review.context import conditions, learner, numbers, question, study
+from openends.review.pages import by_net, page
 from openends.survey.study.records import Answer, Order, Page
 
 routes = Blueprint("views", __name__)
@@ -63,11 +64,10 @@ def rows() -> str:
 
 @routes.get("/codebook")
 def codebook() -> str:
-    counts = study().counts(question())
     return page(
         "codebook.html",
         nets=by_net(study().codebook(question())),
-        counts=counts,
+        counts=study().counts(question()),
         proposals=study().proposals(question()),
         where=conditions(),
     )

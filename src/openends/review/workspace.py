@@ -69,5 +69,6 @@ class Workspace:
         """Bring the study's other files up to date. Returns those left alone as hand-edited."""
         if self.learner is None:
             return []
+        progress.report("Waiting for the coder")
         self.learner.stop()
         return self.learner.study.write_views(report=write_report)

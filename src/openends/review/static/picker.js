@@ -45,7 +45,7 @@ function draw() {
   highlight(list.firstElementChild);
 }
 
-let resolve;
+let resolve = () => {};
 let example;
 
 function finish(choice) {
@@ -71,6 +71,7 @@ export function pickCode(verb, held, row) {
   example = one(".verbatim", row).textContent.trim().slice(0, 300);
   field.value = "";
   field.placeholder = field.ariaLabel = verb === "add" ? "Add a code…" : "Remove a code…";
+  resolve(null);
   dialog.showModal();
   draw();
   return new Promise((settle) => {
@@ -89,5 +90,5 @@ field.addEventListener("keydown", (event) => {
   event.preventDefault();
   event.stopPropagation();
 });
-dialog.addEventListener("cancel", () => resolve(null));
+dialog.addEventListener("close", () => dialog.open || resolve(null));
 on("click", "#picker [role=option]", (option) => finish(option.choice));

@@ -1,6 +1,6 @@
 // The results: what they show, and downloads.
 import { change } from "./changes.js";
-import { all, busy, on } from "./dom.js";
+import { all, busy, hear, on } from "./dom.js";
 import { say } from "./notices.js";
 import { request } from "./server.js";
 import { saved } from "./turns.js";
@@ -22,7 +22,18 @@ function valueOf(field) {
   return "flag" in field.dataset ? field.checked : new FormData(field.form).getAll(field.name);
 }
 
-on("change", ".choices :is(input, select)[name]", (field) => change("prefer", { name: field.name, value: valueOf(field) }));
+// The panel that a choice adds, or the reason why there is none, is brought into view.
+const PANELS = { by: "[data-test=by-group]", traits: "[data-test=prevalence]", score: "[data-test=score]" };
+let wanted = null;
+
+on("change", ".choices :is(input, select)[name]", (field) => {
+  wanted = field.checked !== false && PANELS[field.name];
+  change("prefer", { name: field.name, value: valueOf(field) });
+});
+hear("arrived", () => {
+  if (wanted) (all(wanted).at(-1) ?? all("[data-test=problem]").at(-1))?.scrollIntoView();
+  wanted = null;
+});
 on("submit", ".choices", (_, event) => event.preventDefault());
 // A download waits for the changes before it, such as a title that has just been typed.
 on("click", "[data-download]", (button) => {
