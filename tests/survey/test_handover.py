@@ -11,7 +11,7 @@ import pytest
 
 from openends.survey.exports import read_export
 from openends.survey.handover import FORMATS, sheets
-from openends.survey.handover.contents import Column
+from openends.survey.handover.column import Column
 from openends.survey.handover.spss import write_spss
 from openends.survey.tables import choose
 from openends.survey.writing import as_typed

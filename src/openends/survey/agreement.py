@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from openends.survey.coded import coded_rows
 from openends.survey.exports import read_export
-from openends.survey.handover.contents import Column
+from openends.survey.handover.column import Column
 from openends.survey.handover.formats import check_free
 from openends.survey.masking import mask, mask_column
 from openends.survey.writing import write_csv

@@ -14,6 +14,8 @@ import pyarrow.csv
 from openends.files import atomic
 
 FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
+SIGNS = "=+-@\t\r\n\f "
+"""What a formula can start with. Only such cells are tried with the slower expression."""
 PLAIN_NUMBER = r"^-\d+(?:[.,]\d+)?$"
 
 
@@ -37,15 +39,18 @@ def as_typed(cell: str) -> str:
     return cell[1:] if is_defused else cell
 
 
-def _defuse(column: pa.Array) -> pa.Array:
+def _defuse(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if isinstance(column, pa.ChunkedArray):
+        column = column.combine_chunks()
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     if column.type not in (pa.string(), pa.large_string()):
         return column
-    if not pc.any(pc.less(column, "A")).as_py():  # Every sign of a formula sorts before letters.
+    firsts = pc.binary_slice(column.cast(pa.large_binary()), 0, 1)
+    suspects = pc.is_in(firsts, pa.array([sign.encode() for sign in SIGNS], pa.large_binary()))
+    if not pc.any(suspects).as_py():
         return column
-    runs = pc.match_substring_regex(column, FORMULA)
-    if not pc.any(runs).as_py():
-        return column
-    runs = pc.and_not(runs, pc.match_substring_regex(column, PLAIN_NUMBER))
-    return pc.if_else(runs, pc.binary_replace_slice(column, 0, 0, "'"), column)
+    texts = column.filter(suspects)
+    runs = pc.and_not(*(pc.match_substring_regex(texts, p) for p in (FORMULA, PLAIN_NUMBER)))
+    texts = pc.if_else(runs, pc.binary_replace_slice(texts, 0, 0, "'"), texts)
+    return pc.replace_with_mask(column, suspects, texts)

@@ -1,11 +1,11 @@
-"""What a hand-over holds, whatever its format: described columns, and the codebook."""
+"""What a hand-over holds, whatever its format: the columns that may leave, and the codebook."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,59 +13,15 @@ import pandas as pd
 from openends.coding.codebook import Codebook
 from openends.survey.columns import closed_columns, is_open, is_personal
 from openends.survey.exports import Export
+from openends.survey.handover import layouts
+from openends.survey.handover.column import Column
+from openends.survey.handover.layouts import LAYOUTS, Layout
 from openends.survey.headers import unique
 from openends.survey.masking import mask, mask_column
-from openends.survey.tables.lines import themes
 
 if TYPE_CHECKING:
     from openends.survey.study import Study
     from openends.survey.study.responses import Responses
-
-Layout = Literal["labels", "binary", "mentions", "long"]
-LAYOUTS = ("labels", "binary", "mentions", "long")
-EXACT_NUMBER = r"0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d{0,5})\.\d{1,9}|"
-"""Cells that lose nothing as numbers, unlike 007 or a number of 16 digits."""
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    values: pd.Series
-    label: str = ""
-    variable: str = ""
-    """A short name, for formats that need one."""
-    meanings: dict[int, str] = field(default_factory=dict)
-    member_of: tuple[str, str, str] | None = None
-    """The multiple-response set that it is in: layout, short name and question."""
-    verbatim: bool = False
-    """An answer or an ID, which stays text even if it looks like a number."""
-
-    def typed(self) -> Column:
-        """The column as numbers, if all of its cells are, for formats that tell the two apart."""
-        cells = self.values
-        if self.verbatim or cells.dtype != "str" or not (cells != "").any():
-            return self
-        if not all(part.str.fullmatch(EXACT_NUMBER).all() for part in (cells[:50], cells)):
-            return self
-        return replace(self, values=cells.where(cells != "").astype(float))
-
-    def pieces(self, most: int, encoding: str) -> list[Column]:
-        """Text of over `most` bytes goes on in further columns, so that none is cut off."""
-        cells = self.values
-        if cells.dtype != "str":
-            return [self]
-        heads, tails = {}, {}
-        for row, text in cells[cells.str.len() > most // 4].items():
-            if (head := text.encode(encoding)[:most].decode(encoding, "ignore")) != text:
-                heads[row] = head.rstrip(" ") or head  # SPSS drops the spaces that end a text.
-                tails[row] = text[len(heads[row]) :]
-        if not heads:
-            return [self]
-        first = pd.Series(heads, dtype=str).reindex(cells.index).fillna(cells)
-        more = pd.Series(tails, dtype=str).reindex(cells.index, fill_value="")
-        name = self.name.removesuffix(" (continued)") + " (continued)"
-        rest = Column(name, more, name, verbatim=True)
-        return [replace(self, values=first), *rest.pieces(most, encoding)]
 
 
 @dataclass(frozen=True)
@@ -174,72 +130,13 @@ class Contents:
             yield from self._codes(responses, layout)
 
     def _codes(self, responses: Responses, layout: Layout) -> Iterator[Column]:
-        short, text = self.short_name(responses), responses.question.text
-        labels = {code.number: code.label for code in responses.codebook}
-        yield Column(f"{short}_status", _statuses(responses), f"Status: {text}")
-        if layout == "labels":
-            numbers = responses.joined({number: str(number) for number in labels})
-            yield Column(f"{short}_codes", numbers, f"Codes: {text}", verbatim=True)
-            yield Column(f"{short}_labels", responses.joined(labels, "; "), f"Labels: {text}")
-        elif layout == "binary":
-            yield from _binary(responses, short)
-        else:
-            mentions = _ranked(responses.mentions())
-            for rank in range(1, max(2, mentions["mention"].to_numpy().max(initial=0)) + 1):
-                codes = mentions[mentions["mention"] == rank].set_index("row")["code"]
-                codes = codes.astype("Int32").reindex(range(len(responses)))
-                label, group = f"Mention {rank}: {text}", (layout, short, text)
-                yield Column(f"{short}_m{rank}", codes, label, meanings=labels, member_of=group)
+        return layouts.wide(responses, self.short_name(responses), layout)
 
     def _long(self) -> list[Column]:
-        """A line for each mention, and one for each answer without any, to give the base."""
-        parts = []
-        for responses in self.questions:
-            mentions = _ranked(responses.mentions(clauses=self.text and not self.masked))
-            bare = np.flatnonzero(responses.answering & ~responses.codes.any(axis=1))
-            kinds = {"mention": "Int16", "code": "Int32", "tone": "Int8", "confirmed": "Int8"}
-            part = pd.concat([mentions.astype(kinds), pd.DataFrame({"row": bare})])
-            part = part.sort_values("row", kind="stable", ignore_index=True)
-            rows, codebook = part.pop("row").to_numpy(), responses.codebook
-            part["confirmed"] = responses.confirmed[rows].astype("int8")
-            part["confidence"] = part["confidence"].astype(float).round(3)
-            for place, name in enumerate(("label", "net"), 2):
-                names = pd.Series([getattr(code, name) for code in codebook], codebook.numbers, str)
-                part.insert(place, name, names.reindex(part["code"]).array)
-            front = {key.name: key.values for key in self._keys} | {"status": _statuses(responses)}
-            left = pd.DataFrame(front, copy=False).take(rows).reset_index(drop=True)
-            left.insert(len(self._keys), "question", responses.question.name)
-            parts.append(pd.concat([left, part], axis="columns"))
-        return [
-            Column(name, cells.fillna("") if cells.dtype == "str" else cells, verbatim=True)
-            for name, cells in pd.concat(parts, ignore_index=True).items()
-        ]
-
-
-def _statuses(responses: Responses) -> pd.Series:
-    statuses = responses.statuses
-    return pd.Series(statuses.categories.array.take(statuses.codes))
-
-
-def _ranked(mentions: pd.DataFrame) -> pd.DataFrame:
-    rows = mentions["row"].to_numpy()
-    mentions.insert(1, "mention", np.arange(1, len(rows) + 1) - np.searchsorted(rows, rows))
-    return mentions
-
-
-def _binary(responses: Responses, short: str) -> Iterator[Column]:
-    """0 or 1 for each code and net. Missing for who did not answer, or was not coded for it."""
-    lines, members, measured = themes(responses)
-    nets = 0
-    for line, ticks, waves in zip(lines, members.T, measured.T, strict=True):
-        missing = ~(responses.answering & waves[responses.wave])
-        values = pd.Series(pd.arrays.IntegerArray(ticks.astype(np.int8), missing))
-        nets += line.kind == "net"
-        variable = f"{short}_{line.key}" if line.kind == "code" else f"{short}_net{nets}"
-        label = line.label if line.kind == "code" else f"NET {line.label}"
-        group = ("binary", short, responses.question.text) if line.kind == "code" else None
-        meanings = {0: "Not mentioned", 1: "Mentioned"}
-        yield Column(f"{variable}: {label}", values, label, variable, meanings, group)
+        clauses = self.text and not self.masked
+        parts = [layouts.long(responses, self._keys, clauses) for responses in self.questions]
+        lines = pd.concat(parts, ignore_index=True)
+        return [Column(name, cells, verbatim=True) for name, cells in lines.items()]
 
 
 def _may_be_typed(export: Export, name: str) -> bool:

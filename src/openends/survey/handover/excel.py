@@ -12,7 +12,9 @@ from xlsxwriter.worksheet import Worksheet
 
 from openends.coding.codebook import Codebook
 from openends.survey import tables
-from openends.survey.handover.contents import Column, Contents, Layout
+from openends.survey.handover.column import Column
+from openends.survey.handover.contents import Contents
+from openends.survey.handover.layouts import Layout
 from openends.survey.handover.sheets import HEADING, Book, workbook
 from openends.survey.methods import methods
 

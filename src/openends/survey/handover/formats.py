@@ -12,7 +12,8 @@ import pandas as pd
 
 from openends.files import atomic
 from openends.survey.exports import listed
-from openends.survey.handover.contents import Contents, Layout
+from openends.survey.handover.contents import Contents
+from openends.survey.handover.layouts import Layout
 from openends.survey.writing import write_csv
 
 if TYPE_CHECKING:

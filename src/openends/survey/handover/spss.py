@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyreadstat
 
 from openends.files import atomic
-from openends.survey.handover.contents import Column
+from openends.survey.handover.column import Column
 from openends.survey.headers import tidy
 
 RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
