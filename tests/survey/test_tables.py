@@ -89,6 +89,9 @@ def test_a_later_code_has_no_figure_for_a_closed_wave(own_tracker):
     total, may, june = cells_of(own_tracker.trend(), "Zebras")
     assert (may.percent, june.change, june.letters) == (None, None, "")
     assert total.percent == pytest.approx(june.percent) and june.percent > 0
+    responses = own_tracker.responses()
+    assert responses.percents()[-1] == pytest.approx(total.percent)
+    assert responses.percents("May")[-1] is None
     assert "Zebras" not in own_tracker.prevalence(traits=["wave"]).to_frame()["label"].tolist()
 
 
@@ -157,6 +160,7 @@ def test_scores_match_statsmodels(tracker, facts):
         gap = row.difference
         assert (row.others, row.mean) == pytest.approx(slopes.cumsum().tolist())
         assert (gap.value, gap.value - gap.low) == pytest.approx((slopes.iloc[1], margins.iloc[1]))
+    assert tracker.ratings() == ["rating"]
     assert result.rows[-1].line.label == "Staff"
     assert result.rows[-1].difference.high < -1
 
@@ -165,6 +169,7 @@ def test_scores_match_statsmodels(tracker, facts):
     ("cells", "names", "sizes"),
     [
         (["north", "North ", "North", "", "South"], ["North", "South"], [3, 1]),
+        (["Less often", "Daily"], ["Daily", "Less often"], [1, 1]),
         (["10", "9", "-1"], ["-1", "9", "10"], [1, 1, 1]),
         (["65+", "Under 18", "18-64", "Refused"], ["Under 18", "18-64", "65+", "Refused"], [1] * 4),
         ([*map(str, range(20))], ["0 to 4", "5 to 9", "10 to 14", "15 to 19"], [5] * 4),
@@ -193,7 +198,7 @@ def test_groups_that_overlap_are_not_compared(make_study, tmp_path):
         (lambda study: study.crosstab(by="email"), "too many different values"),
         (lambda study: study.crosstab(by="id"), "too many different values"),
         (lambda study: study.crosstab(by="why"), "open-ended"),
-        (lambda study: study.crosstab(wave="July"), "The waves are: May, June"),
+        (lambda study: study.crosstab(wave="July"), "no wave 'July'.* 1 'May', 2 'June'"),
         (lambda study: study.prevalence(traits=["wave"], wave="May"), "no two groups"),
         (lambda study: study.scores(score="region"), "cannot be a score"),
     ],

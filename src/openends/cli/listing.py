@@ -83,7 +83,7 @@ def _show_counts(study: Study, name: str, wave: str | None) -> None:
             shorten(code.label, 50),
             shorten(code.net, 30),
             f"{counts.codes[code.number]:,}",
-            f"{percent:.1f}",
+            "–" if percent is None else f"{percent:.1f}",
             f"{f1:.2f}" if (f1 := question.reliability.get(code.number)) is not None else "",
         ]
         for code, percent in zip(responses.codebook, responses.percents(wave), strict=True)

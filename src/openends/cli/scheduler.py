@@ -29,8 +29,8 @@ def code_on_cluster(address: str, source: Path, out: Path | None, options: dict[
     out = out or Path(f"{source.stem}-coded")
     with Client(address, timeout=15), progress_bar():
         lines = code_parquet(source, out, **options)
-    for question, codes in lines.groupby("question", sort=False) if len(lines) else ():
+    for question, codes in lines.groupby("question", sort=False):
         say(str(question), bold=True)
         shown = codes[["number", "label", "count", "percent"]].itertuples(index=False)
-        table(["No.", "Code", "Answers", "%"], shown, right=[0, 2, 3])
+        table(["No.", "Code", "Count", "%"], shown, right=[0, 2, 3])
     say(f"Wrote coded/, codebook.csv and the coders in {out}")

@@ -11,7 +11,7 @@ from openends.coding.codebook import Codebook
 from openends.survey.code_cells import Labels, from_cells, from_ticks, tick_columns
 from openends.survey.columns import id_column, words_of
 from openends.survey.exports import Export, listed, read_export
-from openends.survey.questions import Question, open_questions
+from openends.survey.questions import BOX_SEPARATOR, Question, open_questions
 from openends.survey.writing import as_typed
 
 CODES_HEADING = re.compile(
@@ -41,7 +41,7 @@ def read_coded(
     except ValueError as error:
         raise ValueError(f"{Path(path).name}: {error}") from error
     cells = zip(*(sheet.table[box].tolist() for box in boxes), strict=True)
-    texts = (" | ".join(as_typed(box) for box in row if box.strip()) for row in cells)
+    texts = (BOX_SEPARATOR.join(as_typed(box) for box in row if box.strip()) for row in cells)
     pairs = zip(texts, rows, strict=True)
     return [(text, labels) for text, labels in pairs if text and labels is not None]
 

@@ -21,7 +21,7 @@ def methods(study: Study, question: str | None = None, agreement: Agreement | No
     """Say what the study records: software, model, settings, checking and, if given, agreement."""
     responses, accuracy = study.responses(question), study.accuracy(question)
     info, answered = responses.question, int(responses.answering.sum())
-    checked = int((responses.confirmed & responses.answering).sum())
+    given, checked = (study.answers(question, limit=0, confirmed=c).count for c in (None, True))
     waves = f" in {len(responses.waves)} waves" if len(responses.waves) > 1 else ""
     nets = f" in {_count(len(responses.nets), 'net')}" if responses.nets else ""
     chosen = [f"{name} = {value}" for name, value in info.options.items() if name != "encoder"]
@@ -33,7 +33,7 @@ def methods(study: Study, question: str | None = None, agreement: Agreement | No
         f"The codebook {SOURCES[info.source]}, and in its final form has "
         f"{_count(len(responses.codebook), 'code')}{nets}.",
         "An answer could receive several codes, or none.",
-        f"A person checked the codes of {_count(checked, 'answer')} ({checked / answered:.1%}), "
+        f"A person checked the codes of {_count(checked, 'answer')} ({checked / given:.1%}), "
         "and those decisions took the place of the software's."
         if checked
         else "No answer's codes were checked by a person in the software.",

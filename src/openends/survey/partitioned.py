@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,12 @@ from openends.survey.codebooks import read_codebook
 from openends.survey.columns import id_column
 from openends.survey.exports import Export
 from openends.survey.questions import open_questions
+from openends.survey.study import intake, views
+from openends.survey.study.blobs import Blob
+from openends.survey.study.models import Rows
+from openends.survey.study.quotes import examples_of
+from openends.survey.study.snapshot import Snapshot
+from openends.survey.study.state import Frame, Question, State
 from openends.survey.writing import write_csv
 
 LOOKED_AT = 5000  # Rows in which the questions and the ID column are looked for.
@@ -58,9 +65,12 @@ def code_parquet(
     _coded(table, id, coders).to_parquet(draft / "coded", write_index=False, name_function=_part)
     keys = ["question", "status", "codes"]
     tallies = dd.read_parquet(draft / "coded", columns=keys).groupby(keys).size().compute()
-    books = {name: coder.codebook_ for name, (_, coder) in coders.items()}
-    lines = pd.concat([_codebook_lines(name, book, tallies) for name, book in books.items()])
-    write_csv(lines, draft / "codebook.csv")
+    lines = views.codebook_table(
+        entry
+        for name, (_, coder) in coders.items()
+        for entry in _entries(name, coder.codebook_, tallies)
+    )
+    write_csv(lines, draft / views.CODEBOOK)
     for number, (_, coder) in enumerate(coders.values(), 1):
         coder.save(draft / f"question-{number}.coder")
     draft.rename(out)
@@ -88,41 +98,27 @@ def _coded(table: Any, id: str | None, coders: Coders) -> Any:
 
 
 def _lines(part: pd.DataFrame, id: str | None, first: int, coders: Coders) -> pd.DataFrame:
-    """A line for each row and box, in input order."""
-    part = part.reset_index(drop=True).astype(str).fillna("")
-    ids = part[id] if id else first + part.index
-    tables = []
-    for name, (columns, coder) in coders.items():
-        labels = {code.number: code.label for code in coder.codebook_}
-        for column in columns:
-            coding = coder.code(part[column].tolist())
-            numbers: list[list[int]] = [[] for _ in range(len(part))]
-            for row, number in coding.mentions[["answer", "code"]].tolist():
-                numbers[row].append(number)
-            codes = [";".join(map(str, some)) for some in numbers]
-            named = [";".join(labels[number] for number in some) for some in numbers]
-            values = ids, name, part[column], coding.status, codes, named
-            tables.append(pd.DataFrame(dict(zip(FIELDS, values, strict=True)), part.index))
-    return pd.concat(tables).sort_index(kind="stable").astype(str)
+    """The lines of coded.csv, as a study of this partition alone would write them."""
+    export, nothing = Export.from_frame(part), Blob.of(b"")
+    questions, frames = [], []
+    for key, (name, (columns, coder)) in enumerate(coders.items()):
+        rows = Rows([batch := intake.make_batch(export, columns, key, near=False)])
+        (layer,) = rows.assignments(coder.code(rows.corpus()))
+        question = Question(name, name, key, (replace(batch, coding=layer.to_blob()),))
+        frame = Frame(Blob.of_json(coder.codebook_.to_dict()), nothing, nothing, nothing, "", "")
+        questions.append(question)
+        frames.append(frame)
+    state = State((intake.make_wave(export, "", "", id, None),), (*questions,), (*frames,))
+    lines = pd.concat(views.coded_lines(Snapshot(state)))
+    return (lines if id else lines.assign(id=first + lines.index)).astype(str)
 
 
-def _codebook_lines(question: str, codebook: Codebook, tallies: pd.Series) -> pd.DataFrame:
+def _entries(question: str, codebook: Codebook, tallies: pd.Series) -> Iterator[views.Entry]:
     """`tallies` counts the lines by question, status and set of codes."""
     own = tallies[tallies.index.get_level_values("question") == question].reset_index(name="lines")
-    answers = own["lines"][own["status"] != "blank"].sum()
-    counts = (
-        own.assign(code=own["codes"].str.split(";")).explode("code").groupby("code")["lines"].sum()
-    )
-    return pd.DataFrame(
-        {
-            "question": question,
-            "number": code.number,
-            "label": code.label,
-            "net": code.net,
-            "description": code.description,
-            "count": (count := counts.get(str(code.number), 0)),
-            "percent": round(100 * count / max(answers, 1), 1),
-            "example_1": code.quote,
-        }
-        for code in codebook
-    )
+    base = own["lines"][own["status"] != "blank"].sum()
+    mentions = own.assign(code=own["codes"].str.split(";")).explode("code")
+    counts = mentions.groupby("code")["lines"].sum()
+    for code in codebook:
+        count = counts.get(str(code.number), 0)
+        yield question, code, count, 100 * count / base if base else None, examples_of(None, code)

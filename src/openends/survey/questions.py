@@ -10,6 +10,8 @@ from openends.survey.columns import is_open, is_personal
 from openends.survey.exports import Export, listed, match_column
 from openends.survey.headers import unique
 
+BOX_SEPARATOR = " | "
+"""What stands between a respondent's boxes where they share one cell."""
 BOX_FIRST = re.compile(r"[^:?]{0,40}?#?(?P<box>\d\d?) ?: ?(?P<stem>.{12,})")
 BOX_LAST = re.compile(
     r"(?P<stem>.+?)(?: - [^\d?]{0,20}| ?\[[^\d\]]{0,20}| ?[#(]|[ _.]|(?<=\d)r)"

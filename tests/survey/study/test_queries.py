@@ -113,7 +113,7 @@ def test_a_frozen_study_stays_as_it_was(study):
 
 
 def test_identical_answers_are_one_but_stay_as_typed(tmp_path):
-    typed = ["Too dear", " too DEAR ", "too dear!", "", "  "]
+    typed = ["Too dear", " too  DEAR ", "too dear!", "", "  "]
     study = Study.create(pd.DataFrame({"why": typed}), tmp_path, encoder="tfidf")
     assert [(a.text, a.count) for a in study.answers().answers] == [
         ("Too dear", 2),

@@ -36,7 +36,7 @@ def run_sql(study, statement):
 KILLED = """
 import itertools, os, signal
 
-def work():
+def work(delay):
     ids = study.select("why")
     for turn in itertools.count(len(study.history())):
         if turn % 2:
@@ -44,14 +44,16 @@ def work():
         else:
             study.decide("why", ids, [1 + turn // 2 % 4])
         os.write(1, f"{turn}\\n".encode())
+        if delay:  # The clock starts after one edit, so that each round makes progress.
+            signal.setitimer(signal.ITIMER_REAL, delay)
+            delay = 0
         if turn % 3 == 0:
             study.write_views()
 
 for delay in sys.stdin:
     if not (child := os.fork()):
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.setitimer(signal.ITIMER_REAL, float(delay))
-        work()
+        work(float(delay))
     print("killed by", os.WTERMSIG(os.waitpid(child, 0)[1]))
 """
 
@@ -62,7 +64,7 @@ def test_a_kill_at_any_moment_leaves_it_whole(study):
     rng, finished = random.Random(0), 0
     with start(KILLED, study.folder) as process:
         for _ in range(25):
-            print(rng.uniform(0.01, 0.4), file=process.stdin, flush=True)
+            print(rng.uniform(0.001, 0.15), file=process.stdin, flush=True)
             while not (line := process.stdout.readline()).startswith("killed"):
                 finished = int(line)
             assert line == "killed by 14\n"
@@ -77,7 +79,7 @@ def test_a_kill_at_any_moment_leaves_it_whole(study):
                 assert {tuple(answer.codes) for answer in answers} == {(1 + decided // 2 % 4,)}
             opened.check_views()
             assert len(pd.read_csv(study.folder / "coded.csv")) == 320
-    assert finished > 2
+    assert finished >= 25
 
 
 FULL = """

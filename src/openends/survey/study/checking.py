@@ -12,12 +12,12 @@ from openends.survey.study.models import Models
 from openends.survey.study.queries import checked_ids, describe
 from openends.survey.study.records import BLANK, Accuracy, Answer
 from openends.survey.study.snapshot import Sheet
+from openends.survey.tables.counts import Z_95
 
 SAMPLE_EVERY = 4
 """One answer in so many of the queue is drawn at random."""
 RECENT = 200
 """The estimate rests on so many of the latest draws, because the coder improves meanwhile."""
-Z = 1.959964
 
 
 def _waves(sheet: Sheet) -> list[int]:
@@ -69,7 +69,7 @@ def accuracy(sheet: Sheet) -> Accuracy:
         and set(guesses.codes_of(id)) == set(decisions.codes_of(id))
         for id in ids
     )
-    share = int(right) / n
-    centre = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    margin = Z * (share * (1 - share) / n + Z**2 / (4 * n**2)) ** 0.5 / (1 + Z**2 / n)
+    share, spread = int(right) / n, Z_95**2 / n
+    centre = (share + spread / 2) / (1 + spread)
+    margin = (spread * (share * (1 - share) + spread / 4)) ** 0.5 / (1 + spread)
     return Accuracy(n, share, max(centre - margin, 0.0), min(centre + margin, 1.0))

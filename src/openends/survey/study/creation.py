@@ -149,14 +149,14 @@ def _fit(
     rows = Rows(batches, [text for text, _ in outside])
     wording = state.questions[question].text if len(owners) == 1 else None
     coder = Coder(codebook=codebook, question=wording, cache=models.cache, **settings)
-    corpus = coder.read(rows.texts())
+    corpus = rows.corpus()
     coder.fit(corpus, rows.examples(coded) if coded else None)
     known = tuple(coder.codebook_.numbers)
     coding = coder.code(corpus)
     for owner, layer in zip(owners, rows.assignments(coding), strict=True):
         state = state.with_batch(owner, 0, coding=layer.to_blob(), known=known)
     # Codes that were given, or found in a sample of very many answers, may have missed a theme.
-    left, taken = ((coding.status == status).sum() for status in ("other", "coded"))
+    left, taken = (rows.counts @ (coding.status == status) for status in ("other", "coded"))
     may_miss = codebook is not None or not corpus.resident or left > LARGE_OTHER * (left + taken)
     frame = Frame(
         codebook=Blob.of_json(coder.codebook_.to_dict()),

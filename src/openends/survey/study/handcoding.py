@@ -13,12 +13,12 @@ import pyarrow.compute as pc
 
 from openends.coding.codebook import Codebook
 from openends.survey.coded import read_coded
+from openends.survey.gathering import TEXT
+from openends.survey.questions import BOX_SEPARATOR
 from openends.survey.questions import Question as OpenQuestion
 from openends.survey.study.deciding import Verdict, decide_each
 from openends.survey.study.intake import keys
 from openends.survey.study.queries import numbers
-from openends.survey.study.respondents import TEXT
-from openends.survey.study.responses import BOX_SEPARATOR
 from openends.survey.study.snapshot import Sheet
 from openends.survey.study.state import Question
 

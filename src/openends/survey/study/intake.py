@@ -16,14 +16,16 @@ from numpy.typing import NDArray
 from openends import progress
 from openends.survey.columns import id_column
 from openends.survey.exports import Export, read_export
+from openends.survey.gathering import TEXT
 from openends.survey.numbers import read_weights
 from openends.survey.study import copies
 from openends.survey.study.blobs import Blob
 from openends.survey.study.editing import clean
-from openends.survey.study.respondents import TEXT
 from openends.survey.study.state import Batch, Wave
 
 Source: TypeAlias = str | PathLike[str] | Export | pd.DataFrame
+
+CHUNK = 50_000
 
 
 def read(source: Source, encoding: str | None, sheet: str | None) -> tuple[Export, str]:
@@ -50,17 +52,24 @@ def _cells(export: Export, column: str) -> pa.ChunkedArray:
     return pa.chunked_array(export.table[column]).cast(TEXT)
 
 
-def keys(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """Answers are the same if their keys are."""
-    return pc.utf8_lower(pc.utf8_trim_whitespace(texts))
+def keys(texts: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    """Answers are the same if their keys are, for the study as for the coder."""
+    from openends.coding.corpus import plain
+
+    parts = (texts[start : start + CHUNK].to_pylist() for start in range(0, len(texts), CHUNK))
+    return pa.chunked_array([pa.array(map(plain, part), TEXT) for part in parts], TEXT)
 
 
-def make_batch(export: Export, columns: Sequence[str], key: int) -> Batch:
-    """Without columns, the question was not asked, and every row is blank."""
+def make_batch(export: Export, columns: Sequence[str], key: int, near: bool = True) -> Batch:
+    """Without columns, the question was not asked, and every row is blank.
+
+    `near` says whether to look for near copies.
+    """
     progress.report("Finding repeats and near copies")
     texts, counts, grid = _distinct(export, columns)
     _free_memory()
-    answers = pa.table({"text": texts, "count": counts, "copies": copies.find(texts, grid)})
+    groups = copies.find(texts, grid) if near else np.full(len(texts), -1, np.int32)
+    answers = pa.table({"text": texts, "count": counts, "copies": groups})
     boxes = pa.table({str(box): found for box, found in enumerate(grid)})
     batch = Batch(key, tuple(columns), len(texts), Blob.of_table(answers), Blob.of_table(boxes))
     del texts, answers
@@ -75,7 +84,7 @@ def _distinct(export: Export, columns: Sequence[str]) -> tuple[pa.Array, NDArray
     cells = pa.concat_arrays(chunks or [pa.repeat(pa.scalar("", TEXT), rows)])
     if width > 1:
         cells = cells.take(np.arange(len(cells)).reshape(width, rows).T.ravel())
-    encoded = pc.dictionary_encode(keys(cells))
+    encoded = keys(cells).combine_chunks().dictionary_encode()
     found = encoded.indices.to_numpy()
     if (blank := pc.index(encoded.dictionary, "").as_py()) >= 0:
         found = np.where(found == blank, -1, found - (found > blank))

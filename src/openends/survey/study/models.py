@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,8 @@ from openends.survey.study.state import Batch, Frame
 
 if TYPE_CHECKING:
     from openends.coding import Coder
+    from openends.coding.corpus import Corpus
+    from openends.coding.model import Coding
 
 CACHE = ".vectors"
 KEPT = 4
@@ -31,35 +34,27 @@ Examples = list[Sequence[CodeName] | None]
 
 
 class Rows:
-    """What a coder reads: each answer of some batches as often as it was given, then `extra`."""
+    """What a coder reads: the distinct answers of some batches, then `extra` texts."""
 
     def __init__(self, batches: Sequence[Batch], extra: Sequence[str] = ()) -> None:
         self.batches, self.extra = batches, tuple(extra)
-        self.key = tuple(batch.answers for batch in batches), self.extra
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
         counts = [batch.answers.table(["count"])[0].to_numpy() for batch in self.batches]
         return np.concatenate([*counts, np.ones(len(self.extra), int)])
 
-    @cached_property
-    def firsts(self) -> NDArray[np.intp]:
-        """The first row of each distinct answer, batch after batch."""
-        return self.counts.cumsum() - self.counts
+    def corpus(self) -> Corpus:
+        from openends.coding.corpus import Corpus
 
-    def texts(self) -> list[str]:
-        distinct = [batch.answers.table(["text"])[0].to_numpy() for batch in self.batches]
-        distinct.append(np.array(self.extra, object))
-        return np.concatenate(distinct).repeat(self.counts).tolist()
+        texts = [text for b in self.batches for text in b.answers.table(["text"])[0].to_pylist()]
+        return Corpus([*texts, *self.extra], self.counts.tolist())
 
     def examples(self, coded: Mapping[int, Sequence[CodeName]]) -> Examples:
-        """From the codes of some distinct answers, an entry for each row."""
-        examples: Examples = [None] * int(self.counts.sum())
-        for row, codes in zip(self.firsts[list(coded)].tolist(), coded.values(), strict=True):
-            examples[row] = codes
-        return examples
+        """From the codes of some rows, an entry for each."""
+        return list(map(coded.get, range(len(self.counts))))
 
-    def assignments(self, coding: Any) -> list[Assignments]:
+    def assignments(self, coding: Coding) -> list[Assignments]:
         """From the coder's result for all rows, the assignments of each batch."""
         mentions = np.zeros(len(coding.mentions), MENTION)
         for name in ("answer", *DETAILS):
@@ -68,8 +63,8 @@ class Rows:
         for number, name in enumerate(STATUSES):
             status[coding.status == name] = number
         rows = Assignments(status, mentions, coding.doubt.astype(np.float32))
-        ends = np.cumsum([batch.size for batch in self.batches])
-        return [rows.take(firsts) for firsts in np.split(self.firsts, ends)[:-1]]
+        bounds = np.cumsum([0, *(batch.size for batch in self.batches)])
+        return [rows.take(np.arange(*ends)) for ends in pairwise(bounds)]
 
 
 def lesson(sheets: Sequence[Sheet]) -> tuple[Rows, Examples]:
@@ -109,7 +104,7 @@ class Models:
         self.cache = folder / CACHE
         self.encoder = None if isinstance(encoder, str | Path) else encoder
         self._coders: dict[Any, Coder] = {}
-        self._corpora: dict[Any, Any] = {}
+        self._corpora: dict[Any, Corpus] = {}
         self._loading, self._reading = threading.Lock(), threading.Lock()
 
     def coder(self, frame: Frame) -> Coder:
@@ -121,11 +116,13 @@ class Models:
                 _keep(self._coders, frame.coder, Coder.load(file, self.encoder, self.cache))
             return self._coders[frame.coder]
 
-    def corpus(self, coder: Coder, rows: Rows) -> Any:
-        key = coder.model_name_, rows.key
+    def corpus(self, coder: Coder, rows: Rows) -> Corpus:
+        key = coder.model_name_, tuple(batch.answers for batch in rows.batches), rows.extra
         with self._reading:
             if key not in self._corpora:
-                _keep(self._corpora, key, coder.read(rows.texts()))
+                for old in [old for old in self._corpora if set(old[1]) < set(key[1])]:
+                    del self._corpora[old]  # Such as all waves but the one just added.
+                _keep(self._corpora, key, coder.read(rows.corpus()))
             return self._corpora[key]
 
     def describe(self, coder: Coder) -> dict[str, Any]:
@@ -138,17 +135,15 @@ class Models:
         return {"coder": blob, "model": coder.model_name_, "reliability": reliability}
 
     def closeness(self, sheet: Sheet, text: str) -> NDArray[np.floating]:
-        coder, rows = self.coder(sheet.frame), Rows(sheet.batches)
-        return coder.search(text, self.corpus(coder, rows))[rows.firsts]
+        coder = self.coder(sheet.frame)
+        return coder.search(text, self.corpus(coder, Rows(sheet.batches)))
 
     def to_check(self, sheet: Sheet, waves: Sequence[int], n: int) -> list[int]:
         """The ids of the answers in these waves that the coder most wants checked."""
         coder, rows = self.coder(sheet.frame), Rows([sheet.batches[wave] for wave in waves])
         ids, known = np.flatnonzero(np.isin(sheet.answers.waves, waves)), coder.codebook_.numbers
         coded = {i: [c for c in codes if c in known] for i, codes in _decided(sheet, ids).items()}
-        chosen = coder.to_check(self.corpus(coder, rows), n, rows.examples(coded))
-        positions = np.searchsorted(rows.firsts, chosen, side="right") - 1
-        return list(dict.fromkeys(ids[positions].tolist()))
+        return ids[coder.to_check(self.corpus(coder, rows), n, rows.examples(coded))].tolist()
 
 
 def _keep(held: dict[Any, Any], key: Any, value: Any) -> None:

@@ -37,10 +37,11 @@ def quotes(sheet: Sheet, code: CodeName, n: int) -> list[Answer]:
     return [describe(sheet, id) for id in ids[chosen]]
 
 
-def examples_of(sheet: Sheet, code: Code) -> tuple[str, ...]:
+def examples_of(sheet: Sheet | None, code: Code) -> tuple[str, ...]:
     """The code's own examples or, if it has none, some of its answers."""
     texts = [text for text in (code.quote, *code.examples) if text]
-    texts = texts or [answer.text for answer in quotes(sheet, code.number, 3)]
+    if sheet and not texts:
+        texts = [answer.text for answer in quotes(sheet, code.number, 3)]
     return tuple(dict.fromkeys(text[:LONGEST].strip() for text in texts))
 
 

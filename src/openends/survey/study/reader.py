@@ -119,6 +119,10 @@ class StudyReader:
         """The closed questions, each with its groups of respondents."""
         return respondents.groups(self._now())
 
+    def ratings(self) -> list[str]:
+        """The closed questions that `scores` can take."""
+        return respondents.ratings(self._now())
+
     def codebook(self, question: str | None = None) -> Codebook:
         return self._sheet(question).codebook
 

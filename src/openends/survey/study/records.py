@@ -57,7 +57,7 @@ class Mention:
 
 @dataclass(frozen=True)
 class Answer:
-    """A wave's answers to a question that differ only in letter case or surrounding space."""
+    """A wave's answers to a question that differ only in letter case or spacing."""
 
     id: int
     text: str

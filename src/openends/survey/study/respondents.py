@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from openends.coding.codebook import label_key
 from openends.survey.columns import closed_columns
 from openends.survey.exports import Export, listed, match_column
+from openends.survey.gathering import TEXT
+from openends.survey.numbers import read_scores
 from openends.survey.study.snapshot import Snapshot
 from openends.survey.study.state import State, Wave
 from openends.survey.tables.groups import Groups, group_cells
-
-TEXT = pa.large_string()
 
 
 def headers(state: State) -> dict[str, str]:
@@ -80,6 +80,18 @@ def groups(snapshot: Snapshot) -> dict[str, list[str]]:
         return found
 
     return snapshot.memo.get("groups", [wave.table for wave in state.waves], find)
+
+
+def ratings(snapshot: Snapshot) -> list[str]:
+    """The closed questions that hold scores."""
+
+    def find() -> Iterator[str]:
+        for name, cells in table(snapshot.state, list(groups(snapshot))).items():
+            with suppress(ValueError):
+                read_scores(cells, name)
+                yield name
+
+    return snapshot.memo.get("ratings", [w.table for w in snapshot.state.waves], lambda: [*find()])
 
 
 def in_group(snapshot: Snapshot, column: str, name: str) -> NDArray[np.bool_]:

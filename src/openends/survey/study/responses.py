@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 
 from openends.coding.codebook import Codebook
 from openends.ragged import ranges
+from openends.survey.gathering import TEXT
+from openends.survey.questions import BOX_SEPARATOR
 from openends.survey.study import respondents
 from openends.survey.study.records import BLANK, STATUSES
-from openends.survey.study.respondents import TEXT
 from openends.survey.study.snapshot import Sheet
-
-BOX_SEPARATOR = " | "
 
 
 def nets_of(codebook: Codebook, codes: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
@@ -75,12 +74,21 @@ class Responses:
     def nets(self) -> dict[str, NDArray[np.bool_]]:
         return nets_of(self.codebook, self._codes)
 
-    def percents(self, wave: str | None = None) -> list[float]:
-        """Each code's weighted percentage of those who answered, in one wave or in all."""
-        weights = self.weights * self.answering
-        if wave is not None:
-            weights *= self.wave == self._state.find_wave(wave)
-        return [100 * float(weights @ rows / (weights.sum() or 1)) for rows in self._codes]
+    def find_wave(self, name: str) -> int:
+        return self._state.find_wave(name)
+
+    def in_wave(self, name: str | None) -> NDArray[np.bool_]:
+        """The rows of one wave, or of all."""
+        return np.ones(len(self), bool) if name is None else self.wave == self.find_wave(name)
+
+    def percents(self, wave: str | None = None) -> list[float | None]:
+        """Each code's weighted percentage of those who answered in the waves `measured` for it."""
+        weights = self.weights * (self.answering & self.in_wave(wave))
+        percents = []
+        for rows, waves in zip(self._codes, self.measured.T, strict=True):
+            own = weights if waves.all() else weights * waves[self.wave]
+            percents.append(100 * float(own @ rows / base) if (base := own.sum()) else None)
+        return percents
 
     @cached_property
     def confirmed(self) -> NDArray[np.bool_]:
@@ -132,8 +140,9 @@ class Responses:
         frame = pd.DataFrame({"row": rows, **details, "confirmed": confirmed})
         if clauses:
             texts = self._sheet.answers.texts.to_pylist()
-            spans = mentions[["answer", "start", "end"]].tolist()
-            frame["clause"] = pd.Series([texts[i][start:end] for i, start, end in spans], dtype=str)
+            spans = zip(*(mentions[n].tolist() for n in ("answer", "start", "end")), strict=True)
+            found = [texts[answer][start:end] for answer, start, end in spans]
+            frame["clause"] = pa.array(found, TEXT).to_pandas()
         return frame
 
     def joined(self, names: Mapping[int, str], separator: str = ";") -> pd.Series:

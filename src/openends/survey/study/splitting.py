@@ -54,7 +54,7 @@ def _split(snapshot: Snapshot, models: Models, question: int, parent: Code, part
     new = [code for code in codebook if code.number not in old.numbers]
     found = Assignments.concatenate(rows.assignments(coder.code(corpus)))
     numbers = np.array([part.number for part in new])
-    closeness = np.array([coder.search(_gist(part), corpus)[rows.firsts] for part in new])
+    closeness = np.array([coder.search(_gist(part), corpus) for part in new])
     nearest = numbers[closeness.argmax(axis=0)][: len(found)]
     offers = _offers(found, numbers, nearest)
 

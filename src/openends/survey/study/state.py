@@ -140,9 +140,13 @@ def _find(kind: str, name: str | None, aliases: list[list[str]]) -> int:
         [i for i in range(len(keys)) if str(i + 1) == key],
         [i for i, names in enumerate(keys) if len(key) > 3 and any(key in n for n in names)],
     ):
-        if len(found) == 1:
-            return found[0]
-    problem = f"There is more than one {kind}" if name is None else f"There is no {kind} {name!r}"
+        if found:
+            break
+    if len(found) == 1:
+        return found[0]
+    problem = f"{name!r} fits several {kind}s" if found else f"There is no {kind} {name!r}"
+    if name is None:
+        problem = f"There is more than one {kind}"
     known = ", ".join(f"{i} {names[0]!r}" for i, names in enumerate(aliases, 1))
     raise ValueError(f"{problem}. Choose one by name or number: {known}.")
 

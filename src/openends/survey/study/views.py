@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from openends import progress
+from openends.coding.codebook import Code
 from openends.files import atomic
 from openends.survey.study import database
 from openends.survey.study.blobs import Blob
@@ -26,6 +27,9 @@ CHUNK = 100_000
 REMEMBERED = 40
 """So many of the last files written are known as our own. More than one must be, because a
 file is recorded before it is put in place, and several processes may be at it."""
+
+Entry = tuple[str, Code, int, float | None, Sequence[str]]
+"""A line of codebook.csv: question, code, count, percentage and examples."""
 
 
 def coded_lines(snapshot: Snapshot) -> Iterator[pd.DataFrame]:
@@ -53,21 +57,31 @@ def coded_lines(snapshot: Snapshot) -> Iterator[pd.DataFrame]:
         yield pd.concat([table[start : start + step] for table in tables]).sort_index(kind="stable")
 
 
-def codebook_lines(snapshot: Snapshot) -> Iterator[pd.DataFrame]:
+def codebook_lines(snapshot: Snapshot) -> pd.DataFrame:
     """`percent` is weighted, and of the respondents who answered."""
-    lines = []
+    entries: list[Entry] = []
     for position, question in enumerate(snapshot.state.questions):
         responses = Responses(sheet := snapshot.sheet(position))
         counts, percents = responses.codes.sum(axis=0), responses.percents()
         for code, count, percent in zip(sheet.codebook, counts, percents, strict=True):
-            figures = count, f"{percent:.1f}"
-            details = code.number, code.label, code.net, code.description, *figures
-            lines.append([question.name, *details, "; ".join(code.keywords)])
-            lines[-1] += examples_of(sheet, code)
+            entries.append((question.name, code, count, percent, examples_of(sheet, code)))
+    return codebook_table(entries)
+
+
+def codebook_table(entries: Iterable[Entry]) -> pd.DataFrame:
+    lines = [
+        [
+            question,
+            *(code.number, code.label, code.net, code.description),
+            *(count, "" if percent is None else f"{percent:.1f}"),
+            *("; ".join(code.keywords), *examples),
+        ]
+        for question, code, count, percent, examples in entries
+    ]
     names = ["question", "number", "label", "net", "description", "count", "percent", "keywords"]
     width = max([len(names) + 3, *map(len, lines)])
     names += [f"example_{n}" for n in range(1, width - len(names) + 1)]
-    yield pd.DataFrame([line + [""] * (width - len(line)) for line in lines], columns=names)
+    return pd.DataFrame([line + [""] * (width - len(line)) for line in lines], columns=names)
 
 
 def basis(snapshot: Snapshot, name: str) -> str:
@@ -98,11 +112,11 @@ def edited(study: Path) -> dict[str, str | None]:
 def write(study: Path, snapshot: Snapshot) -> list[Path]:
     """Write the views that nobody has edited, and return the others."""
     kept = edited(study)
-    for name, lines in ((CODEBOOK, codebook_lines), (CODED, coded_lines)):
+    for name in (CODEBOOK, CODED):
         if name in kept:
             continue
         with atomic(study.with_name(name)) as draft:
-            write_csv(lines(snapshot), draft)
+            write_csv(coded_lines(snapshot) if name == CODED else codebook_lines(snapshot), draft)
             row = name, digest(draft), basis(snapshot, name)
             with database.transaction(study, write=True) as db:
                 last = db.execute("INSERT INTO views VALUES (?, ?, ?)", row).lastrowid

@@ -14,7 +14,6 @@ from openends.survey.tables.lines import (
     STATES,
     Mask,
     in_base,
-    in_wave,
     smallest_cell,
     themes,
 )
@@ -67,7 +66,7 @@ def pairs(
 ) -> list[Pair]:
     """The codes that come together more often than by chance, the most marked first."""
     responses = study.responses(question)
-    rows = responses.answering & in_wave(responses, wave)
+    rows = responses.answering & responses.in_wave(wave)
     codes, weights = responses.codes[rows], responses.weights[rows]
     sums = _Sums.of(codes, codes.T, weights)
     counts, shares = sums.count, sums.weight / (weights.sum() or 1)
@@ -114,7 +113,7 @@ def _tabulate(
     responses: Responses, groups: Groups, base: BaseName, wave: str | None, min_count: int
 ) -> Table:
     lines, members, measured = themes(responses)
-    rows, everyone = in_base(responses, base), in_wave(responses, wave)
+    rows, everyone = in_base(responses, base), responses.in_wave(wave)
     states = [state for state in STATES if state not in BASES[base][1]]
     lines += [Line("state", state, STATES[state]) for state in states]
     members = np.column_stack([members, *(responses.status == state for state in states)])
@@ -164,6 +163,7 @@ def _tabulate(
             )
         ]
         table.append(Row(lines[n], tuple(_with_changes(cells, z[n]) if groups.is_waves else cells)))
+    wave = wave and responses.waves[responses.find_wave(wave)]
     note = _note(responses, groups, base, wave, min_count, bool(measured.all()))
     return Table(
         responses.question.name, groups.column, responses.weighted, heads, tuple(table), note

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from openends.survey.exports import listed, match_column
 from openends.survey.numbers import read_scores
 from openends.survey.tables.groups import Groups, groups_by
-from openends.survey.tables.lines import Mask, comparable_themes, in_wave, smallest_cell
+from openends.survey.tables.lines import Mask, comparable_themes, smallest_cell
 from openends.survey.tables.records import Estimate, Prevalence, ScoreRow, Scores, Term
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def prevalence(
     groups = list({group.column: group for group in named}.values())
     if not groups:
         raise ValueError("Name at least one closed question as a trait.")
-    rows = responses.answering & in_wave(responses, wave) & (responses.weights > 0)
+    rows = responses.answering & responses.in_wave(wave) & (responses.weights > 0)
     rows = _in_large_groups(groups, rows, least)
     columns = dict(pair for group in groups for pair in _terms(group, rows, least))
     design = np.column_stack([np.ones(rows.sum()), *columns.values()])
@@ -75,7 +75,7 @@ def scores(
     responses, least = study.responses(question), max(FEWEST, smallest_cell(study, min_count))
     column = match_column(score, study.column_texts)
     values = read_scores(study.table([column])[column], column)
-    rows = responses.answering & in_wave(responses, wave) & (responses.weights > 0)
+    rows = responses.answering & responses.in_wave(wave) & (responses.weights > 0)
     rows &= np.isfinite(values)
     if rows.sum() < least:
         raise ValueError(

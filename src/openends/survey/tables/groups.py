@@ -150,7 +150,7 @@ def _common(choices: list[list[str]], sizes: np.ndarray) -> tuple[list[str], Mas
 def _natural(name: str) -> tuple[float, int, list[object]]:
     """By the first number, so that "Under 18" precedes "18-24" and 9 precedes 10; then by name."""
     number = re.search(r"(?:^-)?\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", name))
-    is_bound = re.match(r"\W*(?:under|less|below|up to|fewer)|<", name)
+    is_bound = number and re.match(r"\W*(?:under|less|below|up to|fewer)|<", name)
     prefix = re.match(r"[^\W\d]*", name)
     is_point = number and (
         not (prefix and prefix[0]) or is_bound or re.match(r"over|more|above", name)

@@ -33,16 +33,6 @@ BASES: dict[str, tuple[str, tuple[str, ...]]] = {
 """Each base in words, and the states that it leaves out."""
 
 
-def in_wave(responses: Responses, wave: str | None) -> Mask:
-    """The rows of one wave, or of all."""
-    if wave is None:
-        return np.ones(len(responses.wave), bool)
-    names = [name.casefold() for name in responses.waves]
-    if wave.casefold() not in names:
-        raise ValueError(f"There is no wave {wave!r}. The waves are: {', '.join(responses.waves)}.")
-    return responses.wave == names.index(wave.casefold())
-
-
 def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
     if base not in BASES:
         raise ValueError(f"There is no base {base!r}. Choose from: {', '.join(BASES)}.")
