@@ -49,7 +49,7 @@ class CoClusterer(BiclusterMixin, BaseEstimator):
 
     def get_indices(self, i: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """Return the row numbers and the column numbers of co-cluster `i`."""
-        return next(iter(self.blocks_[[i]]))
+        return self.blocks_.at(range(len(self.blocks_))[i])
 
     def _check(self) -> None:
         raise NotImplementedError

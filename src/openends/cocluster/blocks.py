@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from openends.hashing.mixing import mix
+from openends.ragged import ranges
 
 Members = NDArray[np.int32]  # Sorted numbers of rows, or of columns.
 Block = tuple[Members, Members]
@@ -63,6 +64,10 @@ class Blocks:
     def __getitem__(self, which: Any) -> Self:
         return type(self)(self.rows[which], self.columns[which])
 
+    def at(self, number: int) -> Block:
+        """One co-cluster's row numbers and column numbers."""
+        return _member(self.rows, number), _member(self.columns, number)
+
     @property
     def areas(self) -> NDArray[np.int64]:
         return sizes(self.rows) * sizes(self.columns)
@@ -102,6 +107,19 @@ def members(sets: sparse.csr_array) -> Iterator[Members]:
     sets.sort_indices()
     items = sets.indices.astype(np.int32, copy=False)
     return (items[start:stop] for start, stop in pairwise(sets.indptr.tolist()))
+
+
+def _member(sets: sparse.csr_array, number: int) -> Members:
+    sets.sort_indices()
+    return sets.indices[sets.indptr[number] : sets.indptr[number + 1]].astype(np.int32)
+
+
+def thinned(sets: sparse.csr_array, most: int) -> sparse.csr_array:
+    """Up to `most` evenly spaced items of each set."""
+    full = sizes(sets)
+    kept = np.minimum(full, most)
+    steps = ranges(np.zeros_like(kept), kept) * np.repeat(full, kept) // np.repeat(kept, kept)
+    return as_sets(kept, sets.indices[np.repeat(sets.indptr[:-1], kept) + steps], sets.shape[1])
 
 
 def fingerprints(sets: sparse.csr_array) -> NDArray[np.uint64]:

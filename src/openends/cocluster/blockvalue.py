@@ -1,5 +1,6 @@
 """Block value decomposition (Long, Zhang and Yu 2005)."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from openends import progress
-from openends.cocluster.partition import Floats, Labels, Partitioner, spectral_starts
-from openends.compiled import in_threads
+from openends.cocluster.partition import Floats, Labels, Partitioner
+from openends.cocluster.starts import Descent, best_descent, spectral_starts
 
 _TINY = 1e-12
 
@@ -25,6 +26,7 @@ class BlockValueDecomposition(Partitioner):
         First weight the columns by inverse frequency and give the rows unit length. Without
         that, long rows and common columns rule the loss.
     n_init : int, default=2
+        Starts. The one that leads after a round goes on.
     max_iter : int, default=200
     random_state : int, RandomState or None, default=0
 
@@ -61,12 +63,10 @@ class BlockValueDecomposition(Partitioner):
         wanted = self.n_clusters, self.n_column_clusters or self.n_clusters
         shape = min(wanted[0], X.shape[0]), min(wanted[1], X.shape[1])
         if self.scale:
-            X = normalize((X * np.log1p(X.shape[0] / np.bincount(X.indices))).tocsr())
-        runs = in_threads(
-            lambda start: _factorise(X, _softened(start[0]), _softened(start[1]), self.max_iter),
-            spectral_starts(X, shape, self.n_init, random),
-        )
-        self.loss_curve_, R, B, C = min(runs, key=lambda run: run[0][-1])
+            X.data *= np.log1p(X.shape[0] / np.bincount(X.indices))[X.indices]
+            X = normalize(X, copy=False)
+        starts = spectral_starts(X, shape, self.n_init, random)
+        self.loss_curve_, (R, B, C) = best_descent(partial(_factorise, X), starts, self.max_iter)
         self.loss_, self.n_iter_ = self.loss_curve_[-1], len(self.loss_curve_)
         rows = R * np.linalg.norm(B @ C.T, axis=1)
         columns = C * np.linalg.norm(R @ B, axis=0)
@@ -79,13 +79,12 @@ def _softened(labels: Labels) -> Floats:
     return np.eye(k)[labels] + 0.5 / k
 
 
-def _factorise(
-    X: sparse.csr_array, R: Floats, C: Floats, max_iter: int
-) -> tuple[list[float], Floats, Floats, Floats]:
+def _factorise(X: sparse.csr_array, rows: Labels, columns: Labels) -> Descent:
     """The paper's multiplicative updates, with C transposed. RBC is never formed."""
+    R, C = _softened(rows), _softened(columns)
     B = R.T @ (X @ C) / np.outer(R.sum(axis=0), C.sum(axis=0))
-    total, losses, CC = X.data @ X.data, [], C.T @ C
-    for _ in range(max_iter):
+    total, before, CC = X.data @ X.data, np.inf, C.T @ C
+    while True:
         XC = X @ C
         R *= XC @ B.T / (R @ (B @ CC @ B.T) + _TINY)
         RR = R.T @ R
@@ -93,7 +92,8 @@ def _factorise(
         XRB, gram = X.T @ R @ B, B.T @ RR @ B
         C *= XRB / (C @ gram + _TINY)
         CC = C.T @ C
-        losses.append(float(total - 2 * np.vdot(XRB, C) + np.vdot(gram, CC)))
-        if len(losses) > 1 and losses[-2] - losses[-1] <= 1e-4 * (total - losses[-1]):
-            break
-    return losses, R, B, C
+        loss = float(total - 2 * np.vdot(XRB, C) + np.vdot(gram, CC))
+        yield loss, (R, B, C)
+        if before - loss <= 1e-3 * (total - loss):
+            return
+        before = loss

@@ -1,13 +1,15 @@
 """Picks, from the many blocks that a search meets, the few that say something new."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import betaln, rel_entr
 
 from openends.cocluster.blocks import Block, Blocks, sizes
-from openends.cocluster.incidence import Incidence
+from openends.cocluster.incidence import Incidence, Ints, arrays
+from openends.compiled import kernel
 
 NOVELTY = 0.25  # The least share of a block's ones that no other block may have.
 
@@ -24,18 +26,25 @@ class Cover:
         self.chosen: list[Block] = []
         self._covered = np.zeros(len(ones.items), bool)
 
-    def is_novel(self, block: Block) -> bool:
-        """Judge by a sample of its rows whether a block is worth expanding."""
-        rows, columns = block
-        cells = self.ones.cells(rows[:: len(rows) // 32 + 1].copy(), columns)
-        return int(np.count_nonzero(self._covered[cells])) <= (1 - NOVELTY) * len(cells)
+    def all_novel(self, blocks: Blocks) -> Blocks:
+        """The blocks that are worth expanding now."""
+        return blocks[np.fromiter(self._novel(blocks), np.intp)]
 
-    def grow(self, cores: Blocks, expand: Callable[[Block], Block], limit: int) -> None:
+    def _novel(self, blocks: Blocks) -> Iterator[int]:
+        """Their numbers, each judged when its turn comes."""
+        ones, sides = self.ones, (*arrays(blocks.rows), *arrays(blocks.columns))
+        state, number = (ones.starts, ones.items, self._covered, ones.scratch), -1
+        while (number := _next_novel(*state, *sides, number + 1)) < len(blocks):
+            yield number
+
+    def grow(self, cores: Blocks, expand: Callable[[Block], Block | None], limit: int) -> None:
         """Expand each promising core in turn, until more than `limit` blocks are chosen."""
         heights, widths = sizes(cores.rows), sizes(cores.columns)
-        promising = self._is_notable(heights, widths, cores.areas, 1)
-        for core in filter(self.is_novel, cores[promising]):
-            rows, columns = expand(core)
+        cores = cores[self._is_notable(heights, widths, cores.areas, 1)]
+        for number in self._novel(cores):
+            if not (block := expand(cores.at(number))):
+                continue
+            rows, columns = block
             cells = self.ones.cells(rows, columns)
             novelty = 1 - np.count_nonzero(self._covered[cells]) / len(cells)
             if novelty >= NOVELTY and self._is_notable(
@@ -55,6 +64,35 @@ class Cover:
         """The choice, largest first, less any block that later ones made needless."""
         blocks = Blocks.of(self.chosen, self.ones.shape).largest_first()
         return drop_redundant(self.ones, blocks, reversed(range(len(blocks))))
+
+
+@kernel
+def _next_novel(
+    starts: Ints,
+    items: Ints,
+    covered: NDArray[np.bool_],
+    inside: Ints,
+    row_bounds: Ints,
+    rows: Ints,
+    column_bounds: Ints,
+    columns: Ints,
+    number: int,
+) -> int:
+    """The first block from `number` on that has enough ones of its own in up to 32 of its rows."""
+    while number < len(row_bounds) - 1:
+        low, high, ones, taken = row_bounds[number], row_bounds[number + 1], 0, 0
+        for at in range(column_bounds[number], column_bounds[number + 1]):
+            inside[columns[at]] = 1
+        for at in range(low, high, (high - low) // 32 + 1):
+            for cell in range(starts[rows[at]], starts[rows[at] + 1]):
+                ones += inside[items[cell]]
+                taken += inside[items[cell]] * covered[cell]
+        for at in range(column_bounds[number], column_bounds[number + 1]):
+            inside[columns[at]] = 0
+        if taken <= (1 - NOVELTY) * ones:
+            break
+        number += 1
+    return number
 
 
 def is_notable(

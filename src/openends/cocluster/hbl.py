@@ -9,13 +9,14 @@ from scipy import sparse
 
 from openends import progress
 from openends.cocluster.base import CoClusterer
-from openends.cocluster.blocks import Block, Blocks, sizes, warn_truncated
+from openends.cocluster.blocks import Block, Blocks, sizes, thinned, warn_truncated
 from openends.cocluster.concepts import gather, in_regions
 from openends.cocluster.cover import Cover
 from openends.cocluster.incidence import Incidence
-from openends.cocluster.seeds import find_seeds
+from openends.cocluster.seeds import distinct, find_buckets
 
 _ROUNDS = 4
+_REGION = 64  # When selecting, a region has at most this many times `min_rows` rows.
 
 
 class HBLCoClust(CoClusterer):
@@ -78,37 +79,39 @@ class HBLCoClust(CoClusterer):
     def _find(self, X: sparse.csr_array) -> Blocks:
         ones, limit = Incidence(X), self.max_coclusters
         ones = ones.without(columns=sizes(ones.T.sets) > self.max_frequency * X.shape[0])
-        seeds = find_seeds(ones, self.n_bands, self.key_length, 1.0, self.random_state)
-        settle = partial(self._settle, ones)
+        seeds = distinct(find_buckets(ones, self.n_bands, self.key_length, 1.0, self.random_state))
+        settle = partial(self._settle, ones, set())
         if not self.select:
             settled = (
-                (Blocks.of(list(map(settle, concepts)), X.shape), cut)
+                (Blocks.of(list(filter(None, map(settle, concepts))), X.shape), cut)
                 for batch in _batches(seeds)
-                for concepts, cut in self._concepts(ones, batch, limit)
+                for concepts, cut in self._concepts(ones, _holders(ones, batch), limit)
             )
             return gather(settled, X.shape, limit, "max_coclusters")
         cover = Cover(ones)
         for batch in _batches(seeds):
-            novel = batch[np.fromiter(map(cover.is_novel, batch), bool)]
-            for concepts, _ in self._concepts(ones, novel, None):
-                cover.grow(concepts.largest_first(), settle, limit)
+            regions = thinned(_holders(ones, cover.all_novel(batch)), _REGION * self.min_rows)
+            for concepts, _ in self._concepts(ones, regions, None):
+                novel = cover.all_novel(concepts)
+                cores = Blocks(_holders(ones, novel), novel.columns)
+                cover.grow(cores.largest_first(), settle, limit)
             if len(cover.chosen) > limit:
                 warn_truncated(f"{limit:,} co-clusters", "max_coclusters")
                 break
         return cover.blocks()[:limit]
 
     def _concepts(
-        self, ones: Incidence, seeds: Blocks, limit: int | None
+        self, ones: Incidence, regions: sparse.csr_array, limit: int | None
     ) -> Iterator[tuple[Blocks, bool]]:
-        regions = ones.T.shared_by_each(seeds.columns, 1.0)
-        firsts = np.zeros(len(seeds), np.int32)
+        firsts = np.zeros(regions.shape[0], np.int32)
         return in_regions(ones, regions, firsts, self.min_rows, self.min_columns, limit)
 
-    def _settle(self, ones: Incidence, concept: Block) -> Block:
+    def _settle(self, ones: Incidence, met: set[int], concept: Block) -> Block | None:
         """Take the rows that fill the columns, then the columns that fill those rows, and again.
 
         The rows are chosen last and follow from the columns alone. So the density always holds,
-        and blocks with equal columns are equal, which merges them.
+        and blocks with equal columns are equal, which merges them. Columns that were `met` on the
+        way before would lead to nothing new.
         """
         columns = concept[1]
         rows = ones.T.shared(columns, self.density)
@@ -116,11 +119,19 @@ class HBLCoClust(CoClusterer):
             new_columns = ones.shared(rows, self.density)
             if len(new_columns) < self.min_columns or np.array_equal(new_columns, columns):
                 break
+            if (mark := hash(new_columns.tobytes())) in met:
+                return None
+            met.add(mark)
             new_rows = ones.T.shared(new_columns, self.density)
             if len(new_rows) < self.min_rows:
                 break
             rows, columns = new_rows, new_columns
         return rows, columns
+
+
+def _holders(ones: Incidence, blocks: Blocks) -> sparse.csr_array:
+    """All the rows that have each block's columns."""
+    return ones.T.shared_by_each(blocks.columns, 1.0)
 
 
 def _batches(seeds: Blocks) -> Iterator[Blocks]:

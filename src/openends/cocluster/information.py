@@ -15,9 +15,8 @@ from openends.cocluster.partition import (
     block_sums,
     groups,
     reassign,
-    spectral_starts,
 )
-from openends.compiled import in_threads
+from openends.cocluster.starts import Descent, best_descent, spectral_starts
 
 
 class InformationTheoreticCoclustering(Partitioner):
@@ -30,6 +29,7 @@ class InformationTheoreticCoclustering(Partitioner):
     n_column_clusters : int, optional
         Groups of columns. By default, twice `n_clusters`.
     n_init : int, default=4
+        Starts. The one that leads after a round goes on.
     max_iter : int, default=20
     random_state : int, RandomState or None, default=0
 
@@ -66,24 +66,21 @@ class InformationTheoreticCoclustering(Partitioner):
         shape = min(wanted[0], X.shape[0]), min(wanted[1], X.shape[1])
         X = X / X.sum()
         transposed = X.T.tocsr()
+        whole = _information(X)
 
-        def descend(start: tuple[Labels, Labels]) -> tuple[list[float], Labels, Labels]:
-            rows, columns = start
+        def descend(rows: Labels, columns: Labels) -> Descent:
             joint = block_sums(X, rows, columns, shape)
-            kept = [_information(joint)]
-            for _ in range(self.max_iter):
+            before, kept = -np.inf, _information(joint)
+            while kept - before > 1e-3 * abs(kept):
                 rows, joint = _regroup(X, columns, joint)
                 columns, joint = _regroup(transposed, rows, joint.T)
                 joint = joint.T
-                kept.append(_information(joint))
-                if kept[-1] - kept[-2] <= 1e-4 * kept[-1]:
-                    break
-            return kept[1:], rows, columns
+                before, kept = kept, _information(joint)
+                yield max(whole - kept, 0), (rows, columns)
 
-        runs = in_threads(descend, spectral_starts(X, shape, self.n_init, random))
-        kept, rows, columns = max(runs, key=lambda run: run[0][-1])
-        self.loss_curve_ = np.maximum(_information(X) - np.array(kept), 0).tolist()
-        self.loss_, self.n_iter_ = self.loss_curve_[-1], len(kept)
+        starts = spectral_starts(X, shape, self.n_init, random)
+        self.loss_curve_, (rows, columns) = best_descent(descend, starts, self.max_iter)
+        self.loss_, self.n_iter_ = self.loss_curve_[-1], len(self.loss_curve_)
         return rows, columns
 
 

@@ -5,15 +5,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
 from openends import progress
 from openends.cocluster.base import CoClusterer
-from openends.cocluster.blocks import Blocks, as_sets, sizes, warn_truncated
+from openends.cocluster.blocks import Blocks, sizes, thinned, warn_truncated
 from openends.cocluster.incidence import Incidence
-from openends.cocluster.seeds import find_seeds
+from openends.cocluster.partition import groups
+from openends.cocluster.seeds import distinct, find_buckets
+from openends.compiled import spans
 
-_LINKS = 2  # How many others of a row's co-clusters each one is linked to.
+_LINKS = 2  # How many others of a row's co-clusters each one is linked to,
+_LINKED = 48  # and how many of a row's are linked at all.
+_ROUNDS = 5
 
 
 class LSHCoclustering(CoClusterer):
@@ -21,12 +26,13 @@ class LSHCoclustering(CoClusterer):
 
     Rows in one bucket are a seed. It takes the columns that `min_fraction` of them have, then
     every row that has all of those. METIS cuts the graph of these co-clusters, which shared rows
-    link, into parts of like size. Some rows may be in none.
+    link, into parts of like size, and then each moves to the part that its rows favour. Some rows
+    may be in none.
 
     Parameters
     ----------
     n_clusters : int or None, default=3
-        None skips the merge and gives the small co-clusters.
+        The most parts. None skips the merge and gives the small co-clusters.
     n_bands, key_length : int, default=100 and 2
         Each band groups the rows by `key_length` MinHashes.
     min_fraction : float, default=0.8
@@ -62,19 +68,22 @@ class LSHCoclustering(CoClusterer):
 
     def _find(self, X: sparse.csr_array) -> Blocks:
         ones, random = Incidence(X), check_random_state(self.random_state)
-        seeds = find_seeds(ones, self.n_bands, self.key_length, self.min_fraction, random)
+        buckets = find_buckets(ones, self.n_bands, self.key_length, self.min_fraction, random)
+        seeds = Blocks.join(list(buckets)) if self.n_clusters else distinct(buckets)
         if len(seeds) > self.max_coclusters:
             warn_truncated(f"{self.max_coclusters:,} small co-clusters", "max_coclusters")
-            seeds = seeds[: self.max_coclusters]
+            seeds = seeds[np.argsort(-seeds.areas, kind="stable")[: self.max_coclusters]]
         progress.report("Completing co-clusters")
+        if self.n_clusters:
+            # Buckets sample a row's co-clusters well enough, and all of them outgrow the matrix.
+            ones = ones.without(rows=np.bincount(seeds.rows.indices, minlength=X.shape[0]) > 0)
         small = Blocks(seeds.rows + ones.T.shared_by_each(seeds.columns, 1.0), seeds.columns)
         if self.n_clusters is None or len(small) <= self.n_clusters:
             return small.largest_first()
         progress.report("Merging co-clusters")
-        parts = _partition(small.rows, self.n_clusters, random)
-        return Blocks(
-            _vote(small.rows, parts, self.min_votes), _vote(small.columns, parts, self.min_votes)
-        ).at_least(1, 1)
+        parts = _refined(small.rows, _partition(small.rows, self.n_clusters, random))
+        votes = (_vote(sets, parts, self.min_votes) for sets in (small.rows, small.columns))
+        return Blocks(*votes).at_least(1, 1)
 
 
 def _partition(rows: sparse.csr_array, k: int, random: np.random.RandomState) -> NDArray[np.intp]:
@@ -86,7 +95,7 @@ def _partition(rows: sparse.csr_array, k: int, random: np.random.RandomState) ->
     import pymetis
 
     n = rows.shape[0]
-    held = rows.T.tocsr()
+    held = thinned(rows.T.tocsr(), _LINKED)
     counts = sizes(held)
     first, count = np.repeat(held.indptr[:-1], counts), np.repeat(counts, counts)
     graph = sparse.csr_array((n, n), dtype=np.int64)
@@ -108,9 +117,22 @@ def _partition(rows: sparse.csr_array, k: int, random: np.random.RandomState) ->
     return np.asarray(cut.vertex_part, np.intp)
 
 
+def _refined(rows: sparse.csr_array, parts: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Move each co-cluster to the part that its rows favour, so that parts may differ in size."""
+    for _ in range(_ROUNDS):
+        votes = normalize(normalize(_ballots(rows, parts), "l1").T, "l1")
+        pieces = spans(len(parts), 2**22 // votes.shape[1])
+        parts = np.concatenate([(rows[at] @ votes).toarray().argmax(axis=1) for at in pieces])
+    return parts
+
+
+def _ballots(sets: sparse.csr_array, parts: NDArray[np.intp]) -> sparse.csr_array:
+    """Parts × items: how many of a part's co-clusters hold the item."""
+    return groups(parts).astype(np.float32) @ sets
+
+
 def _vote(sets: sparse.csr_array, parts: NDArray[np.intp], least: float) -> sparse.csr_array:
-    ballots = as_sets(np.ones(len(parts), int), parts, parts.max() + 1).astype(np.int32)
-    votes = (ballots.T @ sets).tocsr()
+    votes = _ballots(sets, parts)
     votes.data = votes.data >= least * votes.max(axis=0).toarray().ravel()[votes.indices]
     votes.eliminate_zeros()
     return votes

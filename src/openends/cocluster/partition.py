@@ -1,6 +1,5 @@
 """What the co-clusterers that cut a matrix into a grid of blocks share."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from sklearn.utils import check_random_state
 
 from openends.cocluster.base import CoClusterer
 from openends.cocluster.blocks import Blocks, as_sets, sizes
+from openends.cocluster.incidence import arrays
 from openends.compiled import kernel, serial_blas
 
 Labels = NDArray[np.intp]
@@ -32,7 +32,7 @@ class Partitioner(CoClusterer):
     def _partition(
         self, X: sparse.csr_array, random: np.random.RandomState
     ) -> tuple[Labels, Labels]:
-        """Label a matrix that has no empty row or column."""
+        """Label a matrix that has no empty row or column, and may be overwritten."""
         raise NotImplementedError
 
     def _find(self, X: sparse.csr_array) -> Blocks:
@@ -41,7 +41,8 @@ class Partitioner(CoClusterer):
         if not X.nnz:
             return Blocks.of([], X.shape)
         with serial_blas():
-            found = self._partition(X[rows][:, columns], check_random_state(self.random_state))
+            filled = X[rows] if len(columns) == X.shape[1] else X[rows][:, columns]
+            found = self._partition(filled, check_random_state(self.random_state))
         self.row_labels_[rows], self.column_labels_[columns] = map(by_size, found)
         row_groups, column_groups = groups(self.row_labels_), groups(self.column_labels_)
         return Blocks(row_groups, telling(lifts(X, row_groups, column_groups)) @ column_groups)
@@ -94,8 +95,7 @@ def reassign(
     """
     labels, scores = np.empty(X.shape[0], np.intp), np.empty(X.shape[0])
     sums, by_column = np.zeros(weights.shape), np.ascontiguousarray(weights.T)
-    starts, items = X.indptr.astype(np.int32, copy=False), X.indices.astype(np.int32, copy=False)
-    _reassign(starts, items, X.data, columns, by_column, bias, labels, scores, sums)
+    _reassign(*arrays(X), X.data, columns, by_column, bias, labels, scores, sums)
     return labels, scores, sums
 
 
@@ -134,43 +134,3 @@ def _reassign(
         for h in present[:n]:
             sums[best, h] += held[h]
             held[h] = 0
-
-
-def spectral_starts(
-    X: sparse.csr_array, shape: tuple[int, int], n: int, random: np.random.RandomState
-) -> Iterator[tuple[Labels, Labels]]:
-    """Yield `n` first guesses, by k-means on the leading singular vectors of the scaled matrix.
-
-    Random labels, which the papers start from, need many more starts to do as well.
-    """
-    down, across = X.sum(axis=1), X.sum(axis=0)
-    # Adding the mean keeps a few light rows from claiming a vector of their own.
-    scaled = (X / np.sqrt(down + down.mean())[:, None] / np.sqrt(across + across.mean())).tocsr()
-    rank = min(shape[0], *X.shape)
-    right = random.standard_normal((X.shape[1], min(rank + 5, *X.shape)))
-    for _ in range(5):
-        right = np.linalg.qr(scaled.T @ (scaled @ right))[0]
-    left = scaled @ right
-    turn = np.linalg.eigh(left.T @ left)[1][:, ::-1][:, :rank]
-    left = left @ turn
-    right = scaled.T @ left
-    for _ in range(n):
-        yield _kmeans(left, shape[0], random), _kmeans(right, shape[1], random)
-
-
-def _kmeans(points: Floats, k: int, random: np.random.RandomState) -> Labels:
-    """A few rounds of spherical k-means, from greedy k-means++ seeds, on a sample."""
-    points = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
-    sample = points[random.permutation(len(points))[: 200 * k]]
-    centres = sample[:1]
-    gaps = (1 - sample @ centres[0]).clip(0)
-    while len(centres) < k and gaps.max() > 1e-9:
-        tries = sample[random.choice(len(sample), 4, p=gaps / gaps.sum())]
-        after = np.minimum(gaps, (1 - tries @ sample.T).clip(0))
-        best = after.sum(axis=1).argmin()
-        centres, gaps = np.vstack([centres, tries[best]]), after[best]
-    for _ in range(5):
-        sums = np.zeros_like(centres)
-        np.add.at(sums, (sample @ centres.T).argmax(axis=1), sample)
-        centres = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-300)
-    return (points @ centres.T).argmax(axis=1)

@@ -1,12 +1,13 @@
 """Seeds of co-clusters: rows that fall into one bucket of a locality-sensitive hash."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from openends import progress
-from openends.cocluster.blocks import Blocks, as_sets, fingerprints
+from openends.cocluster.blocks import Blocks, as_sets, fingerprints, thinned
 from openends.cocluster.incidence import Incidence
 from openends.compiled import spans
 from openends.hashing.lsh import band_keys
@@ -14,34 +15,44 @@ from openends.hashing.minhash import draw_keys, minhash
 from openends.hashing.sets import to_sets
 
 _BANDS = 16  # Hashed together.
+_JUDGES = 128  # The most rows of a bucket that decide on its columns.
 
 
-def find_seeds(
+def find_buckets(
     ones: Incidence, n_bands: int, key_length: int, share: float, random_state: Any
-) -> Blocks:
-    """Return buckets of two rows or more, with the columns that `share` of their rows have.
+) -> Iterator[Blocks]:
+    """Yield buckets of two rows or more, with the columns that `share` of their rows have.
 
     A bucket's rows have the same `key_length` MinHashes, so they all have the columns that won
-    those. Of seeds with equal columns, only the one with most rows is kept. The largest is first.
+    those.
     """
     keys = draw_keys(n_bands * key_length, random_state).reshape(n_bands, key_length)
-    sets, parts = to_sets(ones.sets), []
+    sets = to_sets(ones.sets)
     for bands in spans(n_bands, _BANDS):
         progress.report("Hashing rows", bands.start, n_bands)
         signatures = np.empty((ones.shape[0], keys[bands].size), np.uint32)
         minhash(sets, keys[bands].ravel(), signatures)
-        buckets = _buckets(band_keys(signatures, len(keys[bands]), key_length))
-        parts.append(_one_per_columns(Blocks(buckets, ones.shared_by_each(buckets, share))))
-    return _one_per_columns(Blocks.join(parts))
+        rows = _buckets(band_keys(signatures, len(keys[bands]), key_length))
+        yield Blocks(rows, ones.shared_by_each(thinned(rows, _JUDGES), share)).at_least(2, 1)
+
+
+def distinct(buckets: Iterable[Blocks]) -> Blocks:
+    """Of the buckets with equal columns, the one with most rows. The largest is first."""
+    return _one_per_columns(Blocks.join(list(map(_one_per_columns, buckets))))
 
 
 def _buckets(keys: np.ndarray) -> sparse.csr_array:
-    order = np.argsort(keys.ravel())
-    held = keys.ravel()[order]
-    firsts = np.flatnonzero(np.append(True, held[1:] != held[:-1]))
-    lengths = np.diff(firsts, append=len(held))
-    keep = (lengths > 1) & (held[firsts] != 0)
-    return as_sets(lengths[keep], order[np.repeat(keep, lengths)] // keys.shape[1], len(keys))
+    """A row's number takes the place of its key's low bits, so that a plain sort finds them."""
+    low = np.uint64(len(keys).bit_length())
+    held = np.ascontiguousarray(keys.T) >> low << low | np.arange(len(keys), dtype=np.uint64)
+    held.sort()
+    names = held.ravel() >> low
+    firsts = np.flatnonzero(np.append(True, names[1:] != names[:-1]))
+    lengths = np.diff(firsts, append=len(names))
+    keep = (lengths > 1) & (names[firsts] != 0)
+    return as_sets(
+        lengths[keep], (held.ravel() - (names << low))[np.repeat(keep, lengths)], len(keys)
+    )
 
 
 def _one_per_columns(seeds: Blocks) -> Blocks:
