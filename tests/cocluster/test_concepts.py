@@ -3,8 +3,10 @@ from itertools import combinations
 import concepts
 import numpy as np
 import pytest
+from scipy import sparse
 
 from openends.cocluster import Trawling, TruncatedWarning, formal_concepts
+from openends.cocluster.incidence import Incidence
 
 
 def brute_force(X, min_rows, min_columns):
@@ -28,6 +30,23 @@ def test_concepts_and_cores_match_brute_force(seed, as_set):
     found = formal_concepts(X, *least)
     assert as_set(found) == expected and len(found) == len(expected)
     assert as_set(Trawling(*least, expansion=None, select=False).fit(X).blocks_) == expected
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.8, 1])
+def test_shared_columns_match_a_count(share, monkeypatch):
+    monkeypatch.setattr("openends.cocluster.incidence.BATCH", 3)
+    random = np.random.default_rng(0)
+    X = random.random((60, 300)) < random.random((60, 1)) ** 4
+    sets = random.random((200, 60)) < 0.05
+    found = Incidence(sparse.csr_array(X)).shared_by_each(sparse.csr_array(sets), share)
+    counts = sets.astype(int) @ X
+    assert np.array_equal(found.toarray(), (counts >= share * sets.sum(1)[:, None]) & (counts > 0))
+
+
+def test_concepts_that_outgrow_a_batch_are_all_listed(as_set, monkeypatch):
+    monkeypatch.setattr("openends.cocluster.concepts.BATCH", 4)
+    X = np.random.default_rng(0).random((150, 8)) < 0.6
+    assert as_set(formal_concepts(X)) == brute_force(X, 1, 1)
 
 
 def test_concepts_match_an_independent_library(as_set):

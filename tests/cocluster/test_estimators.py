@@ -90,6 +90,12 @@ def test_planted_overlap_is_recovered(model, planted):
     assert metrics.overlapping_nmi(columns, model.columns_.T) > 0.95
 
 
+def test_hbl_finds_whole_blocks_in_regions_that_it_only_samples(planted):
+    X, rows, _ = planted
+    model = HBLCoClust().fit(sparse.vstack([X] * 12))
+    assert metrics.overlapping_nmi(np.tile(rows, (12, 1)), model.rows_.T) > 0.95
+
+
 @pytest.mark.parametrize("model", [HBLCoClust(), Trawling()], ids=repr)
 def test_noise_holds_no_blocks(model):
     assert not len(model.fit(np.random.default_rng(0).random((200, 100)) < 0.1).blocks_)

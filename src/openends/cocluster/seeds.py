@@ -50,9 +50,8 @@ def _buckets(keys: np.ndarray) -> sparse.csr_array:
     firsts = np.flatnonzero(np.append(True, names[1:] != names[:-1]))
     lengths = np.diff(firsts, append=len(names))
     keep = (lengths > 1) & (names[firsts] != 0)
-    return as_sets(
-        lengths[keep], (held.ravel() - (names << low))[np.repeat(keep, lengths)], len(keys)
-    )
+    rows = held.ravel() - (names << low)
+    return as_sets(lengths[keep], rows[np.repeat(keep, lengths)], len(keys))
 
 
 def _one_per_columns(seeds: Blocks) -> Blocks:
