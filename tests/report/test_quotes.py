@@ -1,4 +1,4 @@
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from openends.report.quotes import LONGEST, excerpt, pieces
@@ -41,7 +41,7 @@ def test_a_cut_never_lays_bare_part_of_a_masked_number():
         assert not any(map(str.isdigit, excerpt(answer(text, (0, 3)), 1, masked=True).text))
 
 
-@settings(derandomize=True, deadline=None)
+@settings(derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 @given(st.text("ab 😀ש", min_size=1, max_size=30), st.data())
 def test_pieces_keep_the_text_and_cover_each_span(text, data):
     ends = st.integers(0, len(text))

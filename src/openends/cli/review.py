@@ -14,6 +14,7 @@ from openends.cli.group import main, progress_bar
 def review(folder: Path | None, port: int, no_browser: bool) -> None:
     """Review and correct a study in the browser. Without FOLDER, start from an export there."""
     import signal
+    import sys
     import tempfile
     import threading
 
@@ -21,6 +22,9 @@ def review(folder: Path | None, port: int, no_browser: bool) -> None:
     from openends.review.workspace import Workspace
     from openends.survey import Study
 
+    # A request gives up Python's lock at each NumPy call, and waits this long to get it back from
+    # the thread that relearns.
+    sys.setswitchinterval(0.0005)
     with tempfile.TemporaryDirectory(prefix="openends-", ignore_cleanup_errors=True) as scratch:
         workspace = Workspace(Path.cwd(), Path(scratch), Study(folder) if folder else None)
         server = Server(workspace, port)

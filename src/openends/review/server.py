@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import secrets
-import sys
 import webbrowser
 from pathlib import Path
 
@@ -45,7 +44,4 @@ class Server:
 
     def run(self) -> None:
         """Serve until interrupted."""
-        # A request gives up Python's lock at each NumPy call, and waits this long to get it back
-        # from the thread that relearns.
-        sys.setswitchinterval(0.0005)
         self._waitress.run()
