@@ -214,3 +214,8 @@ def test_coding_a_text_file_loads_only_what_it_needs():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     heavy = {"sklearn", "scipy.stats", "duckdb", "pyreadstat", "xlsxwriter", "python_calamine"}
     assert "openends.report" in loaded and not heavy & loaded
+
+
+def test_the_help_lists_every_command():
+    listed = {line.split()[0] for line in run("--help").output.splitlines() if line[:2] == "  "}
+    assert set(main.commands) <= listed

@@ -48,6 +48,7 @@ def test_the_forms_of_a_plain_list(saved, name, text):
     "text",
     [
         "net,label\nPrice,Dear\nPrice,Cheap\nStaff,Rude\n",
+        "net,label\nPrice,Dear\nPRICE,Cheap\nStaff,Rude\n",
         "Theme,Code\nPrice,Dear\nPrice,Cheap\nStaff,Rude\n",
         "net,label\nPrice,\n,Dear\n,Cheap\nStaff,\n,Rude\n",
         "NET: Price\nDear\nCheap\nStaff (net)\nRude\n",

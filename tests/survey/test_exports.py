@@ -233,6 +233,8 @@ def test_a_very_long_answer_is_whole(saved):
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "binary file"),
         (bytes(500), "binary file"),
         (b"PK\3\4 cut short", "not a workbook"),
+        (b"<html><table><tr><td>why</td></tr>\n", "holds HTML"),
+        (b'{"why": "slow"}\n{"why": "rude"}\n', "JSON"),
         (b"PAR1 cut short", "damaged Parquet"),
         (b"$FL2 cut short", "not an SPSS file"),
         (b'id,why\n1,fine\n2,"never closed\n3,lost\n', "quotation mark .* line 3"),

@@ -105,14 +105,17 @@ def test_hidden_cells_cannot_be_worked_out(tracker):
             assert cell.count == (None if cell.hidden else shown.count)
 
 
-def test_pairs(tracker, facts):
-    facts, found = facts[facts.status != "blank"], tracker.pairs(least=1)
-    for first, second in permutations(THEMES[:4], 2):
-        both = facts.assign(both=facts[first] & facts[second])
-        shares = [share_and_base(both, name)[0] for name in ("both", first, second)]
-        lift = shares[0] / (shares[1] * shares[2])
-        lifts = [p.lift for p in found if {p.first.label, p.second.label} == {first, second}]
-        assert lifts == pytest.approx([lift] * bool(lift > 1))
+@pytest.mark.parametrize(("both", "listed"), [(28, False), (40, True)])
+def test_pairs_are_those_that_a_chi_squared_test_finds(make_study, tmp_path, both, listed):
+    sizes = {"rude staff. hidden fees": both, "rude staff": 25, "hidden fees": 25, "no parking": 25}
+    sizes["no parking"] += 20 * listed
+    answers = [text for text, size in sizes.items() for _ in range(size)]
+    found = make_study(pd.DataFrame({"why": answers}), tmp_path / "study").pairs()
+    test = stats.chi2_contingency(np.reshape([*sizes.values()], (2, 2)), correction=False)
+    assert (test.pvalue < 0.05) == listed
+    assert [(p.first.label, p.second.label, p.count, p.lift) for p in found] == listed * [
+        ("Fees", "Staff", both, pytest.approx(both / test.expected_freq[0, 0]))
+    ]
 
 
 def reference_fit(formula, facts):
@@ -170,6 +173,7 @@ def test_scores_match_statsmodels(tracker, facts):
     [
         (["north", "North ", "North", "", "South"], ["North", "South"], [3, 1]),
         (["Less often", "Daily"], ["Daily", "Less often"], [1, 1]),
+        (["Caf\xe9", "Cafe\u0301"], ["Caf\xe9"], [2]),
         (["10", "9", "-1"], ["-1", "9", "10"], [1, 1, 1]),
         (["65+", "Under 18", "18-64", "Refused"], ["Under 18", "18-64", "65+", "Refused"], [1] * 4),
         ([*map(str, range(20))], ["0 to 4", "5 to 9", "10 to 14", "15 to 19"], [5] * 4),

@@ -10,7 +10,7 @@ from openends.cli.code import PATH
 from openends.cli.group import main
 from openends.cli.handover import overwrite_option
 from openends.cli.listing import say, shorten, table
-from openends.cli.show import on_study, question_option
+from openends.cli.show import chosen, on_study, question_option
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def methods(study: Study, sheets: tuple[Path, ...], question: str | None, machin
     if sheets:
         say(study.methods(question, study.agreement(sheets, question, machine=machine)))
         return
-    for position, one in enumerate([study.question(question)] if question else study.questions):
+    for position, name in enumerate(chosen(study, question)):
         if position:
             say()
-        say(study.methods(one.name))
+        say(study.methods(name))

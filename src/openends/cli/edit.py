@@ -135,7 +135,7 @@ def delete(study: Study, question: str | None, codes: tuple[str, ...]) -> str:
 @click.option("--label", help="A new label for INTO.")
 @question_option
 def merge(study: Study, question: str | None, into: str, codes: tuple[str, ...], label: str) -> str:
-    """Merge codes into the code INTO, which takes exactly their answers."""
+    """Merge codes into the code INTO. It takes exactly their answers."""
     return study.merge(question, into, *codes, label=label)
 
 
@@ -182,7 +182,7 @@ def dismiss(study: Study, question: str | None, proposal: str) -> str:
 @click.argument("question")
 @click.argument("others", metavar="OTHER...", nargs=-1, required=True)
 def share(study: Study, question: str, others: tuple[str, ...]) -> str:
-    """Recode other questions with QUESTION's codebook, which they then share."""
+    """Recode other questions with QUESTION's codebook. They then share it."""
     return study.share(question, *others)
 
 
@@ -207,7 +207,7 @@ def set_codes(study: Study, question: str | None, ids: Any, codes: Any, **change
 @ids_argument
 @question_option
 def clear(study: Study, question: str | None, ids: tuple[int, ...]) -> str:
-    """Withdraw your decisions on answers, so that the machine codes them again."""
+    """Withdraw your decisions on answers. The machine codes them again."""
     return study.clear(question, ids)
 
 
@@ -242,7 +242,7 @@ def reopen(study: Study, wave: str) -> str:
 @click.option("--coded", metavar="FILE", type=PATH, help="Take each coded line as a decision.")
 @question_option
 def load(study: Study, question: str | None, codebook: Path | None, coded: Path | None) -> None:
-    """Take in your edits of codebook.csv and coded.csv in FOLDER, or other files."""
+    """Take in your edits of codebook.csv and coded.csv. Or name other files."""
     done = []
     with progress_bar():
         if codebook or coded:

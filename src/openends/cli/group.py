@@ -9,9 +9,24 @@ import click
 
 from openends import __version__, progress
 
+SECTIONS = {
+    "Code": "code wave",
+    "Check and correct": "review show answers edit recode undo redo history",
+    "Tabulate": "table trend prevalence scores",
+    "Hand over": "report export sample agreement methods",
+    "Cluster numbers, tables and graphs": "cluster compare cocluster communities",
+}
 
-class OneLineErrors(click.Group):
-    """Shows what the library refuses as one line, without a traceback."""
+
+class Commands(click.Group):
+    """Lists commands in the order of the work, and shows what they refuse as one line."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{n:11}", self.commands[n].get_short_help_str(200)) for n in names.split()]
+                )
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -22,7 +37,7 @@ class OneLineErrors(click.Group):
             raise click.ClickException(" ".join(str(error).split()) or repr(error)) from error
 
 
-@click.group(cls=OneLineErrors, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def main() -> None:
     """Code open-ended survey answers on this machine. Start with: openends code FILE"""

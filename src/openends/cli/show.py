@@ -39,6 +39,11 @@ def on_study(action: Command) -> Command:
     return command
 
 
+def chosen(study: Study, question: str | None) -> list[str]:
+    """The name of the question that was asked for, or else of all."""
+    return [one.name for one in ([study.question(question)] if question else study.questions)]
+
+
 @main.command()
 @on_study
 @question_option

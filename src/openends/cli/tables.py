@@ -7,7 +7,7 @@ import click
 from openends.cli.code import write_views
 from openends.cli.group import main
 from openends.cli.listing import say, shorten, table
-from openends.cli.show import on_study, question_option
+from openends.cli.show import chosen, on_study, question_option
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ min_count_option = click.option(
 @min_count_option
 def crosstab(study: Study, question: str | None, by: tuple[str, ...], **options: Any) -> None:
     """Tabulate codes and nets, in all or by group, with significance letters."""
-    for name in _questions(study, question):
+    for name in chosen(study, question):
         for column in by or [None]:
             _show(study.crosstab(name, column, **options))
 
@@ -51,7 +51,7 @@ def trend(study: Study, question: str | None, **options: Any) -> None:
     """Tabulate codes by wave, and mark the significant changes."""
     if len(study.waves) < 2:
         raise ValueError("A trend needs two waves. Add one with: openends wave")
-    for name in _questions(study, question):
+    for name in chosen(study, question):
         _show(study.trend(name, **options))
 
 
@@ -70,7 +70,7 @@ def trend(study: Study, question: str | None, **options: Any) -> None:
 @min_count_option
 def prevalence(study: Study, question: str | None, **options: Any) -> None:
     """Estimate how each code depends on several traits at once."""
-    for name in _questions(study, question):
+    for name in chosen(study, question):
         result = study.prevalence(name, **options)
         for position, term in enumerate(result.terms):
             _title(
@@ -90,7 +90,7 @@ def prevalence(study: Study, question: str | None, **options: Any) -> None:
 @min_count_option
 def scores(study: Study, question: str | None, **options: Any) -> None:
     """Show which codes go with a high or a low score."""
-    for name in _questions(study, question):
+    for name in chosen(study, question):
         result = study.scores(name, **options)
         _title(f"{name} against {result.score} (mean {result.mean:.2f})")
         rows = [
@@ -127,10 +127,6 @@ def report(study: Study, reset: bool, **wanted: Any) -> None:
     say(f"Wrote {study.folder / 'report.html'}")
 
 
-def _questions(study: Study, question: str | None) -> list[str]:
-    return [one.name for one in ([study.question(question)] if question else study.questions)]
-
-
 def _title(text: str) -> None:
     say()
     say(text, bold=True)
@@ -147,7 +143,7 @@ def _label(line: Line, nested: bool = False) -> str:
 
 
 def _interval(estimate: Estimate, places: int) -> list[str]:
-    value, low, high = (f"{x:+.{places}f}" for x in (estimate.value, estimate.low, estimate.high))
+    value, low, high = (f"{x:+z.{places}f}" for x in (estimate.value, estimate.low, estimate.high))
     return [value, f"{low} to {high}", "*" * estimate.significant]
 
 

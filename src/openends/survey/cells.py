@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -13,6 +14,11 @@ import pyarrow.compute as pc
 from openends.survey import limits
 from openends.survey.delimited import is_list, text_columns
 from openends.survey.gathering import TEXT, as_text, column_as_text, gather
+
+NOT_A_TABLE = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*(?:<(?:\?xml|!doctype|html|table)|\[?\s*\{\s*")', re.IGNORECASE
+)
+"""Some survey tools save a web page under the name of a workbook."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,11 @@ def read_grid(
         from openends.survey.workbooks import sheet_rows
 
         grid = Grid(gather(path, sheet_rows(path, sheet, prefer)))
+    elif NOT_A_TABLE.match(start):
+        raise ValueError(
+            f"{path.name} holds HTML, XML or JSON, whatever its name says. "
+            "Open it in a spreadsheet and save it as CSV or XLSX."
+        )
     else:
         columns = text_columns(path, encoding)
         grid = Grid(columns, is_list=len(columns) == 1 and is_list(path))

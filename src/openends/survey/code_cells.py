@@ -44,7 +44,7 @@ def tick_columns(
 def _marks(cells: pd.Series) -> pd.Series:
     """Cells in one spelling: `X` as `x`, and `1.00` as `1`."""
     plain = cells.str.normalize("NFKC").str.strip().str.casefold()
-    return plain.str.replace(r"^([01])[.,]0+(?:e\+0+)?$", r"\1", regex=True)
+    return plain.str.replace(r"^([01])(?:[.,]0+)?(?:e\+?0+)?$", r"\1", regex=True)
 
 
 def _label_in(heading: str, codebook: Codebook) -> str | None:

@@ -188,7 +188,9 @@ def _numbered(entries: list[Entry], like: Codebook) -> Codebook:
     given = {entry["number"] for entry in entries} - {None}
     known = {label_key(code.label): code.number for code in like if code.number not in given}
     fresh = count(max([like.next_number, *(number + 1 for number in given)]))
+    nets: dict[str, str] = {}
     for entry in entries:
+        entry["net"] = nets.setdefault(label_key(entry["net"]), entry["net"])
         if entry["number"] is None:
             key = label_key(entry["label"])
             entry["number"] = known[key] if key in known else next(fresh)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
@@ -24,7 +25,8 @@ class Header:
 
 
 def tidy(text: str) -> str:
-    """One line, with single spaces and no control characters."""
+    """One line, with single spaces and no control characters, and accents in one form."""
+    text = unicodedata.normalize("NFC", text)
     return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u200b\ufeff]", " ", text).split())
 
 

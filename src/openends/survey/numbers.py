@@ -14,7 +14,8 @@ NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 def read_numbers(cells: Iterable[str], name: str) -> NDArray[np.float64]:
     """A column's numbers, with NaN for anything else. A lone comma is a decimal comma.
 
-    Where a cell such as `1.234,5` shows that a mark groups thousands, it does so in all.
+    A mark groups thousands in all cells if one such as `1.234,5` shows it, or if it always has
+    three digits after it and other cells are in the hundreds, as with `1,234` beside `950`.
     """
     text = pd.Series(cells, dtype=str).str.strip().str.replace("−", "-")
     text = text.str.replace("(\\d)[ '’\xa0\u202f](\\d{3})", r"\1\2", regex=True)
@@ -23,7 +24,9 @@ def read_numbers(cells: Iterable[str], name: str) -> NDArray[np.float64]:
         could_group = text.str.fullmatch(
             grouped.replace("M", f"[{mark}]").replace("D", f"[{decimal}]")
         )
-        if (could_group & text.str.contains(f"[{mark}].*[.,]")).any():
+        is_surely = (could_group & text.str.contains(f"[{mark}].*[.,]")).any()
+        is_always = (could_group == text.str.contains(mark, regex=False)).all()
+        if is_surely or (is_always and text.str.fullmatch(r"[1-9]\d\d").any()):
             text = text.where(~could_group, text.str.replace(mark, ""))
         elif could_group.any() and text.str.fullmatch(rf"[-+]?\d*[{decimal}]\d+").any():
             row = int(could_group.to_numpy().argmax())

@@ -64,16 +64,20 @@ def trend(
 def pairs(
     study: Study, question: str | None = None, *, wave: str | None = None, least: int = 5
 ) -> list[Pair]:
-    """The codes that come together more often than by chance, the most marked first."""
+    """The codes that come together more often than by chance, at 95%, the most marked first."""
     responses = study.responses(question)
     rows = responses.answering & responses.in_wave(wave)
     codes, weights = responses.codes[rows], responses.weights[rows]
     sums = _Sums.of(codes, codes.T, weights)
     counts, shares = sums.count, sums.weight / (weights.sum() or 1)
     chance = np.outer(shares.diagonal(), shares.diagonal())
+    spread = shares.diagonal() * (1 - shares.diagonal())
+    effective = weights.sum() ** 2 / ((weights**2).sum() or 1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        z = (shares - chance) * np.sqrt(effective / np.outer(spread, spread))
     enough = counts >= max(least, smallest_cell(study, None))
-    found = np.argwhere(np.triu(enough & (shares > chance), 1)).tolist()
-    found.sort(key=lambda pair: (chance[*pair] - shares[*pair]) / np.sqrt(chance[*pair]))
+    found = np.argwhere(np.triu(enough & np.isfinite(z) & (z > Z_95), 1)).tolist()
+    found.sort(key=lambda pair: -z[*pair])
     lines = [Line("code", code.number, code.label, code.net) for code in responses.codebook]
     return [
         Pair(lines[a], lines[b], int(counts[a, b]), 100 * shares[a, b], shares[a, b] / chance[a, b])
