@@ -91,9 +91,9 @@ def test_planted_overlap_is_recovered(model, planted):
 
 
 def test_hbl_finds_whole_blocks_in_regions_that_it_only_samples(planted):
-    X, rows, _ = planted
-    model = HBLCoClust().fit(sparse.vstack([X] * 12))
-    assert metrics.overlapping_nmi(np.tile(rows, (12, 1)), model.rows_.T) > 0.95
+    rows, columns = np.tile(planted[1], (12, 1)), planted[2]
+    X = (rows @ columns.T) ^ (np.random.default_rng(0).random((len(rows), len(columns))) < 0.05)
+    assert metrics.overlapping_nmi(rows, HBLCoClust().fit(X).rows_.T) > 0.95
 
 
 @pytest.mark.parametrize("model", [HBLCoClust(), Trawling()], ids=repr)

@@ -142,8 +142,9 @@ def as_matrix(cover: Cover, name: str) -> sparse.csr_array:
 
 
 def _tidy(cover: sparse.csr_array) -> sparse.csr_array:
-    cover = sparse.csr_array(cover != 0)
-    used = np.flatnonzero(np.bincount(cover.indices, minlength=cover.shape[1]))
-    cover = (cover if len(used) == cover.shape[1] else cover[:, used]).astype(np.int64)
-    cover.sort_indices()
-    return cover
+    """Integer ones in sorted columns, none of them empty. What is tidy already is not copied."""
+    if not (cover.dtype == np.int32 and cover.has_canonical_format and cover.data.all()):
+        cover = sparse.csr_array(cover != 0, dtype=np.int32).sorted_indices()
+    is_used = np.zeros(cover.shape[1], bool)
+    is_used[cover.indices] = True
+    return cover if is_used.all() else cover[:, is_used]

@@ -71,7 +71,9 @@ def _unexplained(shared: sparse.csr_array, x: NDArray, y: NDArray, n: int) -> ND
 
     least = _entropy(x, n)
     pairs = shared.tocoo()
-    np.minimum.at(least, pairs.row, given(pairs.data, x[pairs.row], y[pairs.col]))
+    for at in spans(pairs.nnz, 2**18):
+        row, column = pairs.row[at], pairs.col[at]
+        np.minimum.at(least, row, given(pairs.data[at], x[row], y[column]))
     # Disjoint clusters can inform on each other too, but only if they hold half of the items.
     for columns in spans(len(y), 2**20 // len(x)):
         rows = np.flatnonzero(x + y[columns].max() >= n / 2)

@@ -57,18 +57,9 @@ def count_pairs(groups: Groups, split: int, weights: NDArray) -> tuple[NDArray, 
     depth = int(np.clip(np.sqrt(2**21 / np.prod(shape)), 1, 24))  # Bounds the tally's memory.
     tally = np.zeros((min(shape[0], depth), min(shape[1], depth), *shape, weights.shape[1]))
     strangers = np.zeros(len(sizes))
-    starts, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.int32)
-    _split_lists(
-        starts,
-        columns,
-        rows.shape[1],
-        split,
-        depth,
-        sizes,
-        weights * sizes[:, None],
-        tally,
-        strangers,
-    )
+    starts, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.int32, copy=False)
+    weighed = weights * sizes[:, None]
+    _split_lists(starts, columns, rows.shape[1], split, depth, sizes, weighed, tally, strangers)
     for _ in range(2):  # Horner's rule in (x - 1), then in (y - 1).
         total = tally[-1]
         for term in tally[-2::-1]:
@@ -93,7 +84,7 @@ def _split_lists(
     """Add to `tally[a, b]` the coefficients that (x - 1)ᵃ(y - 1)ᵇ multiplies."""
     n, n_weights = weights.shape
     # A list is a stretch of entries: a group, and the stretch of `columns` that it has left.
-    entries = np.empty((n + 2 * len(columns), 3), np.int64)
+    entries = np.empty((n + 2 * len(columns), 3), np.int32)
     for g in range(n):
         entries[g, 0], entries[g, 1], entries[g, 2] = g, starts[g], starts[g + 1]
     counts, seen = np.zeros(n_columns, np.int64), np.empty(n_columns + 1, np.int64)
@@ -115,7 +106,7 @@ def _split_lists(
                     counts[c] += 1
         if subsets and min(squares + 4 * left, 4 * subsets) < m * m:
             if top + left > len(entries):
-                entries = np.concatenate((entries, np.empty((top + left, 3), np.int64)))
+                entries = np.concatenate((entries, np.empty((top + left, 3), np.int32)))
             end = top
             for c in seen[:n_seen]:
                 if counts[c] > 1:

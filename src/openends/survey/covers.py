@@ -9,9 +9,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from openends.metrics.covers import as_matrix, from_labels
+from openends.survey import limits
 from openends.survey.arrays import name_column, read_array, read_table
 from openends.survey.columns import id_column
 from openends.survey.delimited import open_text
@@ -54,11 +57,7 @@ def read_cover(
     if (array := read_array(path, "Y")) is not None:
         return CoverFile(path.name, as_matrix(array, path.name))
     if lines or path.suffix.lower() in LINE_SUFFIXES:
-        with open_text(path, encoding) as file:
-            clusters = [re.findall(r"[^\s,;]+", line.lstrip("\ufeff")) for line in file]
-        items = pd.Index(_key(pd.Series([item for line in clusters for item in line], dtype=str)))
-        numbers = np.repeat(np.arange(len(clusters)), list(map(len, clusters)))
-        return _by_id(path, from_labels([number] for number in numbers), items, lists_all=False)
+        return _read_lines(path, encoding)
     export = read_table(path, header, encoding, None)
     table = export.table
     if "question" in table and table["question"].nunique() > 1:
@@ -108,12 +107,12 @@ def align(truth: CoverFile, found: CoverFile, n_items: int | None) -> tuple[Any,
         ids, places = pd.RangeIndex(sizes[0]), [np.arange(sizes[0])] * 2
         notes = ["Items were matched by row order."]
     else:
-        ids = truth.ids.union(found.ids, sort=False)
+        numbers, ids = truth.ids.append(found.ids).factorize()
         if len(ids) == len(truth.ids) + len(found.ids) and len(truth.ids) and len(found.ids):
             raise ValueError(
                 f"{truth.name} and {found.name} have no ID in common. Check the files."
             )
-        places = [ids.get_indexer(file.ids) for file in files]
+        places = np.split(numbers, [len(truth.ids)])
         notes = [
             f"{file.name} lacks {len(ids) - len(at):,} of the items, which count as in no cluster."
             for file, at in zip(files, places, strict=True)
@@ -127,12 +126,34 @@ def align(truth: CoverFile, found: CoverFile, n_items: int | None) -> tuple[Any,
     return first, second, notes
 
 
+def _read_lines(path: Path, encoding: str | None) -> CoverFile:
+    """One cluster a line. The items stay in Arrow, as there may be many millions."""
+    items, sizes = [], [np.zeros(1, np.int32)]
+    with open_text(path, encoding) as file:
+        while block := file.readlines(2**20):
+            lines = pc.replace_substring_regex(pa.array(block), "[,;\ufeff]", " ")
+            words = pc.utf8_split_whitespace(lines)
+            is_item = pc.not_equal(words.values, "")
+            items.append(words.values.filter(is_item))
+            sizes.append(np.bincount(words.value_parent_indices().filter(is_item)).astype(np.int32))
+            limits.check(path, "rows", sum(map(len, sizes)) - 1)
+            limits.check(path, "cells", sum(map(len, items)))
+    names = pa.chunked_array(items, pa.string()).dictionary_encode().combine_chunks()
+    del items
+    starts = np.unique(np.concatenate(sizes).cumsum(dtype=np.int32))  # Without the empty lines.
+    parts = np.ones(len(names), bool), names.indices.to_numpy(), starts
+    cover = sparse.csc_array(parts, shape=(len(names.dictionary), len(starts) - 1))
+    return _by_id(path, cover, pd.Index(_key(names.dictionary.to_pandas())), lists_all=False)
+
+
 def _label_column(export: Export) -> str | None:
     named = (n for p in LABEL_NAMES for n in export.table if re.fullmatch(p, n.casefold()))
     return next(named, None)
 
 
 def _key(cells: pd.Series) -> pd.Series:
+    if cells.str.isascii().all():  # The same result, without a Python string for each cell.
+        return cells.str.strip().str.lower()
     return cells.str.normalize("NFKC").str.strip().str.casefold()
 
 
@@ -165,6 +186,7 @@ def _by_id(path: Path, cover: sparse.csr_array, ids: pd.Index, lists_all: bool =
 def _gather(cover: sparse.csr_array, places: Any, n: int) -> sparse.csr_array:
     """Move each row to its place among `n`, uniting those that meet."""
     rows, columns = cover.nonzero()
+    places = places.astype(np.int32)
     return sparse.csr_array(
         (np.ones(len(rows), bool), (places[rows], columns)), (n, cover.shape[1])
     )
