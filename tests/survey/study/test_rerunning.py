@@ -170,7 +170,7 @@ def test_a_hand_coded_sheet_teaches_and_stands(survey, tmp_path, encoder):
     sheet.loc[99] = ["x", "an answer from another survey", "Elsewhere"]
     sheet.to_csv(tmp_path / "sheet.csv", index=False)
     study = Study.create(table, tmp_path / "out", coded=tmp_path / "sheet.csv", encoder=encoder)
-    assert "1 coded lines are not among the answers" in study.notes[0]
+    assert "1 of the coded lines matched no answer" in study.notes[0]
     assert not study.stale()
 
     def found():

@@ -47,14 +47,14 @@ class Contents:
 
     def codebook(self, responses: Responses) -> Codebook:
         """Examples are respondents' words too."""
-        codes = (
-            replace(code, keywords=(), quote="", examples=())
-            if not self.text
-            else replace(code, quote=mask(code.quote), examples=tuple(map(mask, code.examples)))
-            if self.masked
-            else code
-            for code in responses.codebook
-        )
+        codes = list(responses.codebook)
+        if not self.text:
+            codes = [replace(code, keywords=(), quote="", examples=()) for code in codes]
+        elif self.masked:
+            codes = [
+                replace(code, quote=mask(code.quote), examples=tuple(map(mask, code.examples)))
+                for code in codes
+            ]
         return replace(responses.codebook, codes=tuple(codes))
 
     def personal_columns(self) -> list[str]:

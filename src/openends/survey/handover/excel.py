@@ -122,13 +122,7 @@ class _Page:
         self.line(title, *((name, {}) for name in names), **HEADING)
 
     def _theme(self, line: tables.Line, *cells: Styled) -> None:
-        style = (
-            NET
-            if line.kind == "net"
-            else QUIET
-            if line.kind == "state"
-            else {"indent": int(bool(line.net))}
-        )
+        style = {"net": NET, "state": QUIET}.get(line.kind, {"indent": int(bool(line.net))})
         self.line(f"NET {line.label}" if line.kind == "net" else line.label, *cells, **style)
 
     def _table(self, table: tables.Table) -> None:

@@ -19,9 +19,8 @@ from openends.survey.study import handcoding, intake, learning, views
 from openends.survey.study.blobs import Blob
 from openends.survey.study.handcoding import Line
 from openends.survey.study.models import Models, Rows, proposals_blob
-from openends.survey.study.records import CodeName
 from openends.survey.study.snapshot import Change, Snapshot
-from openends.survey.study.state import Frame, Question, State, Wave
+from openends.survey.study.state import Batch, Frame, Question, State, Wave
 
 LARGE_OTHER = 0.1
 """With more of the answers left uncoded, new codes are proposed."""
@@ -131,21 +130,7 @@ def _fit(
     source = "discovered" if codebook is None else "codebook"
     if codebook is None and any(line.verdict for line in taught):
         codebook, source = with_labels(Codebook(), taught), "examples"
-    coded: dict[int, Sequence[CodeName]] = {}
-    outside, first = [], 0
-    for owner, batch in zip(owners, batches, strict=True):
-        if lines[owner] and codebook:
-            texts = batch.answers.table(["text"])[0].combine_chunks()
-            places = handcoding.locate(texts, [line.text for line in lines[owner]])
-            for line, found in zip(lines[owner], places, strict=True):
-                numbers = [codebook.find(label).number for label in line.verdict]
-                if found:
-                    coded.setdefault(first + found[0], numbers)
-                else:
-                    outside.append((line.text, numbers))
-        first += batch.size
-    coded |= {position: numbers for position, (_, numbers) in enumerate(outside, first)}
-
+    coded, outside = _examples(batches, [lines[owner] for owner in owners], codebook)
     rows = Rows(batches, [text for text, _ in outside])
     wording = state.questions[question].text if len(owners) == 1 else None
     coder = Coder(codebook=codebook, question=wording, cache=models.cache, **settings)
@@ -166,3 +151,23 @@ def _fit(
         **models.describe(coder),
     )
     return replace(state, frames=(*state.frames, frame))
+
+
+def _examples(
+    batches: Sequence[Batch], lines: Sequence[Sequence[Line]], codebook: Codebook | None
+) -> tuple[dict[int, list[int]], list[tuple[str, list[int]]]]:
+    """Each hand-coded line's codes by row, and the lines that are no answer, whose rows follow."""
+    coded: dict[int, list[int]] = {}
+    outside, first = [], 0
+    for batch, own in zip(batches, lines, strict=True):
+        if own and codebook:
+            texts = batch.answers.table(["text"])[0]
+            places = handcoding.locate(texts, [line.text for line in own])
+            for line, found in zip(own, places, strict=True):
+                numbers = [codebook.find(label).number for label in line.verdict]
+                if found:
+                    coded.setdefault(first + found[0], numbers)
+                else:
+                    outside.append((line.text, numbers))
+        first += batch.size
+    return coded | {row: numbers for row, (_, numbers) in enumerate(outside, first)}, outside

@@ -155,5 +155,5 @@ def notes(question: str, taken: Taken) -> list[str]:
             "and stay so. To overrule that, pass the sheet to openends edit load --coded."
         )
     if taken.unknown:
-        found.append(f"{taken.unknown:,} coded lines are not among the answers to {question!r}.")
+        found.append(f"{taken.unknown:,} of the coded lines matched no answer to {question!r}.")
     return found

@@ -22,16 +22,24 @@ OPTIONS = {"n_codes": "--codes", "share": "--one-codebook"}
 
 def run(request: Request, store: Store, models: Models) -> None:
     if not store.path.exists():
-        return _first_run(request, store.path, models)
+        _first_run(request, store.path, models)
+        return
     snapshot, edited = store.read(), views.edited(store.path)
     given = {views.CODEBOOK: request.codebook, views.CODED: request.coded}
     passed_back = [name for name in given if _is_file(given[name], store.path.with_name(name))]
     if edited.keys() - passed_back:
         views.refuse_edited(store.path)
-    has_work = store.next_summary(redo=False) or (any(snapshot.log) and not request.coded)
-    if not has_work and not passed_back:
-        return store.start(creation.create(request, models), snapshot.revision)
+    if passed_back or store.next_summary(redo=False) or (any(snapshot.log) and not request.coded):
+        _update(request, store, models, passed_back, bool(edited))
+    else:
+        store.start(creation.create(request, models), snapshot.revision)
 
+
+def _update(
+    request: Request, store: Store, models: Models, passed_back: list[str], edited: bool
+) -> None:
+    """Bring a study that holds a person's work up to date with the request."""
+    snapshot = store.read()
     replaces = _check_same(
         request, snapshot, views.folder_of(store.path), views.CODEBOOK in passed_back
     )
@@ -47,11 +55,9 @@ def run(request: Request, store: Store, models: Models) -> None:
             lambda now: loading.load_coded(now, sheet, request.notes, now.some(None), False)
         )
     snapshot = store.read()
-    if stale := [
-        i for i, _ in enumerate(snapshot.state.questions) if learning.is_stale(snapshot, i)
-    ]:
+    if stale := [i for i in snapshot.some(None) if learning.is_stale(snapshot, i)]:
         store.apply_slow(lambda snapshot: learning.recode(snapshot, models, stale))
-    return request.notes.append("The study's codebooks and decisions were kept.")
+    request.notes.append("The study's codebooks and decisions were kept.")
 
 
 def _first_run(request: Request, path: Path, models: Models) -> None:
