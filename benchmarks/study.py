@@ -10,15 +10,15 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 
 import measure
-import numpy as np
 import pandas as pd
 from answers import distinct_answers
 
 from openends import Study
 
-Row = tuple[str, str, str]
+Row = tuple[str, str]
 
 REPEATS = 5
 FIRST_PAGE = "import sys, openends; s = openends.Study(sys.argv[1]); s.counts(); s.answers()"
@@ -39,24 +39,22 @@ def screen(study: Study) -> None:
     study.answers()
 
 
-def clocks() -> np.ndarray:
-    """Elapsed time, and processor time with that of finished subprocesses."""
-    children = os.times().children_user + os.times().children_system
-    return np.array([time.perf_counter(), time.process_time() + children])
+def clock() -> float:
+    """Processor time, with that of finished subprocesses."""
+    return time.process_time() + os.times().children_user + os.times().children_system
 
 
 def timings(folder: Path) -> Iterator[Row]:
     def timed(name: str, work: Callable[[int], object], repeats: int = REPEATS) -> Row:
         times = []
         for turn in range(repeats):
-            start = clocks()
+            start = clock()
             work(turn)
-            times.append(clocks() - start)
-        elapsed, processor = (f"{1000 * seconds:,.0f} ms" for seconds in np.median(times, axis=0))
-        return name, elapsed, processor
+            times.append(clock() - start)
+        return name, f"{1000 * median(times):,.0f} ms"
 
     def edit(name: str, work: Callable[[int], object], repeats: int = REPEATS) -> Row:
-        return timed(f"{name}, then counts and a page", lambda i: (work(i), screen(study)), repeats)
+        return timed(name, lambda i: (work(i), screen(study)), repeats)
 
     def process(name: str, *arguments: object) -> Row:
         return timed(
@@ -97,7 +95,7 @@ def timings(folder: Path) -> Iterator[Row]:
     yield timed("Relearn from 200 decisions", lambda _: study.relearn(), 3)
     yield timed("Preview a new code", lambda _: study.preview_code(None, "Noise"), 1)
     yield timed("Preview a split", lambda _: study.preview_split(None, codes[0]), 1)
-    yield "Size of study.db", f"{(folder / 'study.db').stat().st_size / 2**20:,.0f} MiB", ""
+    yield "Size of study.db", f"{(folder / 'study.db').stat().st_size / 2**20:,.0f} MiB"
 
 
 def main() -> None:
@@ -112,7 +110,7 @@ def main() -> None:
         Study.create(table, made, columns=["answer"], n_codes=50, encoder=options.encoder)
         folder = shutil.copytree(made, Path(scratch, "study"))
         measure.table(
-            [f"{options.rows:,} distinct answers, 50 codes", "Elapsed", "Processor"],
+            [f"{options.rows:,} distinct answers, 50 codes", "Processor time"],
             timings(folder),
         )
 
