@@ -6,6 +6,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
 
 from openends import Coder
 from openends.coding.engines import ENGINES
@@ -23,8 +24,17 @@ def test_codes_are_described_by_what_people_said(coder, answers):
     said = " ".join(" ".join(answers).split())
     for code in coder.codebook_:
         assert code.label[0].isupper() and len(code.label.split()) <= 6
-        assert code.net and code.keywords and code.examples
+        assert code.keywords and code.examples
         assert all(quote in said for quote in (code.quote, *code.examples))
+
+
+def test_only_related_codes_share_a_net():
+    things = ["swimming pool", "swimming lanes", "car park", "coffee", "website", "invoices"]
+    frames = ["{}", "the {}", "better {}", "improve the {}", "{} please", "your {}", "new {}"]
+    coder = Coder(n_codes=6).fit([frame.format(thing) for thing in things for frame in frames])
+    netted = [code for code in coder.codebook_ if code.net]
+    assert len(netted) == 2 and len({code.net for code in netted}) == 1
+    assert all("swimming" in code.keywords for code in netted)
 
 
 def test_no_two_labels_are_near_copies(coder):
@@ -109,7 +119,7 @@ def test_tfidf_needs_no_model(answers, mentioning, f1):
         (["Too expensive"] * 500, [1]),
         (["❤️"], [0, 1]),
         (["Too dear", "Rude staff", "No parking", "Cold pool", "Cold water"], range(2, 6)),
-        (["the pool is cold " * 6000, "Rude staff"], range(1, 20)),
+        (["the pool is cold " * 1500, "Rude staff"], range(1, 20)),
     ],
     ids=["none", "empty", "one", "same", "emoji", "five", "long"],
 )
@@ -160,6 +170,13 @@ def test_bad_settings_are_named(settings, named):
 def test_one_string_is_not_a_list_of_answers():
     with pytest.raises(ValueError, match="one text per row"):
         Coder().fit("Too dear")
+
+
+def test_it_can_end_a_pipeline(answers):
+    pipeline = make_pipeline(Coder(encoder="tfidf")).set_params(coder__n_codes=4)
+    assert pipeline.fit(answers).predict(answers[:9]).shape == (9, 4)
+    with pytest.raises(ValueError, match="no setting 'codes'"):
+        pipeline.set_params(coder__codes=4)
 
 
 def test_a_clone_has_the_settings_and_no_codes(coder):

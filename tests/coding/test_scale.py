@@ -6,10 +6,11 @@ import pytest
 
 from openends import Coder
 from openends.coding import coder as coder_module
-from openends.coding import corpus
+from openends.coding import corpus, reader
 from openends.coding.arrays import directions, highest
 from openends.metrics import matched_f1
 from openends.ragged import ranges
+from openends.text import SentenceEncoder
 
 
 @pytest.fixture
@@ -39,6 +40,16 @@ def test_words_that_the_student_never_met_go_to_the_encoder(large):
     coder = Coder(codebook=["Parking", "Price", "Staff"]).fit(large)
     closeness = coder.search("cinema", ["Screen movies", "Plant daffodils"])
     assert closeness[0] > closeness[1] + 0.1
+
+
+def test_rare_words_are_not_read_alone_yet_count(answers, cache, tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "LEXICON", 150)
+    Coder(codebook=["Parking", "Price", "Staff"], cache=cache).fit(answers).save(tmp_path / "coder")
+    read, encode = [], SentenceEncoder.encode
+    monkeypatch.setattr(SentenceEncoder, "encode", lambda *a: read.extend(a[1]) or encode(*a))
+    found = Coder.load(tmp_path / "coder").predict(["the exorbitant tariffs", "surly employees"])
+    assert found.tolist() == [[False, True, False], [False, False, True]]
+    assert read == ["the"]
 
 
 def test_a_rare_theme_that_the_sample_misses_is_proposed(large):

@@ -1,5 +1,7 @@
 """The array operations that all scoring rests on."""
 
+from collections.abc import Callable, Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -36,6 +38,23 @@ def moments(vectors: Vectors, weights: Floats) -> Floats:
         scaled = vectors[part] * np.sqrt(weights[part, None])
         total += scaled.T @ scaled
     return total
+
+
+def merges(n: int, costs: Callable[[Flags], Floats]) -> Iterator[tuple[float, Flags]]:
+    """Merge the cheapest pair of groups, again and again. Yields each cost, and items × groups.
+
+    `costs` takes items × groups and gives groups × groups. The first step has every item alone.
+    """
+    joined = np.eye(n, dtype=bool)
+    yield -np.inf, joined
+    while joined.shape[1] > 1:
+        table = costs(joined)
+        np.fill_diagonal(table, np.inf)
+        kept, gone = sorted(np.unravel_index(table.argmin(), table.shape))
+        both = joined[:, kept] | joined[:, gone]
+        joined = np.delete(joined, gone, axis=1)
+        joined[:, kept] = both
+        yield float(table.min()), joined
 
 
 def highest(values: Floats, bounds: Indices, rows: Indices | None = None) -> Vectors:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from openends.coding.arrays import Floats, Indices
+from openends.coding.arrays import Flags, Floats, Indices
 from openends.ragged import ranges
 from openends.text.vectors import Vectors
 
@@ -49,10 +49,16 @@ class Block:
     """Clauses × vocabulary."""
     vocabulary: list[str]
     word_vectors: Vectors
+    """Zero for the words that are too rare to be read."""
     memory: Memory = field(default_factory=Memory)
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @cached_property
+    def common(self) -> Flags:
+        """Which words have a vector."""
+        return self.word_vectors.any(axis=1)
 
     @cached_property
     def owners(self) -> Indices:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from copy import copy
 from dataclasses import replace
 from numbers import Integral
@@ -17,7 +16,7 @@ from openends.coding.codebook import Code, Codebook
 from openends.coding.corpus import Answers, Corpus, corpus_of
 from openends.coding.model import Coding, Model
 from openends.coding.profile import Profiler
-from openends.coding.reader import Reader
+from openends.coding.reader import Cache, Reader
 from openends.coding.settings import Settings
 from openends.coding.space import Sample, Space
 from openends.coding.student import LESSONS, Student
@@ -25,8 +24,9 @@ from openends.coding.teaching import Examples
 from openends.coding.tone import Tone
 from openends.compiled import serial_blas
 from openends.lazy import is_dask
-from openends.text import TfidfEncoder, choose_encoder, load_encoder
+from openends.text import TfidfEncoder, load_encoder
 
+GLANCE = 20_000  # Answers that settle the language and the common words.
 CANDIDATES = 2000  # The most doubtful answers, among which `to_check` chooses.
 
 
@@ -77,7 +77,10 @@ class Coder(Settings):
         codebook = self._given_codebook()
         if codebook is None and any(coded.values()):
             codebook = teaching.codebook_from(coded)
-        reader = self._new_reader(corpus, codebook)
+        labels = codebook.labels if codebook else ()
+        reader = Reader.of(
+            corpus.texts[: min(corpus.voices, GLANCE)], labels, self.encoder, self.cache
+        )
         block = corpus.sample(reader)
         sample = Sample.of(block, Space.of(block), self.question)
         model = Model(Codebook(), sample.space, Tone.of(reader, self.question))
@@ -195,13 +198,15 @@ class Coder(Settings):
             if isinstance(value, str | float | Integral) and name not in ("cache", "encoder")
         }
         state = encoder.state() if isinstance(encoder, TfidfEncoder) else encoder.name
-        parts = {"encoder": state, "student": self._reader.student, "model": model}
-        storage.write({"settings": settings, **parts}, path)
+        reader = {
+            "encoder": state,
+            "student": self._reader.student,
+            "lexicon": self._reader.lexicon,
+        }
+        storage.write({"settings": settings, "model": model, **reader}, path)
 
     @classmethod
-    def load(
-        cls, path: storage.Target, encoder: Any = None, cache: str | os.PathLike[str] | None = None
-    ) -> Coder:
+    def load(cls, path: storage.Target, encoder: Any = None, cache: Cache = None) -> Coder:
         """Read a saved coder. Pass `encoder` if it was your own, or if its folder has moved."""
         stored = storage.read(path)
         if isinstance(stored["encoder"], dict):
@@ -210,7 +215,7 @@ class Coder(Settings):
             raise ValueError("This coder was fitted with your own encoder. Pass it as `encoder`.")
         coder = cls(**stored["settings"], encoder=encoder, cache=cache)
         coder._model = stored["model"]
-        coder._reader = Reader(load_encoder(encoder), cache, stored["student"])
+        coder._reader = Reader(load_encoder(encoder), cache, stored["student"], stored["lexicon"])
         return coder
 
     @property
@@ -246,10 +251,3 @@ class Coder(Settings):
         among = None if rows is None else np.unique(corpus.rows[rows])
         block = corpus.sample(self._reader, None if among is None else among[among < corpus.voices])
         return Sample.of(block, self._fitted.space, self.question)
-
-    def _new_reader(self, corpus: Corpus, codebook: Codebook | None) -> Reader:
-        texts = corpus.texts[: min(corpus.voices, 20_000)]
-        encoder = load_encoder(choose_encoder(texts) if self.encoder is None else self.encoder)
-        if isinstance(encoder, TfidfEncoder):
-            encoder = copy(encoder).fit([*texts, *(codebook.labels if codebook else ())])
-        return Reader(encoder, self.cache)

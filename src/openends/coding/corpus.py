@@ -11,11 +11,11 @@ import numpy as np
 import numpy.typing as npt
 
 from openends import progress
+from openends.coding import parsing
 from openends.coding.arrays import Indices
 from openends.coding.block import Block, Memory
 from openends.coding.reader import Reader
-from openends.text import non_answer
-from openends.text.clauses import clauses
+from openends.text import non_answer, plain
 
 RESIDENT = 100_000  # Distinct answers. Past this, vectors are made a chunk at a time and let go.
 CHUNK = 20_000
@@ -83,7 +83,11 @@ class Corpus:
         """As many of the first answers, or of those at `among`, as fill a sample."""
         if among is None:
             return self._keep("sample", reader, lambda: self.sample(reader, np.arange(self.voices)))
-        sizes = (len(clauses(self.texts[position])) for position in among)
+        sizes: Iterable[int] = (
+            np.diff(self._whole(reader).bounds)[among].tolist()
+            if self.resident
+            else (len(parsing.said(self.texts[position])) for position in among)
+        )
         enough = sum(1 for _ in takewhile(lambda total: total < SAMPLE, accumulate(sizes)))
         return self.block(reader, among[: enough + 1])
 
@@ -101,10 +105,6 @@ Answers = Iterable[object] | Corpus
 
 def corpus_of(answers: Answers) -> Corpus:
     return answers if isinstance(answers, Corpus) else Corpus(answers)
-
-
-def plain(text: str) -> str:
-    return " ".join(text.lower().split())
 
 
 def _mark(text: str) -> int:

@@ -6,7 +6,6 @@ import numpy as np
 
 from openends.coding.arrays import Flags, Floats
 from openends.coding.codebook import Code
-from openends.coding.discovery import merges
 from openends.coding.engines import Groups
 from openends.coding.naming import name
 from openends.coding.reader import Reader
@@ -31,21 +30,6 @@ def describe(
             Code(first + group, label, "", "", keywords, quote, tuple(examples or [quote]))
         )
     return codes
-
-
-def nets(sample: Sample, members: Flags, labels: list[str], reader: Reader) -> list[str]:
-    """Each code's net. A handful of codes needs none."""
-    k = len(labels)
-    if k < 5:
-        return [""] * k
-    sums, sizes = (members.T * sample.weights) @ sample.vectors, np.ones(k)
-    wanted = round(max(1.3 * k**0.5, min(k / 2.6, 12)))
-    joined = next(step for _, step in merges(sums, sizes) if step.shape[1] <= wanted)
-    names = name(sample, members @ joined, reader, broad=True)
-    return [
-        names[net] if joined[:, net].sum() > 1 else label
-        for net, label in zip(joined.argmax(1), labels, strict=True)
-    ]
 
 
 def _keywords(vocabulary: list[str], merit: Floats) -> tuple[str, ...]:

@@ -1,24 +1,23 @@
 """Find the themes among clauses: many small groups first, then merge the closest."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from openends import progress
-from openends.coding.arrays import PIECE, Flags, Floats, Indices, directions, moments
+from openends.coding.arrays import PIECE, Flags, Floats, Indices, directions, merges, moments
 from openends.coding.engines import cluster
 from openends.coding.space import Sample
 from openends.compiled import in_threads, spans
 from openends.text.vectors import Vectors, normalize, unit_rows
 
 DIMENSIONS = 96
-LEXICAL = 0.6  # How much a clause's words, read alone, count beside the clause in context.
 NEIGHBOURS = 15
 MOST_GROUPS = 64
 SIZE_POWER = 0.25  # 1 is Ward's linkage, which evens sizes out. People's codes are uneven.
-MERGE_LIMIT = 0.27  # Left to itself, merging stops at this cost.
+MERGE_LIMIT = 0.265  # Left to itself, merging stops at this cost.
 CRISP = 0.7  # The share of neighbours in the same group past which finer themes are kept.
 KEPT = 0.9  # The share of groups that become codes. The loosest are leftovers, not themes.
 
@@ -50,7 +49,7 @@ def discover(
     fine, small = runs[0].members, np.hstack([run.members for run in runs]).astype(np.float32)
 
     sums, sizes = (small.T * weights) @ vectors, weights @ small
-    steps = [(0.0, np.eye(len(sizes), dtype=bool)), *merges(sums, sizes)]
+    steps = list(merges(len(sizes), partial(_merge_costs, sums, sizes)))
     kept = KEPT if clauses is None else 1
     count = np.ceil(n_codes / kept) if n_codes else _natural_count(steps, graph, fine, weights)
     merged = next(step for _, step in steps if step.shape[1] <= min(count, fine.shape[1]))
@@ -82,18 +81,9 @@ def _natural_count(
     return max(count_at(MERGE_LIMIT), min(finer, round(n**0.5 / 2)), round(0.65 * n ** (1 / 3)))
 
 
-def merges(sums: Floats, sizes: Floats) -> Iterator[tuple[float, Flags]]:
-    """Merge the two closest groups, again and again. Yields the cost, and old × new groups."""
-    joined = np.eye(len(sizes), dtype=bool)
-    while joined.shape[1] > 1:
-        centres, shares = unit_rows(joined.T @ sums), sizes @ joined / sizes.sum()
-        costs = (1 - centres @ centres.T) * (1 / shares[:, None] + 1 / shares) ** -SIZE_POWER
-        np.fill_diagonal(costs, np.inf)
-        kept, gone = sorted(np.unravel_index(costs.argmin(), costs.shape))
-        both = joined[:, kept] | joined[:, gone]
-        joined = np.delete(joined, gone, axis=1)
-        joined[:, kept] = both
-        yield float(costs.min()), joined
+def _merge_costs(sums: Floats, sizes: Floats, joined: Flags) -> Floats:
+    centres, shares = unit_rows(joined.T @ sums), sizes @ joined / sizes.sum()
+    return (1 - centres @ centres.T) * (1 / shares[:, None] + 1 / shares) ** -SIZE_POWER
 
 
 def _weighted(words: sparse.csr_array, content: Flags) -> sparse.csr_array:
@@ -104,13 +94,14 @@ def _weighted(words: sparse.csr_array, content: Flags) -> sparse.csr_array:
 
 
 def _mixed(sample: Sample, rows: Indices, words: sparse.csr_array) -> Vectors:
-    """Each clause in its context, plus its words read alone."""
-    weights, mixed = sample.weights[rows], words @ sample.space.words(sample.block)
+    """Each clause, plus the mean of the clauses that share its words."""
+    weights = sample.weights[rows]
+    mixed = words @ normalize((sample.block.words.T * sample.weights) @ sample.vectors)
     normalize(mixed)
     mixed -= weights @ mixed / (weights.sum() + 1)
     normalize(mixed)
     for part in spans(len(rows), PIECE):
-        mixed[part] = sample.vectors[rows[part]] + LEXICAL * mixed[part]
+        mixed[part] += sample.vectors[rows[part]]
     return mixed
 
 

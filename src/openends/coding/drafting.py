@@ -8,11 +8,12 @@ from scipy.sparse.csgraph import connected_components
 
 from openends.coding.arrays import directions, highest
 from openends.coding.codebook import Code, Codebook
-from openends.coding.describing import describe, nets
+from openends.coding.describing import describe
 from openends.coding.discovery import discover
 from openends.coding.engines import Groups
 from openends.coding.evidence import Evidence
 from openends.coding.model import Model
+from openends.coding.nets import nets
 from openends.coding.reader import Reader
 from openends.coding.space import Sample, Space
 from openends.coding.themes import CUT, Split, Themes
@@ -21,6 +22,7 @@ SAME_THEME = 0.45  # The cosine from which two groups make one proposal.
 CLOSE = 0.5  # The cosine from which a clause counts towards a proposal.
 FEWEST = 4  # Different answers that a proposal needs.
 MOST_PROPOSALS = 10
+PER_PART = 1000  # Clauses that a split looks at.
 
 
 def find_themes(
@@ -50,7 +52,7 @@ def propose(others: Sample, codebook: Codebook, reader: Reader, seed: int) -> li
     """Themes among answers that have no code: only those that several of them share closely."""
     if len(others.block) < FEWEST:
         return []
-    votes = discover(others, None, "kmedoids", seed).votes
+    votes = discover(others, None, None, seed).votes
     centres = others.centres(votes)
     count, themes = connected_components(centres @ centres.T > SAME_THEME)
     members = (votes > 0) & (others.vectors @ centres.T >= CLOSE)
@@ -73,7 +75,8 @@ def split(model: Model, code: Code, parts: int, sample: Sample, reader: Reader, 
             f"{code.label!r} has {earned.sum()} different answers, "
             f"so it cannot be split in {parts}."
         )
-    centres = directions(sample.centres(discover(sample, parts, "kmedoids", seed, earned).votes))
+    some = earned & (earned.cumsum() <= PER_PART * parts)
+    centres = directions(sample.centres(discover(sample, parts, None, seed, some).votes))
     closest = sample.space.by_clause(sample.block, centres).argmax(1)
     used = np.unique(closest[earned])
     if len(used) < 2:

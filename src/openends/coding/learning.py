@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from openends.coding.arrays import Floats, Indices, directions, highest
+from openends.coding.arrays import PIECE, Floats, Indices, directions, highest, moments
 from openends.coding.block import Block
 from openends.coding.calibration import best_cuts, fit_logistic
 from openends.coding.codebook import Codebook
@@ -15,6 +15,7 @@ from openends.coding.evidence import Evidence
 from openends.coding.profile import Profiler
 from openends.coding.space import WORD_SHARE, Sample, Space
 from openends.coding.themes import strongest
+from openends.compiled import spans
 from openends.text.vectors import Vectors
 
 FOLDS = 10
@@ -127,10 +128,13 @@ def _aims(block: Block, clauses: Vectors, truth: Floats, prior: Floats, sample: 
 
 def _ridge(profiles: Vectors, truth: Floats) -> tuple[Floats, Vectors]:
     """Codes × profile slopes, and each example's fit from all the other examples."""
-    x, y = profiles.astype(float), truth - truth.mean(0)
-    if len(x) < x.shape[1]:
-        solved = np.linalg.solve(x @ x.T + RIDGE * np.eye(len(x)), x).T
+    (n, width), y = profiles.shape, truth - truth.mean(0)
+    if n < width:
+        inverse = np.linalg.inv(profiles @ profiles.T + RIDGE * np.eye(n))
+        slopes, pull = profiles.T @ (inverse @ y), 1 - RIDGE * inverse.diagonal()
     else:
-        solved = np.linalg.solve(x.T @ x + RIDGE * np.eye(x.shape[1]), x.T)
-    slopes, pull = solved @ y, np.einsum("ij,ji->i", x, solved)[:, None]
-    return slopes.T, ((x @ slopes - pull * y) / (1 - pull)).astype(np.float32)
+        inverse = np.linalg.inv(moments(profiles, np.ones(n, np.float32)) + RIDGE * np.eye(width))
+        slopes, single = inverse @ (profiles.T @ y.astype(np.float32)), inverse.astype(np.float32)
+        pull = np.hstack([np.vecdot(profiles[p] @ single, profiles[p]) for p in spans(n, PIECE)])
+    fits = profiles @ slopes.astype(np.float32) - pull[:, None] * y
+    return slopes.T, (fits / (1 - pull[:, None])).astype(np.float32)

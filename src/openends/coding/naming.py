@@ -1,5 +1,6 @@
 """Name groups of clauses with the respondents' own phrases."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
@@ -19,6 +20,7 @@ READ = 400  # Clauses of a group that phrases are taken from.
 CANDIDATES = 24
 JUDGES = 4000  # Clauses on which a label is tried.
 PAIR_COST = 0.05  # What "A & B" must gain over "A". For a net it may lose as much.
+PAIR_SHARE = 0.03  # Of the group, the least that must have used each of the two.
 NEAR_COPY = 0.8  # The cosine from which two labels say the same.
 LONGEST = 60
 
@@ -121,12 +123,14 @@ def _options(
     merits = _recovery(sample, members, vectors) + style
     options = list(map(Option, merits, map(_capital, texts), vectors))
     best = np.argsort(-merits, kind="stable")[:10]
+    enough = max(PAIR_SHARE * sample.weights[members][:READ].sum(), 2.5)
     pairs = [
         (a, b)
         for place, a in enumerate(best[:3])
         for b in best[place + 1 :]
         if len(words := f"{texts[a]} {texts[b]}".split()) <= 4
         and not {"and", "&"} & set(words)
+        and min(shortlist[a].support, shortlist[b].support) >= enough
         and not _stems(texts[a]) & _stems(texts[b])
         and vectors[a] @ vectors[b] < 0.7
     ]
@@ -161,7 +165,7 @@ def _alike(one: Option, other: Option) -> bool:
 
 
 def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:5] for word in text.casefold().split()}
+    return {re.sub(r"(?<!s)s$", "", word)[:5] for word in re.split(r"[\s-]+", text.casefold())}
 
 
 def _capital(text: str) -> str:

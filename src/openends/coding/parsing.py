@@ -17,16 +17,18 @@ ASIDE = 25  # Characters. A longer clause is never a mere "no" or "not sure".
 _aside = lru_cache(50_000)(non_answer)
 
 
+def said(text: str) -> list[Span]:
+    """An answer's clauses, less asides like the "No" of "No. Price"."""
+    if len(cut := clauses(text)) == 1:
+        return cut
+    return [(a, b) for a, b in cut if b - a > ASIDE or not _aside(text[a:b])] or cut
+
+
 def parse(texts: list[str]) -> tuple[list[list[Span]], list[list[str]]]:
-    """Each answer's clauses and each clause's words, less asides like the "No" of "No. Price"."""
-    spans, found = [], []
-    for text in texts:
-        cut = clauses(text)
-        if len(cut) > 1:
-            cut = [(a, b) for a, b in cut if b - a > ASIDE or not _aside(text[a:b])] or cut
-        spans.append(cut)
-        found += [words(text[start:end]) for start, end in cut]
-    return spans, found
+    """Each answer's clauses, and each clause's words."""
+    spans = list(map(said, texts))
+    pairs = zip(texts, spans, strict=True)
+    return spans, [words(text[start:end]) for text, cut in pairs for start, end in cut]
 
 
 def bag(clause_words: list[list[str]], vocabulary: list[str]) -> sparse.csr_array:

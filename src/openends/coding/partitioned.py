@@ -11,7 +11,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from openends.coding import corpus
-from openends.coding.corpus import Corpus, as_text, plain
+from openends.coding.corpus import Corpus, as_text
+from openends.text import plain
 
 if TYPE_CHECKING:
     import pandas as pd

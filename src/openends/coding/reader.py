@@ -1,8 +1,13 @@
 """From texts to blocks."""
 
+from __future__ import annotations
+
 import os
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from copy import copy
 from dataclasses import dataclass
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -13,10 +18,15 @@ from openends.coding.block import Block
 from openends.coding.cache import VectorCache
 from openends.coding.parsing import bag, block_of, parse
 from openends.coding.student import Student
-from openends.text import SentenceEncoder
+from openends.text import SentenceEncoder, TfidfEncoder, choose_encoder, load_encoder, words
 from openends.text.clauses import Span
 from openends.text.vectors import Vectors
 
+Cache = str | os.PathLike[str] | None
+
+LEXICON = (
+    1500  # Words, at least. Reading the rarer ones too takes a fifth longer and gains nothing.
+)
 CONTEXT = 0.5  # The whole answer's share in a clause's vector, for encoders without tokens.
 
 
@@ -25,22 +35,38 @@ class Reader:
     """An encoder, the file that remembers its work, and the student that stands in for it."""
 
     encoder: Any
-    cache: str | os.PathLike[str] | None = None
+    cache: Cache = None
     student: Student | None = None
+    lexicon: frozenset[str] | None = None
+    """The words that are also read alone. None is all of them."""
+
+    @classmethod
+    def of(
+        cls, texts: list[str], labels: Sequence[str], encoder: Any, cache: Cache = None
+    ) -> Reader:
+        """A reader that suits a sample of a survey's answers, and the labels of its codes."""
+        encoder = load_encoder(choose_encoder(texts) if encoder is None else encoder)
+        if isinstance(encoder, TfidfEncoder):
+            encoder = copy(encoder).fit([*texts, *labels])
+        uses, most = Counter(chain(*map(words, texts))), max(LEXICON, len(texts) // 2)
+        lexicon = frozenset(chain(dict(uses.most_common(most)), *map(words, labels)))
+        return cls(encoder, cache, None, lexicon if len(uses) > most else None)
 
     @property
     def key(self) -> Hashable:
         """Equal for two readers only if they make the same blocks."""
-        return getattr(self.encoder, "fingerprint", self.encoder), self.student
+        return getattr(self.encoder, "fingerprint", self.encoder), self.student, self.lexicon
 
     def read(self, texts: list[str], counts: Indices) -> Block:
         if self.student and texts:
             return self.student.read(texts, counts, self.in_context)
-        spans, words = parse(texts)
-        vocabulary = sorted({word for some in words for word in some})
+        spans, used = parse(texts)
+        vocabulary = sorted(set(chain(*used)))
         vectors = self.in_context(texts, spans)
-        word_vectors = self.alone(vocabulary, "Reading the words")
-        found = bag(words, vocabulary)
+        common = [self.lexicon is None or word in self.lexicon for word in vocabulary]
+        word_vectors = np.zeros((len(vocabulary), vectors.shape[1]), np.float32)
+        word_vectors[common] = self.alone(list(compress(vocabulary, common)), "Reading the words")
+        found = bag(used, vocabulary)
         return block_of(texts, counts, spans, vectors, found, vocabulary, word_vectors)
 
     def alone(self, phrases: Sequence[str], step: str = "Naming the codes") -> Vectors:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from openends.coding.codebook import Codebook
 from openends.coding.engines import ENGINES
+from openends.coding.reader import Cache
 
 MOST_CODES = 500
 
@@ -23,7 +24,7 @@ class Settings:
     overlap: float | None = None
     outliers: float | None = None
     engine: Any = None
-    cache: str | os.PathLike[str] | None = None
+    cache: Cache = None
     random_state: int = 0
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -30,14 +30,14 @@ class Space:
         weights = block.weights
         middle = weights @ block.vectors / max(weights.sum(), 1e-9)
         middle *= len(weights) / (len(weights) + SHRINK)
-        word_middle = block.word_vectors.sum(0, float) / (len(block.word_vectors) + SHRINK)
+        word_middle = block.word_vectors.sum(0, float) / (block.common.sum() + SHRINK)
         return cls(snap(middle), snap(word_middle))
 
     def clauses(self, block: Block) -> Vectors:
         return normalize(block.vectors - self.middle)
 
     def words(self, block: Block) -> Vectors:
-        return normalize(block.word_vectors - self.word_middle)
+        return normalize(block.word_vectors - np.outer(block.common, self.word_middle))
 
     def by_clause(self, block: Block, aims: Vectors) -> Vectors:
         """Clauses × aims: the cosine of the whole clause."""
@@ -46,12 +46,17 @@ class Space:
     def by_word(self, block: Block, aims: Vectors) -> Vectors:
         """Clauses × aims: the cosine of the clause's closest word, or 0 at least."""
         cosines = _cosines(block.word_vectors, self.word_middle, aims)
+        cosines[~block.common] = 0
         return np.maximum(highest(cosines, block.words.indptr, block.words.indices), 0)
 
-    def scores(self, block: Block, aims: Vectors, word_share: float = WORD_SHARE) -> Vectors:
-        """Clauses × aims: how strongly each clause points each way."""
-        scores = self.by_word(block, aims) * np.float32(word_share)
-        scores += self.by_clause(block, aims) * np.float32(1 - word_share)
+    def scores(self, block: Block, aims: Vectors) -> Vectors:
+        """Clauses × aims: how strongly each clause points each way.
+
+        A rare word has no vector, and is taken to mean what its clause does.
+        """
+        scores, by_word = self.by_clause(block, aims), self.by_word(block, aims)
+        np.maximum(by_word, scores, out=by_word, where=(block.words @ ~block.common > 0)[:, None])
+        scores += np.float32(WORD_SHARE) * (by_word - scores)
         return scores
 
 
@@ -87,9 +92,8 @@ class Sample:
     def subject(self) -> Vectors:
         """The directions of the question's words that many answers repeat."""
         asked = np.array([word in self.asked for word in self.block.vocabulary], bool)
-        common = self.block.words.sum(0) > max(ECHO * len(self.block), 10)
-        echoed = self.block.word_vectors[asked & common & self.content]
-        return normalize(echoed - self.space.word_middle)
+        echoed = self.block.words.sum(0) > max(ECHO * len(self.block), 10)
+        return self.space.words(self.block)[asked & echoed & self.content]
 
     def telling(self, members: Flags) -> Floats:
         """Per word, from 0 to 1: how often these clauses use it, and the others do not."""
@@ -109,8 +113,8 @@ class Sample:
         """
         return directions(centres @ self.contrast)
 
-    def scores(self, aims: Vectors, word_share: float = WORD_SHARE) -> Vectors:
-        return self.space.scores(self.block, aims, word_share)
+    def scores(self, aims: Vectors) -> Vectors:
+        return self.space.scores(self.block, aims)
 
 
 def _cosines(vectors: Vectors, middle: Vectors, aims: Vectors) -> Vectors:

@@ -21,6 +21,7 @@ from openends.files import atomic
 Target = str | os.PathLike[str] | IO[bytes]
 
 VERSION = 1
+_COLLECTIONS = {kind.__name__: kind for kind in (frozenset, list, tuple)}
 _KINDS = {
     kind.__name__: kind
     for kind in (Code, Codebook, Learner, Model, Profiler, Space, Split, Student, Themes, Tone)
@@ -59,6 +60,8 @@ def _pack(value: Any, arrays: dict[str, Any]) -> Any:
         return {type(value).__name__: parts}
     if isinstance(value, dict):
         return {"dict": [[key, _pack(item, arrays)] for key, item in value.items()]}
+    if isinstance(value, frozenset):
+        return {"frozenset": sorted(value)}
     if isinstance(value, tuple | list):
         return {type(value).__name__: [_pack(item, arrays) for item in value]}
     return value.item() if isinstance(value, np.generic) else value
@@ -72,6 +75,6 @@ def _unpack(packed: Any, arrays: Any) -> Any:
         return arrays[inside]
     if kind == "dict":
         return {key: _unpack(item, arrays) for key, item in inside}
-    if kind in ("tuple", "list"):
-        return (tuple if kind == "tuple" else list)(_unpack(item, arrays) for item in inside)
+    if kind in _COLLECTIONS:
+        return _COLLECTIONS[kind](_unpack(item, arrays) for item in inside)
     return _KINDS[kind](**{name: _unpack(item, arrays) for name, item in inside.items()})

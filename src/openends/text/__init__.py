@@ -5,7 +5,7 @@ from openends.text.language import choose_encoder, function_words_of, languages_
 from openends.text.non_answers import non_answer
 from openends.text.tfidf import TfidfEncoder
 from openends.text.transformer import SentenceEncoder
-from openends.text.vocabulary import function_words, words
+from openends.text.vocabulary import function_words, plain, words
 
 __all__ = [
     "Encoder",
@@ -18,5 +18,6 @@ __all__ = [
     "languages_of",
     "load_encoder",
     "non_answer",
+    "plain",
     "words",
 ]

@@ -23,6 +23,11 @@ _WORD = re.compile(
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*")
 
 
+def plain(text: str) -> str:
+    """Two answers are the same if this is: letter case and spacing do not count."""
+    return " ".join(text.lower().split())
+
+
 def words(text: str) -> list[str]:
     """A text's words, in lower case. In Chinese and Thai, each pair of neighbouring characters."""
     if text.isascii():

@@ -54,7 +54,7 @@ def _cells(export: Export, column: str) -> pa.ChunkedArray:
 
 def keys(texts: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
     """Answers are the same if their keys are, for the study as for the coder."""
-    from openends.coding.corpus import plain
+    from openends.text import plain
 
     parts = (texts[start : start + CHUNK].to_pylist() for start in range(0, len(texts), CHUNK))
     return pa.chunked_array([pa.array(map(plain, part), TEXT) for part in parts], TEXT)
