@@ -70,6 +70,7 @@ def test_decisions(study):
     run("recode s")
     assert " 2;3* " in run("answers s --confirmed")
     assert id not in [line.split()[0] for line in run("answers s --to-check").splitlines()]
+    assert "Leave out the filters" in run("answers s --to-check --code 1", status=1)
     run(f"edit set s {id} --status gibberish")
     assert "gibberish*" in run("answers s --status gibberish")
     run(f"edit clear s {id}")

@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
@@ -15,9 +15,6 @@ BOOK = Codebook(
         Code(102, "Cheap", "Price"),
         Code(7, "Café"),
     )
-)
-seeded = settings(
-    derandomize=True, deadline=None, max_examples=80, suppress_health_check=list(HealthCheck)
 )
 
 
@@ -141,7 +138,7 @@ phrases = st.text(' ,;|"=-+@#1aé<&', min_size=1, max_size=8).map(
 )
 
 
-@seeded
+@settings(max_examples=80)
 @given(st.dictionaries(phrases.filter(bool), st.tuples(phrases, phrases), min_size=1, max_size=5))
 def test_any_codebook_survives_csv_and_qdc(tmp_path, entries):
     codes = [Code(3 * n + 2, label, *rest) for n, (label, rest) in enumerate(entries.items())]
@@ -152,7 +149,7 @@ def test_any_codebook_survives_csv_and_qdc(tmp_path, entries):
     assert set(read_codebook(tmp_path / "a.qdc")) == set(codes)
 
 
-@seeded
+@settings(max_examples=80)
 @given(st.lists(st.sampled_from([*',,;"\n\n -1a#²', "label", "net", "code", "NET ", "examples"])))
 def test_any_text_gives_a_codebook_or_a_message(saved, parts):
     try:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyreadstat
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from openends.survey.cells import read_rows
@@ -26,9 +26,6 @@ ROWS = [
     ["010", "1", 'She said "no"\nand left; twice'],
     ["011", "2", "None"],
 ]
-seeded = settings(
-    derandomize=True, deadline=None, max_examples=80, suppress_health_check=list(HealthCheck)
-)
 
 
 def as_csv(rows, **dialect):
@@ -267,7 +264,7 @@ def test_plain_rows(saved):
     assert read_rows(saved("a;b\n\n1\n")) == [["a", "b"], ["1", ""]]
 
 
-@seeded
+@settings(max_examples=80)
 @given(
     answers=st.lists(st.text(" ,;|\t\"\n'=aé1?", max_size=12), min_size=1, max_size=8),
     separator=st.sampled_from(",;\t"),
@@ -286,7 +283,7 @@ def test_the_header_is_found_whatever_the_answers(saved, answers, separator, tit
     assert cells(path) == [names, *rows]
 
 
-@seeded
+@settings(max_examples=80)
 @given(
     st.lists(st.sampled_from([*',,;\t"\n\n\r \0a1?é', "id", "Response", "Total", "sep=", "V1"])),
     st.sampled_from(["survey.csv", "survey.txt"]),

@@ -64,10 +64,12 @@ def show(study: Study, question: str | None, wave: str | None) -> None:
 @click.option("--wave", metavar="NAME")
 @click.option("--words", help="Holding all of these words.")
 @click.option("--meaning", metavar="TEXT", help="Closest in meaning to this.")
-@click.option("--to-check", is_flag=True, help="The answers most worth checking, unfiltered.")
+@click.option("--to-check", is_flag=True, help="The answers most worth checking.")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
 def answers(study: Study, question: str | None, to_check: bool, limit: int, **where: Any) -> None:
     """List distinct answers, commonest first, with the IDs that `edit set` takes."""
+    if to_check and any(value not in (None, ()) for value in where.values()):
+        raise ValueError("--to-check chooses among all answers. Leave out the filters.")
     with progress_bar():
         page = study.answers(question, limit=limit, **where)
         found = study.queue(question, limit) if to_check else page.answers

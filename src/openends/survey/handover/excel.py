@@ -21,8 +21,8 @@ from openends.survey.methods import methods
 Styled = tuple[object, dict[str, Any]]
 """A cell's value, and what it adds to the style of its line."""
 
-NET = {"bold": True, "bg_color": "#E8F0F2"}
-QUIET = {"font_color": "#5F6B70"}
+NET: dict[str, Any] = {"bold": True, "bg_color": "#E8F0F2"}
+QUIET: dict[str, Any] = {"font_color": "#5F6B70"}
 
 
 def write_excel(contents: Contents, layout: Layout, by: Sequence[str], path: Path) -> None:
