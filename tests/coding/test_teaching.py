@@ -50,26 +50,6 @@ def test_a_codebook_may_have_a_code_for_not_knowing():
     assert coder.code(["not sure", "nothing"]).status.tolist() == ["coded", "nothing"]
 
 
-def test_praise_and_complaint_are_told_apart():
-    texts = ["Staff were rude", "Staff were lovely", "Lovely staff, but the food was awful"]
-    coding = Coder(codebook=["Staff", "Food"]).fit(texts).code(texts)
-    assert coding.mentions[["code", "tone"]].tolist() == [(1, -1), (1, 1), (1, 1), (2, -1)]
-
-
-def test_a_bare_subject_takes_the_tone_that_the_question_asks_for():
-    def tone(question):
-        coder = Coder(codebook=["Parking", "Staff"], question=question).fit(["Parking", "Staff"])
-        return coder.code(["Parking"]).mentions["tone"].tolist()
-
-    assert [tone(q) for q in ("What did you dislike?", "What did you like best?")] == [[-1], [1]]
-
-
-def test_a_question_that_asks_for_neither_leaves_both_tones():
-    texts = ["Staff were rude", "Staff were lovely"]
-    coder = Coder(codebook=["Staff", "Price"], question="Why did you rate our service as you did?")
-    assert coder.fit(texts).code(texts).mentions["tone"].tolist() == [-1, 1]
-
-
 def test_examples_teach_codes_whose_names_say_nothing(answers, cache, truth, f1):
     scores = []
     for n in (15, 200):

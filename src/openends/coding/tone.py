@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.coding.arrays import Floats, directions
+from openends.coding.arrays import directions
 from openends.coding.reader import Reader
-from openends.coding.seeds import SEEDS, classify, line_through
+from openends.coding.seeds import SEEDS, line_through
 from openends.text.vectors import Vectors
 
 _TONE = SEEDS["tone"]
-NEUTRAL = 0.3  # On a scale where plain praise is about 1 and a plain complaint -1.
-SURE, LIKELY = 0.8, 0.6  # Chances that a question asks for one tone.
-ASKED = 0.6  # How far a question that asks for one tone leans its answers that way.
+_COMPLAINT, _PRAISE = (
+    re.compile(rf"(?:(?<![a-z])|(?=n.t\b))(?:{'|'.join(cues.split()).replace('_', ' ')})")
+    for cues in SEEDS["asking"].values()
+)
+RIDGE = 10  # The seeds are few, and a survey's words are not theirs.
+NEUTRAL = 0.6  # On a scale where the seeds' praise is 1 and their complaints -1, on average.
+ASKED = 1.2  # How far a question that asks for one tone leans its answers that way.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +46,11 @@ class Tone:
             spans.append([(0, len(first)), (len(first) + 2, len(texts[-1]))])
             signs += [order, -order]
         vectors = reader.in_context(texts, spans, "Reading the tone")
-        slope = line_through(vectors, np.array(signs))
-        aim, unit = directions([slope])[0], 1 / max(float(np.linalg.norm(slope)), 1e-9)
-        complaints_asked, praise_asked = _asked_for(question, reader)
-        lean = int(praise_asked > SURE) - int(complaints_asked > SURE)
-        # Wishes read like praise, so it must be plain even where complaints are only likely asked.
-        high = NEUTRAL + ASKED * (1 if complaints_asked > LIKELY else -lean)
-        low = -NEUTRAL - ASKED * lean
-        middle = vectors.mean(0) @ aim
-        return cls(aim, float(middle + unit * low), float(middle + unit * high))
+        aim = directions([line_through(vectors, np.array(signs), RIDGE)])[0]
+        middle, unit = vectors.mean(0) @ aim, signs @ vectors @ aim / np.count_nonzero(signs)
+        lean = ASKED * asked_for(question or "")
+        low, high = (float(middle + unit * (side - lean)) for side in (-NEUTRAL, NEUTRAL))
+        return cls(aim, low, high)
 
     def __call__(self, vectors: Vectors) -> NDArray[np.int8]:
         """1 for praise, -1 for a complaint and 0 for neither."""
@@ -57,9 +58,7 @@ class Tone:
         return (lean > self.high).astype(np.int8) - (lean < self.low)
 
 
-def _asked_for(question: str | None, reader: Reader) -> Floats:
-    """The chances that it asks for complaints, and for praise."""
-    if not question:
-        return np.zeros(2)
-    kinds = [_TONE[f"asking_{kind}"] for kind in ("complaint", "neither", "praise")]
-    return classify([question], kinds, reader)[0, ::2]
+def asked_for(question: str) -> int:
+    """1 if the question asks for praise, -1 if for complaints, and 0 if for both or neither."""
+    rest, complaints = _COMPLAINT.subn("", " ".join(question.lower().split()))
+    return bool(_PRAISE.search(rest)) - bool(complaints)

@@ -1,0 +1,44 @@
+import pytest
+
+from openends import Coder
+from openends.coding.tone import asked_for
+
+
+def test_praise_and_complaint_are_told_apart():
+    texts = ["Staff were rude", "Staff were lovely", "Lovely staff, but the food was awful"]
+    coding = Coder(codebook=["Staff", "Food"]).fit(texts).code(texts)
+    assert coding.mentions[["code", "tone"]].tolist() == [(1, -1), (1, 1), (1, 1), (2, -1)]
+
+
+def test_a_bare_subject_takes_the_tone_that_the_question_asks_for():
+    def tone(question):
+        coder = Coder(codebook=["Parking", "Staff"], question=question).fit(["Parking", "Staff"])
+        return coder.code(["Parking"]).mentions["tone"].tolist()
+
+    assert [tone(q) for q in ("What did you dislike?", "What did you like best?")] == [[-1], [1]]
+
+
+def test_a_question_that_asks_for_neither_leaves_both_tones():
+    texts = ["Staff were rude", "Staff were lovely"]
+    coder = Coder(codebook=["Staff", "Price"], question="Why did you rate our service as you did?")
+    assert coder.fit(texts).code(texts).mentions["tone"].tolist() == [-1, 1]
+
+
+@pytest.mark.parametrize(
+    ("question", "tone"),
+    [
+        ("What do you like LEAST about living here?", -1),
+        ("What didn't you like?", -1),
+        ("How could the library serve you better?", -1),
+        ("Was hat Ihnen nicht so gut gefallen?", -1),
+        ("您觉得哪些方面需要改进？", -1),
+        ("What went well?", 1),
+        ("¿Qué es lo que más te gusta del hotel?", 1),
+        ("What do you like or dislike about it?", 0),
+        ("What were the best and worst parts?", 0),
+        ("Is there anything else you would like to tell us?", 0),
+        ("Whatever comes to mind", 0),
+    ],
+)
+def test_the_tone_that_a_question_asks_for(question, tone):
+    assert asked_for(question) == tone
