@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.cluster.kernels import select
+from openends.cluster.kernels import select, split
 
 SAMPLE = 1024
 """Points that are enough for a guess at a cut-off."""
@@ -110,7 +110,7 @@ def accept(
     if not budget.extra:
         nobody = Pairs(clusters, points, weights[:0])
         return Assignment(owner, shares, nobody, objective, cover, -inf)
-    spare = weights[points]
+    spare = weights.take(points)
     if cover <= ceiling:  # Points left out by the first step may come in now.
         left = np.flatnonzero((shares < weights) & (first <= ceiling))
         clusters, points = np.concatenate([owner[left], clusters]), np.concatenate([left, points])
@@ -138,8 +138,8 @@ def _take(costs: NDArray, weights: NDArray, amount: float) -> tuple[float, NDArr
         middle, error = share * len(sample), 4 * np.sqrt(share * (1 - share) * len(sample)) + 2
         low = sample[int(middle - error)] if middle > error else -inf
         high = sample[int(middle + error)] if middle + error < len(sample) else inf
-        below = costs < low
-        band, shares = np.flatnonzero(below ^ (costs <= high)), weights * below
+        shares, band = np.empty(len(costs)), np.empty(len(costs) + 1, np.intp)
+        band = band[: split(costs, weights, float(low), float(high), shares, band)]
         left = amount - shares.sum()
         if 1e-9 * amount < left <= weights[band].sum() and 2 * len(band) < len(costs):
             cutoff, shares[band] = _take(costs[band], weights[band], left)

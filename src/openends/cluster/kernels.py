@@ -8,6 +8,7 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
+from openends.bits import count_bits, packed
 from openends.compiled import kernel
 
 Ranks = tuple[NDArray, NDArray, NDArray]
@@ -47,6 +48,20 @@ def select(values: NDArray, weights: NDArray, size: int, amount: float) -> tuple
             kept += np.uintp(side * (value - pivot) > 0)
         size = np.intp(kept)  # type: ignore[assignment]
     return pivot, total
+
+
+@kernel
+def split(
+    costs: NDArray, weights: NDArray, low: float, high: float, shares: NDArray, band: NDArray
+) -> int:
+    """Give a full share to the costs below `low`, list those up to `high`, and count them."""
+    size = 0
+    for i in range(len(costs)):
+        shares[i] = weights[i] * (costs[i] < low)
+    for i in range(len(costs)):
+        band[np.uintp(size)] = i
+        size += (costs[i] >= low) & (costs[i] <= high)
+    return size
 
 
 @kernel
@@ -126,7 +141,7 @@ def screen(
     owner: NDArray,
     prices: Prices,
     enough: float,
-    hits: NDArray,
+    room: tuple[NDArray, NDArray],
     changes: NDArray,
     scores: NDArray,
 ) -> int:
@@ -136,21 +151,23 @@ def screen(
     returns its position, with all its bounds in `changes`.
     """
     near, reach, gap, removal = prices
+    flags, eights = room
     for position in range(len(candidates)):
         row = rows[candidates[position]]
-        size = np.uintp(0)
-        for i in range(len(row)):  # Few points are within reach, and a branch would mispredict.
-            hits[size] = i
-            size += np.uintp(row[i] < reach[i])
+        for i in range(len(row)):
+            flags[i] = row[i] < reach[i]
         for j in range(len(changes)):
             changes[j] = removal[j]
         gain = 0.0
-        for hit in range(np.intp(size)):
-            point = hits[hit]
-            step = np.float64(row[point]) - near[point]
-            further = (step + abs(step)) / 2
-            gain += weights[point] * (step - further)
-            changes[owner[point]] += weights[point] * (further - gap[point])
+        for start in range(0, len(row), 64):
+            word = packed(eights, start)
+            while word:
+                point = np.uintp(start + count_bits(~word & word - 1))
+                word &= word - 1
+                step = np.float64(row[point]) - near[point]
+                further = (step + abs(step)) / 2
+                gain += weights[point] * (step - further)
+                changes[owner[point]] += weights[point] * (further - gap[point])
         score = inf
         for j in range(len(changes)):
             changes[j] += gain

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from openends import progress
+from openends.bits import count_bits, flag_room, packed
 from openends.cluster.assignment import (
     SAMPLE,
     Budget,
@@ -70,17 +71,19 @@ class Lloyd:
 
     def _offers(self, centres: NDArray, ceiling: float) -> Offers:
         """Works on tiles that stay in the cache, and never holds all the distances."""
-        k, dtype = len(centres), self._X.dtype
+        dtype = self._X.dtype
         doubled, sizes = (-2 * centres).astype(dtype), (centres**2).sum(axis=1).astype(dtype)
         owner, first = np.empty(len(self._weights), np.int32), np.empty(len(self._weights), dtype)
         columns = np.ascontiguousarray(doubled.T) if self._sparse else None
         top = dtype.type(ceiling)
 
-        def work(tile: tuple[slice, Rows]) -> tuple[NDArray, NDArray, NDArray]:
+        def work(tile: tuple[slice, Rows]) -> list[NDArray]:
             span, X = tile
             costs = doubled @ X.T if columns is None else np.ascontiguousarray((X @ columns).T)
-            _nearest(costs, sizes, self._norms[span], owner[span], first[span])
-            return _others(costs[: k if top > -inf else 0], owner[span], top, span.start)
+            most = _nearest(costs, sizes, self._norms[span], top, owner[span], first[span])
+            out = tuple(np.empty(most, kind) for kind in (np.int32, np.intp, dtype))
+            size = most and _others(costs, owner[span], top, span.start, flag_room(X.shape[0]), out)
+            return [part[:size] for part in out]
 
         parts = zip(*in_threads(work, self._tiles), strict=True)
         return Offers(owner, first, *map(np.concatenate, parts))
@@ -106,9 +109,13 @@ class Lloyd:
 
 @kernel
 def _nearest(
-    costs: NDArray, sizes: NDArray, norms: NDArray, owner: NDArray, first: NDArray
-) -> None:
-    """Finish the squared distances from -2ab, and find the least, in loops that vectorise."""
+    costs: NDArray, sizes: NDArray, norms: NDArray, ceiling: float, owner: NDArray, first: NDArray
+) -> int:
+    """Finish the squared distances from -2ab, and find the least, in loops that vectorise.
+
+    Returns how many are up to `ceiling`.
+    """
+    count = np.int32(0)
     for i in range(len(owner)):
         owner[i], first[i] = 0, inf
     for j in range(len(costs)):
@@ -118,39 +125,35 @@ def _nearest(
             row[i] = cost
             owner[i] = max(owner[i], np.int32(cluster * (cost < low)))
             first[i] = cost if cost < low else low
+            count = np.int32(count + (cost <= ceiling))
+    return int(count)
 
 
 @kernel
 def _others(
-    costs: NDArray, owner: NDArray, ceiling: float, start: int
-) -> tuple[NDArray, NDArray, NDArray]:
-    """The clusters, points and costs up to `ceiling`, other than a point and its owner."""
-    k, n = costs.shape
-    flags = np.zeros((k, (n + 7) // 8 * 8), np.uint8)
-    count = 0
-    for j in range(k):
-        row, offered, cluster = costs[j], flags[j], np.int32(j)
-        for i in range(n):
-            offered[i] = (row[i] <= ceiling) & (owner[i] != cluster)
-        for i in range(n):
-            count += offered[i]
-    clusters, points = np.empty(count, np.int32), np.empty(count + 1, np.intp)
-    found, busy = np.empty(count, costs.dtype), np.empty(n // 8 + 2, np.uint32)
-    end = np.uintp(0)
-    for j in range(k):
-        offered, begin, size = flags[j], end, np.uintp(0)
-        for word, eight in enumerate(offered.view(np.uint64)):  # Most offer nothing.
-            busy[size] = word
-            size += np.uintp(eight != 0)
-        for word in busy[:size]:
-            for bit in range(8):
-                point = np.uintp(8 * word + bit)
-                points[end] = point
-                end += offered[point]
-        for pair in range(begin, end):
-            clusters[pair], found[pair] = j, costs[j, points[pair]]
-            points[pair] += start
-    return clusters, points[:count], found
+    costs: NDArray,
+    owner: NDArray,
+    ceiling: float,
+    offset: int,
+    room: tuple[NDArray, NDArray],
+    out: tuple[NDArray, NDArray, NDArray],
+) -> int:
+    """List the clusters, points and costs up to `ceiling`, other than a point and its owner."""
+    flags, eights = room
+    clusters, points, found = out
+    size = np.uintp(0)
+    for j in range(len(costs)):
+        row, cluster = costs[j], np.int32(j)
+        for i in range(len(row)):
+            flags[i] = (row[i] <= ceiling) & (owner[i] != cluster)
+        for start in range(0, len(row), 64):
+            word = packed(eights, start)
+            while word:
+                point = start + count_bits(~word & word - 1)
+                word &= word - 1
+                clusters[size], points[size], found[size] = j, point + offset, row[np.uintp(point)]
+                size += np.uintp(1)
+    return size
 
 
 @kernel

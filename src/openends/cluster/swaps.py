@@ -15,6 +15,7 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
+from openends.bits import flag_room
 from openends.cluster import kernels
 from openends.cluster.assignment import Budget, headroom
 from openends.compiled import in_threads, spans
@@ -37,7 +38,7 @@ class Search:
         self._prices = np.empty_like(second), np.empty_like(second), np.empty(n), np.empty(k)
         self._state = weights, self.owner, self._prices
         self._values, self._amounts = np.empty((2, (k * n if budget.extra else n) + 1))
-        self._hits, self._changes = np.empty(n + 1, np.uint32), np.empty(k)
+        self._room, self._changes = flag_room(n), np.empty(k)
         self._overlap = inf
         kernels.rank(costs, costs[0], self._ranks)
         self._accept(*self._evaluate())
@@ -55,7 +56,7 @@ class Search:
             queue = candidates[start : start + left]
             enough = -least * abs(self.objective)
             found = kernels.screen(
-                rows, queue, *self._state, enough, self._hits, self._changes, scores
+                rows, queue, *self._state, enough, self._room, self._changes, scores
             )
             passed = min(found + 1, len(queue))
             start, left = (start + passed) % len(candidates), left - passed
@@ -67,8 +68,8 @@ class Search:
         scores = np.empty(len(candidates))
 
         def work(span: slice) -> None:
-            hits, changes = np.empty_like(self._hits), np.empty_like(self._changes)
-            kernels.screen(rows, candidates[span], *self._state, -inf, hits, changes, scores[span])
+            room, changes = flag_room(rows.shape[1]), np.empty_like(self._changes)
+            kernels.screen(rows, candidates[span], *self._state, -inf, room, changes, scores[span])
 
         in_threads(work, spans(len(candidates), TASK // rows.shape[1]))
         return scores

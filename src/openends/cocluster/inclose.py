@@ -5,13 +5,11 @@ So memory follows the largest region, not rows × columns. The caller lends all 
 bitsets, because allocation and lists are what numba takes longest to compile.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from openends.bits import count_bits
 from openends.cocluster.incidence import Ints
 from openends.compiled import kernel
 
@@ -203,10 +201,5 @@ def _holds(bits: Longs, outer: int, inner: int) -> bool:
 def _overlap(bits: Longs, i: int, j: int) -> int:
     total = 0
     for word in range(bits.shape[1]):
-        total += _count_bits(bits[i, word] & bits[j, word])
+        total += count_bits(bits[i, word] & bits[j, word])
     return total
-
-
-@intrinsic
-def _count_bits(typing: Any, word: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, _, words: builder.ctpop(words[0])
