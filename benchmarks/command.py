@@ -54,7 +54,7 @@ def rows(programs: list[str], python: str, export: Path) -> Iterator[list[object
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--data", type=Path, default=measure.DATA)
     parser.add_argument("--peers", default=sys.executable, help="the peers' Python")
     parser.add_argument("--only", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--answers", type=int, default=3000)

@@ -56,7 +56,7 @@ def rows(suite: Path, model: Any) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--data", type=Path, default=measure.DATA)
     parser.add_argument("--suite", default="surveys")
     parser.add_argument("--model", default="sentence-transformers/all-MiniLM-L6-v2")
     args = parser.parse_args()

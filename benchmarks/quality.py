@@ -15,18 +15,18 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 
 from openends import Coder
-from openends.coding import discovery, learning, matching, space
+from openends.coding import discovery, learning, matching, reader, space
 from openends.text import SentenceEncoder, choose_encoder, load_encoder
 
 PARTS = ("scores", "baselines", "learning", "checking", "labels", "settings")
 SETTINGS = [
-    ("auto", discovery, "MERGE_LIMIT", [0.255, 0.27, 0.285]),
+    ("auto", discovery, "MERGE_LIMIT", [0.25, 0.265, 0.28]),
     ("auto", discovery, "CRISP", [0.65, 0.7, 1]),
     ("given_k", discovery, "KEPT", [0.8, 0.9, 1]),
-    ("given_k", discovery, "LEXICAL", [0, 0.6, 1.2]),
     ("given_k", discovery, "NEIGHBOURS", [1, 15, 30]),
     ("given_k", space, "ECHO", [0.05, np.inf]),
     ("codebook", matching, "ROUNDS", [0, 1, 3, 6]),
+    ("codebook", reader, "LEXICON", [1500, 10**6]),
     ("learn", learning, "RIDGE", [0.25, 0.5, 1]),
 ]
 

@@ -10,6 +10,12 @@ def test_praise_and_complaint_are_told_apart():
     assert coding.mentions[["code", "tone"]].tolist() == [(1, -1), (1, 1), (1, 1), (2, -1)]
 
 
+def test_praise_beside_a_complaint_does_not_hide_it():
+    texts = ["The pool is great. The showers are filthy."]
+    coding = Coder(codebook=["Pool", "Showers"]).fit(texts).code(texts)
+    assert coding.mentions[["code", "tone"]].tolist() == [(1, 1), (2, -1)]
+
+
 def test_a_bare_subject_takes_the_tone_that_the_question_asks_for():
     def tone(question):
         coder = Coder(codebook=["Parking", "Staff"], question=question).fit(["Parking", "Staff"])

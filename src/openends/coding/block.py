@@ -58,7 +58,7 @@ class Block:
     @cached_property
     def common(self) -> Flags:
         """Which words have a vector."""
-        return self.word_vectors.any(axis=1)
+        return np.count_nonzero(self.word_vectors, axis=1) > 0
 
     @cached_property
     def owners(self) -> Indices:

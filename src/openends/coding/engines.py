@@ -25,8 +25,7 @@ def cluster(
     if engine in (None, "kmedoids"):
         from openends.cluster.medoid_solver import plain_kmedoids
 
-        members = plain_kmedoids(vectors, weights, k, "cosine", seed)
-        return Groups(members[:, members.any(0)])
+        return _filled(plain_kmedoids(vectors, weights, k, "cosine", seed))
     from sklearn.base import BiclusterMixin, clone
     from sklearn.utils import get_tags
     from sklearn.utils.validation import has_fit_parameter
@@ -40,9 +39,12 @@ def cluster(
         return Groups(model.rows_[found].T, model.columns_[found].T)
     extra = {"sample_weight": weights} if has_fit_parameter(model, "sample_weight") else {}
     model.fit(words if get_tags(model).input_tags.positive_only else vectors, **extra)
-    members = getattr(model, "memberships_", None)
-    if members is None:
-        members = model.labels_[:, None] == np.arange(model.labels_.max() + 1)
+    if hasattr(model, "memberships_"):
+        return _filled(model.memberships_)
+    return _filled(model.labels_[:, None] == np.arange(model.labels_.max() + 1))
+
+
+def _filled(members: Flags) -> Groups:
     return Groups(members[:, members.any(0)])
 
 

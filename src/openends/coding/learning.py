@@ -130,7 +130,7 @@ def _ridge(profiles: Vectors, truth: Floats) -> tuple[Floats, Vectors]:
     """Codes × profile slopes, and each example's fit from all the other examples."""
     (n, width), y = profiles.shape, truth - truth.mean(0)
     if n < width:
-        inverse = np.linalg.inv(profiles @ profiles.T + RIDGE * np.eye(n))
+        inverse: Floats = np.linalg.inv(profiles @ profiles.T + RIDGE * np.eye(n))
         slopes, pull = profiles.T @ (inverse @ y), 1 - RIDGE * inverse.diagonal()
     else:
         inverse = np.linalg.inv(moments(profiles, np.ones(n, np.float32)) + RIDGE * np.eye(width))

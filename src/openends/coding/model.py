@@ -95,7 +95,7 @@ class Model:
         mentions["code"] = np.array(evidence.numbers)[columns]
         mentions["confidence"] = evidence.confidence[answers, columns]
         mentions["start"], mentions["end"] = block.spans[clauses].T
-        mentions["tone"] = self.tone(block.vectors)[clauses]
+        mentions["tone"] = self.tone(block)[clauses]
         return mentions
 
     def _state_mentions(self, corpus: Corpus) -> NDArray[np.void]:

@@ -1,7 +1,5 @@
 """Group related codes into nets."""
 
-from itertools import compress
-
 import numpy as np
 
 from openends.coding.arrays import Flags, Floats, merges
@@ -26,7 +24,7 @@ def nets(sample: Sample, members: Flags, labels: list[str], reader: Reader) -> l
 
     *_, joined = (step for cost, step in merges(len(labels), costs) if cost <= -RELATED)
     shared = joined[:, joined.sum(0) > 1]
-    alone = list(compress(labels, ~shared.any(1)))
+    alone = [label for label, row in zip(labels, shared, strict=True) if not row.any()]
     names = name(sample, members @ shared, reader, alone, broad=True) if shared.size else []
     return [names[row.argmax()] if row.any() else "" for row in shared]
 

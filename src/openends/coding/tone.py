@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openends.coding.arrays import directions
+from openends.coding.block import Block
 from openends.coding.reader import Reader
 from openends.coding.seeds import SEEDS, line_through
 from openends.text.vectors import Vectors
@@ -20,6 +21,7 @@ _COMPLAINT, _PRAISE = (
 )
 RIDGE = 10  # The seeds are few, and a survey's words are not theirs.
 NEUTRAL = 0.6  # On a scale where the seeds' praise is 1 and their complaints -1, on average.
+CONTRAST = 0.6  # A clause takes on some of its neighbours' tone. This takes it out again.
 ASKED = 1.2  # How far a question that asks for one tone leans its answers that way.
 
 
@@ -52,9 +54,11 @@ class Tone:
         low, high = (float(middle + unit * (side - lean)) for side in (-NEUTRAL, NEUTRAL))
         return cls(aim, low, high)
 
-    def __call__(self, vectors: Vectors) -> NDArray[np.int8]:
-        """1 for praise, -1 for a complaint and 0 for neither."""
-        lean = vectors @ self.aim
+    def __call__(self, block: Block) -> NDArray[np.int8]:
+        """Per clause: 1 for praise, -1 for a complaint and 0 for neither."""
+        lean = (block.vectors @ self.aim).astype(float)
+        means = np.bincount(block.owners, lean) / np.diff(block.bounds)
+        lean += CONTRAST * (lean - means[block.owners])
         return (lean > self.high).astype(np.int8) - (lean < self.low)
 
 

@@ -41,6 +41,7 @@ class Network:
 
     def states(self, tokens: NDArray[np.int64], words: NDArray[np.float16] | None) -> Vectors:
         """From texts × tokens to texts × tokens × channels."""
+        feed: dict[str, np.ndarray]
         if words is not None:
             feed = {"words": words[tokens].astype(np.float32)}
         else:
