@@ -6,6 +6,7 @@ python benchmarks/quality.py [PART ...] [--suite languages] [--encoder NAME]
 import argparse
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -16,9 +17,11 @@ from sklearn.linear_model import LogisticRegression
 
 from openends import Coder
 from openends.coding import discovery, learning, matching, reader, space
+from openends.coding.student import Student
+from openends.metrics import matched_f1
 from openends.text import SentenceEncoder, choose_encoder, load_encoder
 
-PARTS = ("scores", "baselines", "learning", "checking", "labels", "settings")
+PARTS = ("scores", "baselines", "learning", "checking", "labels", "student", "settings")
 SETTINGS = [
     ("auto", discovery, "MERGE_LIMIT", [0.25, 0.265, 0.28]),
     ("auto", discovery, "CRISP", [0.65, 0.7, 1]),
@@ -155,6 +158,22 @@ def labels(trials):
     by_survey(["From the top keyword", "From the labels", "Two halves agree"], trials, measure)
 
 
+def student(trials):
+    """It is taught on three quarters of the distinct answers, and codes the others."""
+
+    def measure(trial):
+        coder, corpus = trial.fit("auto"), trial.corpus
+        taught = corpus.voices * 3 // 4
+        rows = np.unique(corpus.rows, return_index=True)[1][taught : corpus.voices]
+        texts = [trial.survey.answers[row] for row in rows]
+        full = coder.predict(texts)
+        lessons = corpus.block(coder._reader, np.arange(taught))
+        coder._reader = replace(coder._reader, student=Student.taught(lessons))
+        return [matched_f1(trial.truth[rows], found) for found in (full, coder.predict(texts))]
+
+    by_survey(["The model", "Its student"], [t for t in trials if len(t.truth) > 900], measure)
+
+
 def settings(trials):
     """Each survey is scored with the value that is best on all the other surveys."""
 
@@ -188,7 +207,9 @@ if __name__ == "__main__":
     sys.path.append(str(options.data.parent))
     import score_coding as scoring
 
-    run = dict(zip(PARTS, (scores, baselines, curve, checking, labels, settings), strict=True))
+    run = dict(
+        zip(PARTS, (scores, baselines, curve, checking, labels, student, settings), strict=True)
+    )
     with tempfile.TemporaryDirectory() as folder:
         exact = SentenceEncoder(options.encoder or "english", exact=True)
         shared = {

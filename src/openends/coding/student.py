@@ -12,14 +12,12 @@ from openends import progress
 from openends.coding.arrays import Indices, snap
 from openends.coding.block import Block
 from openends.coding.parsing import bag, block_of, parse
-from openends.coding.space import Space
 from openends.ragged import ranges
 from openends.text.clauses import Span
 from openends.text.vectors import Vectors
 
 LESSONS = 15_000  # Answers that the encoder reads for the student to imitate.
 CONTEXT = 0.2  # The share of a clause's vector that comes from the clauses beside it.
-START = 1.2  # The length of a common word's row, before any lesson.
 RIDGE = 0.05
 ROUNDS = 12
 STRANGE = 0.3  # An answer with more than this share of unknown words goes to the encoder.
@@ -36,12 +34,12 @@ class Student:
 
     @classmethod
     def taught(cls, block: Block) -> Student:
-        """Ridge regression by conjugate gradients, starting from each word's own vector."""
+        """Ridge regression by conjugate gradients."""
         means, blend = _means(block.words), _blend(block.bounds)
         middle = block.vectors.mean(0)
-        table = Space.of(block).words(block) * np.float32(START)
+        table = np.zeros_like(block.word_vectors)
         scale = 1 / ((means * means).sum(0)[:, None] + np.float32(RIDGE))
-        gap = means.T @ (blend.T @ (block.vectors - middle - blend @ (means @ table)))
+        gap = means.T @ (blend.T @ (block.vectors - middle))
         step = gap * scale
         size = np.vdot(gap, step)
         for done in range(ROUNDS):
