@@ -90,8 +90,14 @@ class Block:
             self.counts[answers],
             np.append(0, sizes.cumsum()),
             self.spans[clauses],
-            self.vectors[clauses],
+            _rows(self.vectors, clauses),
             words[:, used],
             [self.vocabulary[word] for word in used],
-            self.word_vectors[used],
+            _rows(self.word_vectors, used),
         )
+
+
+def _rows(vectors: Vectors, rows: Indices) -> Vectors:
+    """The first rows, as a sample has them, need no copy."""
+    first = np.array_equal(rows, np.arange(len(rows)))
+    return vectors[: len(rows)] if first else vectors[rows]
