@@ -8,10 +8,12 @@ from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
 
-@intrinsic
-def count_bits(typing: Any, word: Any) -> Any:
-    """How many are set. Processors do this in one instruction."""
+def _popcount(typing: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, _, words: builder.ctpop(words[0])
+
+
+count_bits: Any = intrinsic(_popcount)
+"""How many of a word's bits are set. `count_bits(~word & word - 1)` is the place of the lowest."""
 
 
 def flag_room(n: int) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:

@@ -2,6 +2,8 @@ import base64
 import io
 import os
 import re
+import subprocess
+import sys
 from itertools import combinations, product
 from pathlib import Path
 
@@ -102,6 +104,16 @@ def test_communities():
     run("communities", "shop.csv", "--directed")
     nodes = read("shop-communities/nodes.csv").set_index("id")
     assert nodes.loc["u0", "fan_in"] == nodes.loc["i1", "centre_in"] != nodes.loc["u0", "centre_in"]
+
+
+def test_communities_load_no_scikit_learn():
+    script = """
+import sys
+from openends.cli import main
+main(["communities", "shop.csv"], standalone_mode=False)
+assert "sklearn" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_only_its_own_files_are_replaced():

@@ -139,6 +139,12 @@ def test_a_limit_stops_early_and_is_named(model, parameter, planted):
         assert 1 <= len(model.fit(planted[0]).blocks_) <= 2
 
 
+@pytest.mark.parametrize("model", [HBLCoClust(density=2), LSHCoclustering(0), Trawling(2.5)])
+def test_a_bad_parameter_is_named(model):
+    with pytest.raises(ValueError, match=r"^(density|n_clusters|min_fans) must be"):
+        model.fit(np.eye(3))
+
+
 def test_columns_that_others_lack_tell_most():
     X = np.array([[1, 1, 1, 0], [1, 1, 0, 0], [1, 1, 1, 0]] * 3 + [[1, 0, 0, 1]] * 9)
     blocks = HBLCoClust(density=0.6).fit(X).blocks_

@@ -3,19 +3,13 @@ import io
 
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from openends.survey import edges
 from openends.survey.edges import read_edges
 
-SEEDED = settings(
-    max_examples=150,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
+SEEDED = settings(max_examples=150)
 PAIRS = [("1", "2"), ("007", "3"), ("2", "3")]
 
 

@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+from scipy import sparse
 
 from openends.survey.matrices import read_matrix
 
@@ -57,6 +59,14 @@ def test_a_table_of_ticks_or_counts_is_a_matrix(read):
 
 def test_a_first_column_of_amounts_is_not_taken_for_names(read):
     assert read("a,b,c\n0.1,0,0.3\n0.4,0.5,0\n0.7,0,0\n").columns == ["a", "b", "c"]
+
+
+def test_saved_arrays(tmp_path):
+    X = np.array([[0, 2], [1, 0]])
+    np.save(tmp_path / "a.npy", X)
+    sparse.save_npz(tmp_path / "b.npz", sparse.coo_matrix(X))
+    for name in ("a.npy", "b.npz"):
+        assert cells(read_matrix(tmp_path / name)) == {("1", "2"): 2, ("2", "1"): 1}
 
 
 def test_matrix_market(read):

@@ -1,13 +1,13 @@
-"""Overlapping clustering of numbers, and the comparison of two clusterings."""
+"""`openends cluster`."""
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from openends.cli.compare import FILE, encoding_option, header_option
 from openends.cli.group import main, progress_bar
 from openends.cli.listing import say, shorten, table
 
@@ -21,12 +21,6 @@ METHODS = {
     "random": "RandomClusters",
 }
 HEADER = ["clusters", "nearest", "medoid_of"]
-FILE = click.Path(path_type=Path)
-
-header_option = click.option(
-    "--header/--no-header", default=None, help="Whether the first row holds names, if in doubt."
-)
-encoding_option = click.option("--encoding", help="The text encoding, if it is not recognised.")
 
 
 def number_or_word(context: click.Context, option: click.Parameter, text: str) -> Any:
@@ -134,65 +128,6 @@ def cluster(
     say(f"Wrote {out}" + (f" and {plot}" if plot else ""))
 
 
-@main.command()
-@click.argument("truth", type=FILE)
-@click.argument("found", type=FILE)
-@click.option("--truth-column", metavar="NAME", help="The column of TRUTH that holds the classes.")
-@click.option("--found-column", metavar="NAME", help="The column of FOUND that holds the clusters.")
-@click.option("--lines", is_flag=True, help="Each line of both files lists one cluster's items.")
-@click.option(
-    "--items",
-    type=click.IntRange(1, 10**8),
-    metavar="N",
-    help="Items in all, if some are in neither file.",
-)
-@click.option("--data", type=FILE, help="The numbers, in the order of TRUTH, for silhouettes.")
-@click.option("--metric", metavar="NAME", help="The dissimilarity for silhouettes.")
-@click.option("--json", "as_json", is_flag=True, help="Print FOUND's scores as JSON.")
-@header_option
-@encoding_option
-def compare(
-    truth: Path,
-    found: Path,
-    truth_column: str | None,
-    found_column: str | None,
-    items: int | None,
-    data: Path | None,
-    metric: str | None,
-    as_json: bool,
-    **reading: Any,
-) -> None:
-    """Score the clusters in FOUND against the classes in TRUTH.
-
-    Each file has a column of labels joined by ; or |, or columns of 0 and 1. Items are matched by
-    an id column, or else by row order.
-    """
-    from openends import metrics
-    from openends.survey.arrays import read_points
-    from openends.survey.covers import align, read_cover
-
-    files = read_cover(truth, truth_column, **reading), read_cover(found, found_column, **reading)
-    classes, clusters, notes = align(*files, items)
-    scores = metrics.compare(classes, clusters)
-    if data:
-        points = read_points(data, header=reading["header"], encoding=reading["encoding"])
-        points, metric = points.under(metric)
-        scores["silhouette"] = metrics.silhouette(points.X, clusters, metric)
-        scores["silhouette_of_truth"] = metrics.silhouette(points.X, classes, metric)
-    if as_json:
-        for note in notes:
-            click.echo(note, err=True)
-        click.echo(json.dumps(scores, indent=2))
-        return
-    n = classes.shape[0]
-    say(f"{n:,} items, {classes.shape[1]:,} classes, {clusters.shape[1]:,} clusters", bold=True)
-    for note in notes:
-        say(note)
-    table(["Measure", "Score"], [(name, f"{score:.4f}") for name, score in scores.items()], [1])
-    baseline = metrics.average_f1(classes, [set(range(n))], n_items=n)
-    say(f"Putting everything in every cluster gives an average_f1 of {baseline:.4f}.")
-
-
 def _check_outputs(out: Path, plot: Path | None) -> None:
     """Before the long work. Only an earlier result may be replaced."""
     from openends.cluster.plot import require_matplotlib
@@ -225,17 +160,14 @@ def _write(model: Any, data: Numbers, path: Path) -> None:
     import numpy as np
     import pandas as pd
 
+    from openends.survey.covers import joined
     from openends.survey.writing import write_csv
 
-    packed = np.packbits(model.memberships_, axis=1)
-    keys = packed.view(f"V{packed.shape[1]}").ravel()
-    _, first, kinds = np.unique(keys, return_index=True, return_inverse=True)
-    joined = [";".join(map(str, np.flatnonzero(row) + 1)) for row in model.memberships_[first]]
-    medoid_of = np.zeros(len(kinds), int)
+    medoid_of = np.zeros(len(data.ids), int)
     medoids = getattr(model, "medoid_indices_", [])
     medoid_of[medoids] = np.arange(len(medoids)) + 1
     numbers = (pd.Series(n, dtype="Int64").where(n > 0) for n in (model.labels_ + 1, medoid_of))
-    columns = data.ids, np.array(joined, object)[kinds], *numbers
+    columns = data.ids, joined(model.memberships_), *numbers
     header = ["id" if data.named else "row", *HEADER]
     write_csv(pd.DataFrame(dict(zip(header, columns, strict=True))), path)
 

@@ -74,8 +74,8 @@ def cocluster(
 ) -> None:
     """Find rows that belong together, and the columns that make them so.
 
-    FILE holds texts, a table of categories or counts, pairs such as user and item, or a Matrix
-    Market matrix. Co-clusters may overlap.
+    FILE holds texts, a table of categories or counts, pairs such as user and item, or a matrix
+    saved as Matrix Market, .npy or .npz. Co-clusters may overlap.
     """
     out = out or Path(f"{file.stem}-coclusters")
     with progress_bar(), _noted() as notes:
@@ -134,14 +134,13 @@ def communities(
     """
     out = out or Path(f"{file.stem}-communities")
     with progress_bar(), _noted() as notes:
-        from openends.cocluster import Trawling, find_communities
+        from openends.cocluster import find_communities
+        from openends.cocluster.trawl import Trawl
         from openends.report import coclusters
         from openends.survey.edges import read_edges
 
         coclusters.check_folder(out, "communities", file)
-        trawling = Trawling(*core, max_in_degree=max_in_degree)
-        if limit:
-            _set_limit(trawling, limit)
+        trawling = Trawl(*core, max_in_degree=max_in_degree, max_cores=limit or Trawl.max_cores)
         graph = find_communities(read_edges(file, encoding), directed, trawling, memory)
         if not graph.n_nodes:
             raise ValueError(f"{file.name} holds no edges. Give two names on each line.")

@@ -18,6 +18,7 @@ from openends.cluster.points import Points, distinct
 from openends.compiled import serial_blas
 from openends.metrics.dissimilarity import canonical
 from openends.metrics.space import Rows, Space, check_memory
+from openends.parameters import check_number
 
 
 class NEOClustering(BaseEstimator, ABC):
@@ -153,18 +154,6 @@ class NEOClustering(BaseEstimator, ABC):
                 f"(n_samples={len(points.position)}). Give a lower value."
             )
         check_memory(k, len(points.position), np.float64, "n_clusters", "Ask for fewer clusters.")
-
-
-def check_number(name: str, value: Any, kind: type, low: float, high: float, *words: str) -> None:
-    """Refuse a parameter that is neither a number in its range nor one of `words`."""
-    if isinstance(value, str) and value in words:
-        return
-    number: Any = isinstance(value, kind) and not isinstance(value, bool)
-    if not (number and low <= value <= high and value < inf):
-        wanted = "a whole number" if kind is Integral else "a number"
-        span = f"from {low:g} to {high:g}" if high < inf else f"of at least {low:g}"
-        others = "".join(f", or {word!r}" for word in words)
-        raise ValueError(f"{name} must be {wanted} {span}{others}. Got {value!r}.")
 
 
 def _check_weights(sample_weight: ArrayLike | None, n: int) -> NDArray:

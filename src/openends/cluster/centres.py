@@ -9,7 +9,8 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 from sklearn.utils import Tags
 
 from openends.cluster.assignment import Budget
-from openends.cluster.base import NEOClustering, check_number
+from openends.cluster.base import NEOClustering
+from openends.parameters import check_number
 
 
 class CentreClustering(

@@ -136,8 +136,8 @@ def _others(
     ceiling: float,
     offset: int,
     room: tuple[NDArray, NDArray],
-    out: tuple[NDArray, NDArray, NDArray],
-) -> int:
+    out: tuple[NDArray, ...],
+) -> np.uintp:
     """List the clusters, points and costs up to `ceiling`, other than a point and its owner."""
     flags, eights = room
     clusters, points, found = out

@@ -13,10 +13,11 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_non_negative
 
 from openends.cluster.assignment import Budget
-from openends.cluster.base import NEOClustering, check_number
+from openends.cluster.base import NEOClustering
 from openends.cluster.points import Points
 from openends.compiled import kernel, serial_blas
 from openends.metrics.space import Rows, Space, check_memory
+from openends.parameters import check_number
 
 
 class OverlappingNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClustering):

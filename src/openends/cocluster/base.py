@@ -1,6 +1,7 @@
 """What every co-clusterer shares."""
 
 from functools import cached_property
+from math import inf
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -8,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, BiclusterMixin
-from sklearn.utils import Tags, check_scalar
+from sklearn.utils import Tags
 
 from openends.cocluster.blocks import Blocks, coverage
 from openends.hashing.matrix import nonnegative_csr
+from openends.parameters import check_number
 
 
 class CoClusterer(BiclusterMixin, BaseEstimator):
@@ -59,11 +61,11 @@ class CoClusterer(BiclusterMixin, BaseEstimator):
 
     def _check_counts(self, *names: str) -> None:
         for name in names:
-            check_scalar(getattr(self, name), name, Integral, min_val=1)
+            check_number(name, getattr(self, name), Integral, 1, inf)
 
     def _check_shares(self, *names: str) -> None:
         for name in names:
-            check_scalar(getattr(self, name), name, Real, min_val=0, max_val=1)
+            check_number(name, getattr(self, name), Real, 0, 1)
 
     def _given(self, *names: str) -> list[str]:
         """Those of the optional parameters that are set."""

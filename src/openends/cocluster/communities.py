@@ -13,7 +13,7 @@ from openends.cocluster.blocks import Blocks, warn_truncated
 from openends.cocluster.concepts import gather
 from openends.cocluster.consolidation import consolidate
 from openends.cocluster.store import LinkStore, TooLargeError, open_store
-from openends.cocluster.trawling import Trawling
+from openends.cocluster.trawl import Trawl
 
 
 @dataclass(frozen=True)
@@ -44,19 +44,19 @@ class Communities:
 
 
 def find_communities(
-    edges: Any, directed: bool = False, trawling: Trawling | None = None, memory: float = 2
+    edges: Any, directed: bool = False, trawling: Trawl | None = None, memory: float = 2
 ) -> Communities:
     """Trawl a graph for communities, in about `memory` GiB, with passes over disk past that.
 
     `edges` is pairs of names, a table with them in its first two columns, or an iterator of Arrow
     tables with `source` and `target`. Without direction, the trawled blocks are then
-    consolidated into whole communities, unless `trawling` has `select=False`.
+    consolidated into whole communities, unless `trawling`, a `Trawling`, has `select=False`.
 
     >>> from itertools import combinations
     >>> list(find_communities([*combinations("abcde", 2), *combinations("efgh", 2)]))
     [['a', 'b', 'c', 'd', 'e'], ['e', 'f', 'g', 'h']]
     """
-    trawling = trawling or Trawling()
+    trawling = trawling or Trawl()
     trawling._check()
     if not memory > 0:
         raise ValueError(f"memory must be above 0 GiB, not {memory}.")
@@ -101,14 +101,14 @@ def _batches(edges: Any) -> Iterator[Any]:
     yield pa.Table.from_pandas(table.set_axis(["source", "target"], axis=1), preserve_index=False)
 
 
-def _cores(store: LinkStore, trawling: Trawling) -> Iterator[tuple[Blocks, bool]]:
+def _cores(store: LinkStore, trawling: Trawl) -> Iterator[tuple[Blocks, bool]]:
     for (nodes, links), firsts in store.parts(trawling.min_fans, trawling.min_centres):
         for cores, cut in trawling.cores(links, firsts):
             yield cores.beyond(nodes, store.n_nodes), cut
         del nodes, links  # Before the next part is fetched.
 
 
-def _expand(store: LinkStore, trawling: Trawling, cores: Blocks) -> Blocks:
+def _expand(store: LinkStore, trawling: Trawl, cores: Blocks) -> Blocks:
     """Expand in the subgraph of the nodes that could join. If it does not fit, use fewer cores."""
     share, wanted = trawling.expansion or 1, len(cores)
     least = [max(ceil(share * n - 1e-9), 1) for n in (trawling.min_fans, trawling.min_centres)]

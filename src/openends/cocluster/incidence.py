@@ -133,7 +133,7 @@ def _shared(
                         counts[items[cell]] += counts[items[cell]] > 0
                 else:
                     for place in range(begin, end):
-                        cell, size = np.intp(first), last - first
+                        cell, size = first, last - first
                         while size > 1:
                             cell += size // 2 * (items[cell + size // 2] <= out[place])
                             size -= size // 2

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from openends import progress
 from openends.cocluster.incidence import Incidence
-from openends.cocluster.trawling import STALL
+from openends.cocluster.trawl import STALL
 
 Nodes = NDArray[np.intp]
 Subgraph = tuple[Nodes, Incidence]  # Sorted nodes, and the links between their places in that list.

@@ -1,6 +1,8 @@
 """The hashers, as scikit-learn transformers that also take Dask collections."""
 
 from collections.abc import Iterator
+from math import inf
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +16,7 @@ from openends.hashing.minhash import CHUNK, draw_keys, minhash
 from openends.hashing.sets import Analyzer, as_rows, count, to_sets
 from openends.hashing.weighted import WEIGHTED_CHUNK, icws, red_green
 from openends.lazy import is_dask
+from openends.parameters import check_number
 
 
 class Hasher(TransformerMixin, BaseEstimator):
@@ -23,8 +26,7 @@ class Hasher(TransformerMixin, BaseEstimator):
     random_state: Any
 
     def _draw_keys(self) -> None:
-        if self.n_hashes < 1:
-            raise ValueError(f"n_hashes must be 1 or more, not {self.n_hashes}.")
+        check_number("n_hashes", self.n_hashes, Integral, 1, inf)
         self.keys_ = draw_keys(self.n_hashes, self.random_state)
 
     def transform(self, X: Any) -> Any:

@@ -10,7 +10,7 @@ def nonnegative_csr(
     X: Any, estimator: Any = None, reset: bool = True, keep_bool: bool = False
 ) -> sparse.csr_array:
     """Validate `X` and copy it into sorted CSR, without stored zeros or repeated cells."""
-    if estimator is not None or not isinstance(X, sparse.csr_array) or X.ndim != 2:
+    if estimator is not None or not (sparse.issparse(X) and X.ndim == 2 and X.dtype.kind != "c"):
         X = _validated(X, estimator, reset)
     X = sparse.csr_array(X, dtype=bool if keep_bool and X.dtype == bool else np.float64, copy=True)
     X.sum_duplicates()

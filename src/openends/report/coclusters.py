@@ -12,11 +12,12 @@ from scipy import sparse
 
 from openends import progress
 from openends.cocluster import Blocks, Communities, telling_columns
-from openends.cocluster.blocks import coverage, members, sizes
+from openends.cocluster.blocks import coverage, sizes
 from openends.cocluster.incidence import Incidence
 from openends.files import atomic
 from openends.report.picture import draw
 from openends.report.render import render
+from openends.survey.covers import joined
 from openends.survey.matrices import NamedMatrix
 from openends.survey.writing import write_csv
 
@@ -66,10 +67,10 @@ def of_matrix(matrix: NamedMatrix, blocks: Blocks) -> Findings:
     blocks = blocks[np.argsort(-sizes(blocks.rows), kind="stable")]
     sides = ("text", "word") if matrix.texts else ("row", "column")
     entries = _entries(matrix.X, blocks, matrix.texts or matrix.rows, matrix.columns)
-    rows = pd.DataFrame({"id": matrix.rows, "clusters": _numbers(blocks.rows)})
+    rows = pd.DataFrame({"id": matrix.rows, "clusters": joined(blocks.rows.T)})
     tables = {
         "rows.csv": rows.assign(text=matrix.texts) if matrix.texts else rows,
-        "columns.csv": pd.DataFrame({"id": matrix.columns, "clusters": _numbers(blocks.columns)}),
+        "columns.csv": pd.DataFrame({"id": matrix.columns, "clusters": joined(blocks.columns.T)}),
     }
     stats = dict(zip(sides, matrix.X.shape, strict=True))
     shares = dict(zip(sides, map(coverage, (blocks.rows, blocks.columns)), strict=True))
@@ -79,9 +80,9 @@ def of_matrix(matrix: NamedMatrix, blocks: Blocks) -> Findings:
 
 def of_graph(found: Communities) -> Findings:
     blocks, names = found.blocks, list(map(str, found.nodes))
-    nodes = pd.DataFrame({"id": names, "clusters": _numbers(blocks.rows + blocks.columns)})
+    nodes = pd.DataFrame({"id": names, "clusters": joined((blocks.rows + blocks.columns).T)})
     if found.directed:
-        nodes = nodes.assign(fan_in=_numbers(blocks.rows), centre_in=_numbers(blocks.columns))
+        nodes = nodes.assign(fan_in=joined(blocks.rows.T), centre_in=joined(blocks.columns.T))
     return Findings(
         "communities",
         found.links,
@@ -119,11 +120,6 @@ def _entries(
 def _brief(name: str) -> str:
     """A long name without its middle, since a category's value is at the end."""
     return name if len(name) <= 80 else f"{name[:36].rstrip()} … {name[-41:].lstrip()}"
-
-
-def _numbers(sets: sparse.csr_array) -> list[str]:
-    """Each item's co-clusters, numbered from 1."""
-    return [";".join(map(str, (held + 1).tolist())) for held in members(sets.T.tocsr())]
 
 
 def check_folder(folder: Path, name: str, source: Path) -> None:
@@ -169,20 +165,11 @@ def write(found: Findings, folder: Path, title: str, notes: Sequence[str]) -> No
 def _summary(found: Findings) -> pd.DataFrame:
     sides = [f"{side}s" for side in found.sides]
     header = ["cluster", *sides, "density", *(f"top_{side}" for side in sides)]
-    lines = [
-        [
-            entry.number,
-            *(entry.n_rows, entry.n_columns)[: len(sides)],
-            round(entry.density, 4),
-            *(
-                "; ".join(names)
-                for names in (entry.rows[: _QUOTED if found.has_quotes else _NAMED], entry.columns)[
-                    : len(sides)
-                ]
-            ),
-        ]
-        for entry in found.entries
-    ]
+    shown, lines = _QUOTED if found.has_quotes else _NAMED, []
+    for entry in found.entries:
+        counts = [entry.n_rows, entry.n_columns][: len(sides)]
+        tops = ["; ".join(entry.rows[:shown]), "; ".join(entry.columns)][: len(sides)]
+        lines.append([entry.number, *counts, round(entry.density, 4), *tops])
     return pd.DataFrame(lines, columns=header)
 
 

@@ -15,7 +15,8 @@ from scipy import sparse
 
 from openends.metrics.covers import as_matrix, from_labels
 from openends.survey import limits
-from openends.survey.arrays import name_column, read_array, read_table
+from openends.survey.arrays import read_array
+from openends.survey.bare_tables import name_column, read_table
 from openends.survey.columns import id_column
 from openends.survey.delimited import open_text
 from openends.survey.exports import Export, listed
@@ -124,6 +125,13 @@ def align(truth: CoverFile, found: CoverFile, n_items: int | None) -> tuple[Any,
         _gather(file.cover, at, n_items or len(ids)) for file, at in zip(files, places, strict=True)
     )
     return first, second, notes
+
+
+def joined(cover: Any) -> pd.Series:
+    """Each item's clusters as `read_cover` reads them: numbers from 1, joined by `;`."""
+    cover = sparse.csr_array(cover).sorted_indices()
+    lists = pa.ListArray.from_arrays(cover.indptr, pa.array(cover.indices + 1).cast(pa.string()))
+    return pc.binary_join(lists, ";").to_pandas()
 
 
 def _read_lines(path: Path, encoding: str | None) -> CoverFile:

@@ -221,13 +221,10 @@ def _edges(path: Path, rows: _Rows, layout: _Layout) -> pa.Table:
     keep = lines > layout.header
     for at in np.flatnonzero(keep & (widths != layout.width)):
         row = cells[at].as_py()
-        if not any(row) or row[0].startswith(
-            "#"
-        ):  # A comment. With the right cells, it would be a hashtag.
+        needed = max(layout.target, layout.source, layout.weight or 0) + 1
+        if not any(row) or row[0].startswith("#"):  # With the right cells, it would be a hashtag.
             keep[at] = False
-        elif any(row[layout.width :]) or len(row) <= max(
-            layout.target, layout.source, layout.weight or 0
-        ):
+        elif any(row[layout.width :]) or len(row) < needed:
             problem = f"has {len(row)} of the {layout.width} cells that a line needs here"
             advice = (
                 "Give one pair a line, and put quotation marks around names that hold the separator"

@@ -14,11 +14,13 @@ import pyarrow as pa
 from scipy import sparse
 
 from openends import progress
+from openends.hashing.matrix import nonnegative_csr
 from openends.survey import limits
+from openends.survey.arrays import read_array
+from openends.survey.bare_tables import numbered
 from openends.survey.columns import id_column, is_open, is_personal
 from openends.survey.edges import looks_like_pairs, read_edges
 from openends.survey.exports import Export, listed, read_export
-from openends.survey.market import is_matrix_market, read_matrix_market
 from openends.survey.numbers import read_numbers
 from openends.survey.questions import open_questions
 from openends.survey.tables.groups import REST, group_cells
@@ -47,9 +49,10 @@ def read_matrix(
 ) -> NamedMatrix:
     """Read a file as `kind`, or as what it looks like. `columns` and `id` are names in a table."""
     path = Path(path)
-    if is_matrix_market(path):
-        X = read_matrix_market(path)
-        return NamedMatrix(X, _numbers(X.shape[0]), _numbers(X.shape[1]), "matrix")
+    if (X := read_array(path, "X")) is not None:
+        limits.check(path, "rows", max(X.shape))
+        X = nonnegative_csr(X[:, None] if X.ndim == 1 else X)
+        return NamedMatrix(X, numbered(X.shape[0]), numbered(X.shape[1]), "matrix")
     if kind == "pairs" or (
         not (kind or columns or id or sheet) and looks_like_pairs(path, encoding)
     ):
@@ -69,12 +72,8 @@ def read_matrix(
     return _categories(export, cells, rows, choose=not chosen)
 
 
-def _numbers(n: int) -> list[str]:
-    return list(map(str, range(1, n + 1)))
-
-
 def _row_names(export: Export, id: str | None) -> list[str]:
-    return export.table[id].tolist() if id else _numbers(len(export.table))
+    return export.table[id].tolist() if id else numbered(len(export.table))
 
 
 def _ones(rows: Any, columns: Any, shape: tuple[int, int], values: Any = 1.0) -> sparse.csr_array:
