@@ -100,27 +100,12 @@ def paper(options: argparse.Namespace) -> None:
         for (method, *scores), f1 in zip(ours, PUBLISHED[name], strict=True):
             yield [method, f"{f1:.2f}", *scores]
         for method, found in semantic(texts, truth, options.encoder):
-            yield [
-                method,
-                "",
-                metrics.average_f1(truth, found),
-                metrics.purity(truth, found),
-                "",
-                "",
-            ]
+            scores = [metrics.average_f1(truth, found), metrics.purity(truth, found)]
+            yield [method, "", *scores, "", ""]
 
+    columns = "Published F1", "F1", "Purity", "Cluster silhouette", "Class silhouette"
     for name in PUBLISHED:
-        table(
-            [
-                name.title(),
-                "Published F1",
-                "F1",
-                "Purity",
-                "Cluster silhouette",
-                "Class silhouette",
-            ],
-            rows(name),
-        )
+        table([name.title(), *columns], rows(name))
 
 
 def kmeans(options: argparse.Namespace) -> None:
@@ -183,9 +168,10 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", ConvergenceWarning)
     parts = {part.__name__: part for part in (paper, kmeans, auto)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--encoder", default="english")
     parser.add_argument("--starts", type=int, default=3, help="of Algorithm 1; the paper took 250")
     arguments = parser.parse_args()
-    parts[arguments.part](arguments)
+    for name in arguments.only:
+        parts[name](arguments)

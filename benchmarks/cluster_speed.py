@@ -80,8 +80,8 @@ def pam(options: argparse.Namespace) -> None:
         return fasterpam(pairwise_distances(X, metric=metric), k, random_state=seed)
 
     def race(name, ours, theirs, seeds) -> list:
-        own = [timed(partial(ours, seed)) for seed in range(seeds)]
-        peer = [timed(partial(theirs, seed)) for seed in range(seeds)]
+        pairs = [[timed(partial(work, seed)) for work in (ours, theirs)] for seed in range(seeds)]
+        own, peer = zip(*pairs, strict=True)
         fast, slow = (np.median([seconds for seconds, _ in runs]) for runs in (own, peer))
         loss = np.mean([m.inertia_ for _, m in own]) / np.mean([r.loss for _, r in peer]) - 1
         return [name, f"{slow:.3f} s", f"{fast:.3f} s", f"{slow / fast:.1f}×", f"{loss:+.2%}"]
@@ -183,7 +183,8 @@ def cold(options: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (paper, pam, kmeans, scale, cold)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--data", type=Path, default=DATA)
     arguments = parser.parse_args()
-    parts[arguments.part](arguments)
+    for name in arguments.only:
+        parts[name](arguments)

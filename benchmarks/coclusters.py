@@ -4,6 +4,7 @@ import argparse
 import resource
 import time
 import timeit
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -70,7 +71,7 @@ def matrices(data: Path) -> None:
             X, truth = X[X.sum(axis=1) > 0], truth[X.sum(axis=1) > 0].tolist()
             for name, method in METHODS.items():
                 model = method(len(set(truth)))
-                seconds = cpu_time(lambda model=model, X=X: model.fit(X), 2)
+                seconds = cpu_time(partial(model.fit, X), 2)
                 found = model.rows_.T
                 is_partition = (found.sum(axis=1) == 1).all()
                 yield [
@@ -82,7 +83,7 @@ def matrices(data: Path) -> None:
                     metrics.overlapping_nmi(truth, found),
                     metrics.pairwise_f(truth, found),
                     float(found.any(axis=1).mean()),
-                    f"{seconds:.3f} s",
+                    f"{1000 * seconds:,.0f} ms",
                 ]
 
     scores = ["Purity", "NMI", "Overlapping NMI", "Pairwise F", "Coverage"]
@@ -115,7 +116,7 @@ def graphs(data: Path) -> None:
                 scores = (
                     metrics.overlapping_nmi(truth, found, v, n_items=n) for v in ("lfk", "mgh")
                 )
-                seconds = cpu_time(lambda method=method, edges=edges: method(edges), 2)
+                seconds = cpu_time(partial(method, edges), 2)
                 yield [graph, name, len(found), *scores, f"{seconds:.2f} s"]
 
     table(["Graph", "Method", "Found", "LFK", "McDaid", "CPU time"], rows())

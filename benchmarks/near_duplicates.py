@@ -126,20 +126,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DATA)
     data = parser.parse_args().data
-    sizes = [(20_000, 20), (8_000, 100), (2_000, 500)]
-    table(
-        [
-            "Texts × tokens",
-            "Library",
-            "Signatures, CPU",
-            "Elapsed",
-            "RMS error",
-            "Search, CPU",
-            "Elapsed",
-            "Recall",
-        ],
-        (row for size in sizes for row in compare(documents(data, *size))),
-    )
+    sizes = [(20_000, 20), (2_000, 500)]
+    columns = "Signatures, CPU", "Elapsed", "RMS error", "Search, CPU", "Elapsed", "Recall"
+    rows = (row for size in sizes for row in compare(documents(data, *size)))
+    table(["Texts × tokens", "Library", *columns], rows)
     table(["Weighted rows, CPU time", "ICWS", "Red-green", "datasketch"], compare_weighted(data))
 
 

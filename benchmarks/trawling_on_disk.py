@@ -55,12 +55,12 @@ def main() -> None:
         size = path.stat().st_size
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     exact = sum(core in found for core in cores)
-    whole = sum(any(core <= community for community in found) for core in cores)
-    cpu = f"{used.ru_utime + used.ru_stime:.0f} s"
-    row = [f"{options.edges:,}", f"{size / 2**20:,.0f} MiB", run.time, cpu, run.memory]
+    cpu = run.failure or f"{used.ru_utime + used.ru_stime:.0f} s"
+    row = [f"{options.edges:,}", f"{size / 2**20:,.0f} MiB", cpu, run.memory]
+    cores_header = "Cores planted", "Found exactly", "Others found"
     table(
-        ["Edges", "File", "Time", "CPU", "Peak memory", "Planted", "Whole", "Exact", "Found"],
-        [[*row, len(cores), whole, exact, len(found)]],
+        ["Edges", "File", "CPU time", "Peak memory", *cores_header],
+        [[*row, *(f"{n:,}" for n in (len(cores), exact, len(found) - exact))]],
     )
 
 
