@@ -1,5 +1,7 @@
 """The `openends` command, and what all of its subcommands share."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -43,6 +45,9 @@ def main() -> None:
     """Code open-ended survey answers on this machine. Start with: openends code FILE"""
     # Arrow's own allocator holds on to memory that the coder could use.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Searching the libraries' own objects for garbage would take a tenth of a usual run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

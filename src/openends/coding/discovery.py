@@ -121,5 +121,5 @@ def _neighbours(vectors: Vectors) -> sparse.csr_array:
     def nearest(part: slice) -> np.ndarray:
         return np.argpartition(vectors[part] @ vectors.T, -k, axis=1)[:, -k:].copy()
 
-    columns = np.concatenate(in_threads(nearest, spans(n, 128))).ravel()
+    columns = np.concatenate(in_threads(nearest, spans(n, 32))).ravel()
     return sparse.csr_array((np.ones(n * k, np.float32), columns, np.arange(n + 1) * k), (n, n))
