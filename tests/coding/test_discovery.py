@@ -37,6 +37,20 @@ def test_only_related_codes_share_a_net():
     assert all("swimming" in code.keywords for code in netted)
 
 
+def test_codes_are_numbered_from_the_largest(coder, answers):
+    counts = coder.predict(answers).sum(0).tolist()
+    assert counts == sorted(counts, reverse=True)
+
+
+def test_labels_keep_idioms_whole_and_names_as_they_are_spelled():
+    ends = ["", " again", " today", " as usual", " once more", " these days", " now", " still"]
+    said = [f"{start} out of stock{end}" for start in ("it was", "always") for end in ends]
+    said += [
+        f"{name}{end}" for name, end in zip(["PayPal"] * 3 + ["paypal"] * 5, ends, strict=True)
+    ]
+    assert Coder(n_codes=2).fit(said).codebook_.labels == ["Out of stock", "PayPal"]
+
+
 def test_no_two_labels_are_near_copies(coder):
     vectors = load_encoder("english").encode(coder.codebook_.labels)
     assert max(a @ b for a, b in combinations(vectors, 2)) < 0.85

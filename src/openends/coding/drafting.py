@@ -16,7 +16,7 @@ from openends.coding.model import Model
 from openends.coding.nets import nets
 from openends.coding.reader import Reader
 from openends.coding.space import Sample, Space
-from openends.coding.themes import CUT, Split, Themes
+from openends.coding.themes import CUT, Split, Themes, margins
 
 SAME_THEME = 0.45  # The cosine from which two groups make one proposal.
 CLOSE = 0.5  # The cosine from which a clause counts towards a proposal.
@@ -32,9 +32,8 @@ def find_themes(
     groups = discover(sample, n_codes, engine, seed)
     aims = sample.aims(sample.centres(groups.votes))
     scores = sample.scores(aims)
-    order = np.argsort(
-        -(sample.block.counts @ (highest(scores, sample.block.bounds) >= CUT)), kind="stable"
-    )
+    given = margins(highest(scores, sample.block.bounds)) >= 0
+    order = np.argsort(-(sample.block.counts @ given), kind="stable")
     core = (scores >= CUT) & (scores == scores.max(1, keepdims=True))
     members = np.where(core.any(0), core, groups.votes > 0)
     words = None if groups.words is None else groups.words[:, order]

@@ -19,6 +19,7 @@ from openends.text.vectors import Vectors
 READ = 400  # Clauses of a group that phrases are taken from.
 CANDIDATES = 24
 JUDGES = 4000  # Clauses on which a label is tried.
+CENTRAL = 0.7  # What a label gains per unit of cosine with its group's centre.
 PAIR_COST = 0.05  # What "A & B" must gain over "A". For a net it may lose as much.
 PAIR_SHARE = 0.03  # Of the group, the least that must have used each of the two.
 NEAR_COPY = 0.8  # The cosine from which two labels say the same.
@@ -72,7 +73,7 @@ def _style(
     """People label with a whole noun phrase, of two words or so, that many respondents used."""
     telling = dict(zip(sample.block.vocabulary, sample.telling(members).tolist(), strict=True))
     stock = None if broad else _stock_answer(sample, members)
-    rare = 1 + sample.weights[members][:READ].sum() / 50
+    rare = 1 + sample.weights[members][:READ].sum() / 35
 
     uses = {phrase.words: phrase.support for phrase in shortlist[::-1]}
 
@@ -120,6 +121,8 @@ def _options(
 ) -> list[Option]:
     """Single phrases and pairs, best first: those that would find the group again and read well."""
     texts = [phrase.text for phrase in shortlist]
+    aims = directions(vectors - sample.space.middle)
+    style = style + CENTRAL * aims @ sample.centres(members[:, None])[0]
     merits = _recovery(sample, members, vectors) + style
     options = list(map(Option, merits, map(_capital, texts), vectors))
     best = np.argsort(-merits, kind="stable")[:10]

@@ -54,7 +54,7 @@ def phrases(
         part
         for key, count in uses.items()
         if count > 2
-        for part in (key[1:], key[:-1])
+        for part in (key[1:], key[:-1], key[2:] if key[0] in _OPENERS else ())
         if count > FRAGMENT * uses.get(part, 0)
     }
     least = min(3, max(uses.values(), default=0) / 8)
@@ -73,12 +73,18 @@ def phrases(
 
 
 def _usual(spellings: list[tuple[str, str]]) -> str:
-    """The commonest spelling. Capitals say little where the clause starts or shouts."""
+    """The commonest spelling. Capitals say little where the clause starts or shouts.
+
+    Inside a word they say much: many type "pdf", but only a name is typed as "PDF" or "GitHub".
+    """
     votes: Counter[str] = Counter()
     for text, clause in spellings:
         unsure = clause.isupper() or (clause.startswith(text) and text == text.capitalize())
         lowered = unsure and (len(text) > 4 or not text.isupper())
-        votes[" ".join((text.lower() if lowered else text).split())] += 1 if unsure else 10
+        named = any(word[1:] != word[1:].lower() for word in text.split())
+        votes[" ".join((text.lower() if lowered else text).split())] += (
+            1 if unsure else 40 if named else 10
+        )
     return votes.most_common(1)[0][0]
 
 

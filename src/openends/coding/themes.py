@@ -28,6 +28,12 @@ def strongest(block: Block, scores: Vectors) -> tuple[Vectors, Indices]:
     return best, places.astype(np.int32) + block.bounds[:-1, None].astype(np.int32)
 
 
+def margins(best: Vectors, cut: float = CUT, floor: float = FLOOR) -> Vectors:
+    """Answers × codes: how far each score is above what earns the code."""
+    first = best.max(1, keepdims=True)
+    return SLOPE * np.minimum(first - floor, np.where(best == first, 2, best - cut))
+
+
 @dataclass(frozen=True, eq=False)
 class Themes:
     """A direction for each code, and the two cut-offs of a NEO assignment.
@@ -46,8 +52,7 @@ class Themes:
             (self.aims.tobytes(), space.middle.tobytes()),
             lambda: strongest(block, space.scores(block, self.aims)),
         )
-        first = best.max(1, keepdims=True)
-        margin = SLOPE * np.minimum(first - self.floor, np.where(best == first, 2, best - self.cut))
+        margin = margins(best, self.cut, self.floor)
         return before.beside(Evidence(self.numbers, margin, expit(9 * (best - EVEN)), clause))
 
     def limited(self, sample: Sample, overlap: float | None, outliers: float | None) -> Themes:
