@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from openends.coding.coder import MOST_CODES
+from openends.coding.settings import MOST_CODES
 from openends.survey.edges import MAX_BYTES, MAX_LINE
 from openends.survey.limits import LIMITS
 from openends.survey.study.editing import MAX_LABEL

@@ -1,3 +1,4 @@
+import ast
 import re
 from importlib import import_module
 from pathlib import Path
@@ -42,3 +43,10 @@ def test_the_reference_has_every_public_name(module):
     assert [
         n for n in import_module(f"openends{module}").__all__ if f"`{n}`" not in reference
     ] == []
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("benchmarks/*.py")), ids=lambda path: path.name)
+def test_a_benchmark_imports_only_names_that_exist(script):
+    for node in ast.walk(ast.parse(script.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("openends"):
+            exec(ast.unparse(node), {})

@@ -45,8 +45,7 @@ def main() -> None:
     """Code open-ended survey answers on this machine. Start with: openends code FILE"""
     # Arrow's own allocator holds on to memory that the coder could use.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # Searching the libraries' own objects for garbage would take a tenth of a usual run.
-    gc.set_threshold(100_000)
+    # At exit, collecting the libraries' objects would take a tenth of a usual run.
     atexit.register(gc.freeze)
 
 

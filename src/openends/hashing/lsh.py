@@ -74,10 +74,10 @@ class LSHIndex:
             self._sorted = held[order], order // self.bands
         held, owners = self._sorted
         keys = self._keys(signatures)
-        starts = held.searchsorted(keys)
-        lengths = held.searchsorted(keys, "right") - starts
-        asking, size = np.repeat(np.arange(len(keys)), lengths.sum(axis=1)), max(len(self), 1)
-        hits = np.sort(asking * size + owners[ranges(starts.ravel(), lengths.ravel())])
+        order = keys.argsort(axis=None)  # In order, the searches stay in the processor's cache.
+        starts, ends = (held.searchsorted(keys.take(order), side) for side in ("left", "right"))
+        asking, size = np.repeat(order // self.bands, ends - starts), max(len(self), 1)
+        hits = np.sort(asking * size + owners[ranges(starts, ends - starts)])
         asking, found = np.divmod(hits[np.diff(hits, prepend=-1) > 0], size)
         bounds = asking.searchsorted(np.arange(len(keys) + 1)).tolist()
         return [found[start:end] for start, end in itertools.pairwise(bounds)]
