@@ -36,8 +36,13 @@ def test_descriptions_and_examples_define_a_code_whose_label_does_not(answers, c
 
 
 def test_a_code_that_nobody_mentions_stays_nearly_empty(coder, answers):
-    added = coder.revise(coder.codebook_.add("Sauna").add("Wifi"), answers)
+    added = coder.revise(coder.codebook_.add("Tennis courts").add("Wifi"), answers)
     assert added.predict(answers)[:, -2:].sum(0).max() < 8
+
+
+def test_a_rare_code_does_not_drift_to_a_common_theme(coder, answers, mentioning):
+    found = coder.revise(coder.codebook_.add("Cafe"), answers).predict(answers)[:, -1]
+    assert found[mentioning(answers, "cafe")].all() and found.sum() < 4
 
 
 def test_a_codebook_works_when_fitted_on_no_answers():

@@ -15,6 +15,7 @@ SURE = 0.15  # The score from which a clause helps to define its best code.
 LEAN = 0.6  # The most that the survey's own clauses count in a code's direction, against its name.
 PLAIN = 0.3  # The score from which a clause plainly matches a name.
 FEW = 2  # With this many plain matches, a code leans half of the way.
+REACH = 3  # The most clauses that define a code, for each plain match.
 
 
 def meanings(codes: Sequence[Code], question: str | None, reader: Reader) -> Vectors:
@@ -35,7 +36,7 @@ def meanings(codes: Sequence[Code], question: str | None, reader: Reader) -> Vec
 def match(named: Vectors, sample: Sample, rivals: Vectors | None = None) -> Vectors:
     """Start from what sets the meanings apart, then lean towards the clauses that they win.
 
-    A code that nobody plainly mentions stays put, or it would drift to whatever is nearest.
+    A code that few plainly mention leans little and on few, or it would drift to what is nearest.
     """
     common = named if rivals is None else np.vstack([named, rivals])
     aims = start = directions(named - common.sum(0) / (len(common) + 1))
@@ -45,5 +46,6 @@ def match(named: Vectors, sample: Sample, rivals: Vectors | None = None) -> Vect
     for _ in range(ROUNDS):
         scores = sample.scores(aims)
         won = scores * (scores > SURE) * (scores >= scores.max(1, keepdims=True) - 0.03)
+        won *= (-won).argsort(0, kind="stable").argsort(0) < REACH * plain
         aims = directions((1 - lean) * start + lean * sample.aims(sample.centres(won)))
     return aims
