@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from openends import Study
+from openends.survey.exports import Export
 
 
 @pytest.fixture
@@ -93,6 +94,36 @@ def test_renamed_and_missing_columns(study, june):
     study.write_views()
     lines = pd.read_csv(study.folder / "coded.csv")
     assert lines["wave"].value_counts().to_dict() == {"may": 320, "June": 400}
+
+
+def test_new_rows_leaves_out_a_part_of_an_earlier_wave(study, survey, june):
+    study.add_wave(pd.concat([survey()[100:], june]), new_rows=True)
+    assert [wave.rows for wave in study.waves] == [160, 200]
+
+
+def test_columns_follow_their_wording_when_questions_are_renumbered(survey, june, tmp_path):
+    def numbered(table, *wording):
+        table = table.set_axis([f"Q{n + 1}" for n in range(len(wording))], axis="columns")
+        return Export(table, dict(zip(table, wording, strict=True)))
+
+    where, why = "Where do you live?", "Why did you leave?"
+    may = numbered(survey()[["region", "why"]], where, why)
+    study = Study.create(may, tmp_path, columns=["Q2"], encoder="tfidf", n_codes=4)
+    with pytest.raises(ValueError, match="none of the study's questions"):
+        study.add_wave(numbered(june[["region", "Wish #1"]], where, "Make a wish"))
+    study.add_wave(numbered(june[["weight", "region", "why"]], "How many?", where, why), "June")
+    assert study.column_texts == {"Q1": where, "Q2": why, "Q1 (2)": "How many?"}
+    assert [base.name for base in study.crosstab(by="Q1").bases] == ["Total", "North", "South"]
+    assert study.frame()["Q2"][160:].tolist() == june["why"].tolist()
+    later = survey(50, seed=2)[["region", "why"]]
+    study.add_wave(numbered(later, "Where do you live now?", "Why did you leave us?"), "July")
+    assert study.table()["Q2"][360:].tolist() == later["why"].tolist()
+
+
+def test_headers_in_another_letter_case_are_the_same_columns(study, june):
+    before = study.columns
+    study.add_wave(june.rename(columns=str.upper))
+    assert study.columns == before and study.waves[-1].weight == "weight"
 
 
 def test_weights_are_not_lost_silently(study, june):

@@ -82,7 +82,7 @@ class Study(StudyEditor):
         takes the last wave's place, and with `new_rows` the rows of earlier waves are left out.
         """
         export, file = intake.read(export, encoding, sheet)
-        arrival = waves.Arrival(export, file, name, columns, id, weight, replace, new_rows)
+        arrival = waves.Arrival(export, file, name, columns or {}, id, weight, replace, new_rows)
         self.notes = export.notes
         return self._store.apply_slow(lambda now: waves.add(now, self._models, arrival)).summary
 

@@ -47,7 +47,7 @@ def _update(
         request.notes.append(f"{loading.take_in(store, models)}.")
     if replaces:
         wave = request.wave
-        arrival = waves.Arrival(request.export, wave.file, None, None, wave.id, wave.weight, True)
+        arrival = waves.Arrival(request.export, wave.file, None, {}, wave.id, wave.weight, True)
         store.apply_slow(lambda snapshot: waves.add(snapshot, models, arrival))
     is_new = views.CODED not in passed_back and request.coded_digest() != snapshot.state.coded
     if (sheet := request.coded) and is_new:
@@ -106,8 +106,8 @@ def _check_same(request: Request, snapshot: Snapshot, folder: Path, passed_back:
     same = [old for old in state.waves if old.table == wave.table]
     if any(wave.id in (None, old.id) and wave.weight in (None, old.weight) for old in same):
         return False
-    columns = waves.find_columns(state, waves.Arrival(request.export, wave.file))
-    if waves.overlap(state, len(state.waves) - 1, request.export, columns, wave.id)[1] < waves.SAME:
+    arrival = waves.aligned(state, waves.Arrival(request.export, wave.file, id=wave.id))
+    if waves.overlap(state, len(state.waves) - 1, arrival)[1] < waves.SAME:
         raise FileExistsError(
             f"{kept}. Add {wave.file or 'the export'} to it with openends wave, "
             "or name another --out."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +16,11 @@ from openends.survey.columns import id_column
 from openends.survey.exports import Export, listed
 from openends.survey.questions import open_questions
 from openends.survey.study import intake, learning, respondents
+from openends.survey.study.aligning import study_names
 from openends.survey.study.editing import clean
 from openends.survey.study.models import Models, Rows, proposals_blob
 from openends.survey.study.snapshot import Change, Sheet, Snapshot
-from openends.survey.study.state import Question, State, Wave
+from openends.survey.study.state import State, Wave
 
 SAME = 0.9
 """Two exports are of the same respondents if this share of the smaller is in the other."""
@@ -32,7 +33,7 @@ class Arrival:
     export: Export
     file: str = ""
     name: str | None = None
-    columns: Mapping[str, str | Sequence[str]] | None = None
+    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     id: str | None = None
     weight: str | None = None
     replace: bool = False
@@ -40,16 +41,10 @@ class Arrival:
 
 
 def add(snapshot: Snapshot, models: Models, arrival: Arrival) -> Change:
-    before, export, last = snapshot.state, arrival.export, snapshot.state.waves[-1]
+    before, last = snapshot.state, snapshot.state.waves[-1]
     kept = len(before.waves) - arrival.replace
-    columns = find_columns(before, arrival)
-    id = find_id(last, arrival)
-    for position, wave in enumerate(before.waves[:kept]):
-        repeated, share = overlap(before, position, export, columns, id)
-        if share >= SAME and (repeated.all() or not arrival.new_rows):
-            raise ValueError(_already_there(wave, arrival, repeated))
-        if share >= SAME:
-            export = replace(export, table=export.table[~repeated].reset_index(drop=True))
+    arrival = _without_repeats(before, kept, aligned(before, arrival))
+    export, columns, id = arrival.export, list(arrival.columns.values()), arrival.id
     name = arrival.name or (last.name if arrival.replace else Path(arrival.file).stem)
     taken = [label_key(wave.name) for wave in before.waves[:kept]]
     if not arrival.name and (not name or label_key(name) in taken):
@@ -104,45 +99,46 @@ def set_closed(snapshot: Snapshot, name: str, closed: bool) -> Change:
     return Change(summary, snapshot.state.with_wave(position, closed=closed))
 
 
-def find_columns(state: State, arrival: Arrival) -> list[tuple[str, ...]]:
-    """Each question's columns in the new export; none if it was not asked."""
-    found = [_same_columns(state, question, arrival.export) for question in state.questions]
-    for question, names in (arrival.columns or {}).items():
-        chosen = open_questions(arrival.export, [names] if isinstance(names, str) else names)
-        found[state.find_question(question)] = tuple(c for q in chosen for c in q.columns)
-    if not any(found) and len(found) == 1 == arrival.export.table.shape[1]:
-        return [tuple(arrival.export.table)]
+def aligned(state: State, arrival: Arrival) -> Arrival:
+    """The arrival under the study's names, with its ID column and each question's columns."""
+    export, last = arrival.export, state.waves[-1]
+    asked = [next(b.columns for b in reversed(q.batches) if b.columns) for q in state.questions]
+    chosen = {
+        state.find_question(question): _boxes(export, names)
+        for question, names in arrival.columns.items()
+    }
+    if not chosen and len(asked) == 1 == export.table.shape[1]:
+        chosen = {0: list(export.table)}
+    given = {new: old for i in chosen for new, old in zip(chosen[i], asked[i], strict=False)}
+    names = study_names(respondents.headers(state), export.questions, given)
+    renamed = Export(
+        export.table.rename(columns=names),
+        {names[name]: text for name, text in export.questions.items()},
+    )
+    found = [[name for name in boxes if name in renamed.table] for boxes in asked]
+    for position, boxes in chosen.items():
+        found[position] = [names[name] for name in boxes]
     if not any(found):
         raise ValueError(
             f"{arrival.file or 'The export'} has none of the study's questions "
             f"({listed(q.name for q in state.questions)}). If a column has been renamed, "
             "name it with --column QUESTION=COLUMN."
         )
-    return found
+    id, weight = (name and names[export.column(name)] for name in (arrival.id, arrival.weight))
+    id = id or (last.id if last.id in renamed.table else id_column(renamed))
+    columns = {q.name: boxes for q, boxes in zip(state.questions, found, strict=True)}
+    return replace(arrival, export=renamed, columns=columns, id=id, weight=weight)
 
 
-def _same_columns(state: State, question: Question, export: Export) -> tuple[str, ...]:
-    """Survey tools renumber questions, so the wording counts for more than the name."""
-    wave, batch = [p for p in zip(state.waves, question.batches, strict=True) if p[1].columns][-1]
-    texts, found = dict(wave.headers.json()), list[str]()
-    for column in batch.columns:
-        key = label_key(texts[column])
-        worded = [name for name, text in export.questions.items() if label_key(text) == key]
-        named = [name for name in export.table if label_key(name) == label_key(column)]
-        found += worded if len(worded) == 1 else named[:1]
-    return tuple(dict.fromkeys(found))
-
-
-def find_id(last: Wave, arrival: Arrival) -> str | None:
-    if arrival.id:
-        return arrival.export.column(arrival.id)
-    return last.id if last.id in arrival.export.table else id_column(arrival.export)
+def _boxes(export: Export, names: str | Sequence[str]) -> list[str]:
+    questions = open_questions(export, [names] if isinstance(names, str) else names)
+    return [column for question in questions for column in question.columns]
 
 
 def _weight(last: Wave, arrival: Arrival) -> str | None:
     if arrival.weight is not None or not last.weight:
         return arrival.weight
-    if label_key(last.weight) not in map(label_key, arrival.export.table):
+    if last.weight not in arrival.export.table:
         raise ValueError(
             f"The study is weighted by {last.weight!r}, which the new export lacks. "
             'Name its weights with --weight, or give --weight "" for none.'
@@ -150,23 +146,17 @@ def _weight(last: Wave, arrival: Arrival) -> str | None:
     return last.weight
 
 
-def overlap(
-    state: State, wave: int, export: Export, columns: Sequence[Sequence[str]], id: str | None
-) -> tuple[NDArray[np.bool_], float]:
-    """Which rows of the export a wave has already, and their share of the smaller of the two.
+def overlap(state: State, wave: int, arrival: Arrival) -> tuple[NDArray[np.bool_], float]:
+    """Which rows of an `aligned` export a wave has, and their share of the smaller of the two.
 
     Rows are the same if their answers and their IDs, or else their places, are.
     """
-    old = state.waves[wave]
-    pairs = [
-        pair
-        for question, names in zip(state.questions, columns, strict=True)
-        for pair in zip(question.batches[wave].columns, names, strict=False)
-    ]
-    if not pairs:
-        return np.zeros(len(export.table), bool), 0.0
-    had = respondents.cells(old, [a for a, _ in pairs] + ([old.id] if old.id and id else []))
-    new = export.table[[b for _, b in pairs] + ([id] if old.id and id else [])]
+    old, table, id = state.waves[wave], arrival.export.table, arrival.id
+    boxes = [name for q in state.questions for name in q.batches[wave].columns if name in table]
+    if not boxes:
+        return np.zeros(len(table), bool), 0.0
+    had = respondents.cells(old, boxes + ([old.id] if old.id and id else []))
+    new = table[boxes + ([id] if old.id and id else [])]
     tables = had.to_pandas(), new
     hashes = [pd.util.hash_pandas_object(t, index=False).to_numpy() for t in tables]
     if np.array_equal(np.sort(hashes[0]), np.sort(hashes[1])):
@@ -174,8 +164,20 @@ def overlap(
     if not (old.id and id):
         hashes = [row + np.arange(len(row), dtype=np.uint64) for row in hashes]
     repeated = pd.Series(hashes[1]).isin(hashes[0]).to_numpy()
-    answered = [(t.iloc[:, : len(pairs)] != "").any(axis=1).to_numpy() for t in tables]
+    answered = [(t.iloc[:, : len(boxes)] != "").any(axis=1).to_numpy() for t in tables]
     return repeated, (repeated & answered[1]).sum() / max(min(map(np.sum, answered)), 1)
+
+
+def _without_repeats(state: State, waves: int, arrival: Arrival) -> Arrival:
+    """Refuse an export that repeats one of the first `waves`, or keep its new rows if asked."""
+    for position, wave in enumerate(state.waves[:waves]):
+        repeated, share = overlap(state, position, arrival)
+        if share >= SAME and (repeated.all() or not arrival.new_rows):
+            raise ValueError(_already_there(wave, arrival, repeated))
+        if share >= SAME or (arrival.new_rows and wave.id and arrival.id):
+            table = arrival.export.table[~repeated].reset_index(drop=True)
+            arrival = replace(arrival, export=replace(arrival.export, table=table))
+    return arrival
 
 
 def _already_there(wave: Wave, arrival: Arrival, repeated: NDArray[np.bool_]) -> str:
