@@ -39,3 +39,17 @@ def test_scores_with_labels():
     np.testing.assert_equal(read_scores(cells, "s"), [10, 0, 7.5, 6, np.nan, np.nan])
     with pytest.raises(ValueError, match="cannot be a score"):
         read_scores(["North", "South", "1"], "s")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["0", "10", "99", "-99"], [0, 10, np.nan, np.nan]),
+        (["1 = Poor", "5 = Good", "6 = Don't know", "9 = Refused"], [1, 5, np.nan, np.nan]),
+        (["0 = Not at all", "3 = Not sure", "5 = Surely"], [0, 3, 5]),
+        (["20", "60", "99"], [20, 60, 99]),
+        (["-10", "-9", "10"], [-10, -9, 10]),
+    ],
+)
+def test_dont_know_is_no_score(cells, expected):
+    np.testing.assert_equal(read_scores(cells, "s"), expected)

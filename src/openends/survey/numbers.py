@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NO_OPINION = (-999, -99, -98, -9, -8, 77, 88, 97, 98, 99, 997, 998, 999)
+"""What surveys write for "don't know" or "refused" beside a scale of up to 11."""
 
 
 def read_numbers(cells: Iterable[str], name: str) -> NDArray[np.float64]:
@@ -58,9 +61,25 @@ def read_weights(cells: Iterable[str], name: str) -> NDArray[np.float64]:
 def read_scores(cells: Iterable[str], name: str) -> NDArray[np.float64]:
     """A rating's numbers. A point may carry its label, as in `10 - Extremely likely`."""
     text = pd.Series(cells, dtype=str).str.strip()
-    text = text.str.replace(r"^(-?\d+)(?: ?[-–=:.)] ?| \(| )[^\d]+$", r"\1", regex=True)
-    scores = read_numbers(text.str.replace(r"^[^\d]+ \(?(\d+)\)?$", r"\1", regex=True), name)
-    scores = np.where(np.isfinite(scores), scores, np.nan)
-    if np.isfinite(scores).sum() <= (text != "").sum() / 2:
+    bare = text.str.replace(r"^(-?\d+)(?: ?[-–=:.)] ?| \(| )[^\d]+$", r"\1", regex=True)
+    scores = read_numbers(bare.str.replace(r"^[^\d]+ \(?(\d+)\)?$", r"\1", regex=True), name)
+    is_number = np.isfinite(scores)
+    if is_number.sum() <= (text != "").sum() / 2:
         raise ValueError(f"{name!r} holds few numbers, so it cannot be a score. Name a rating.")
-    return scores
+    return np.where(is_number & ~_is_no_opinion(text, scores), scores, np.nan)
+
+
+def _is_no_opinion(text: pd.Series, scores: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Cells such as 99 or `6 = Don't know` beyond a scale's ends. Its middle may be unsure."""
+    from openends.text import non_answer
+
+    labelled = text[~text.str.fullmatch(r"[-\d.,]*")].unique()
+    unsure = [c for c in labelled if non_answer(re.sub(r"[\d=]", "", c)) in ("dont_know", "blank")]
+    doubtful = text.isin(unsure).to_numpy()
+    is_code = np.isin(scores, NO_OPINION)
+    if not (np.abs(scores[~is_code & ~doubtful]) > 11).any():
+        doubtful = doubtful | is_code
+    points = scores[np.isfinite(scores) & ~doubtful]
+    return doubtful & (
+        (scores < points.min(initial=np.inf)) | (scores > points.max(initial=-np.inf))
+    )

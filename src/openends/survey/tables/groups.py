@@ -13,7 +13,7 @@ import pandas as pd
 
 from openends.survey.exports import match_column
 from openends.survey.headers import tidy
-from openends.survey.numbers import read_numbers
+from openends.survey.numbers import NO_OPINION, read_numbers
 from openends.survey.tables.lines import Mask
 
 if TYPE_CHECKING:
@@ -64,7 +64,8 @@ def group_cells(cells: pd.Series, column: str) -> Groups:
         raise ValueError(f"The column {column!r} is empty. Name another.")
     numbers = read_numbers(values, column)
     is_number = np.isfinite(numbers)
-    if len(set(numbers[is_number])) > MOST_POINTS and sizes[is_number].sum() > 0.9 * filled:
+    points = set(numbers[is_number]).difference(NO_OPINION)
+    if len(points) > MOST_POINTS and sizes[is_number].sum() > 0.9 * filled:
         if len(values) > max(100, 0.98 * filled) and (numbers[is_number] % 1 == 0).all():
             raise _too_varied(column)
         choices = _bands(numbers, sizes)
