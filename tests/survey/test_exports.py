@@ -218,6 +218,13 @@ def test_spss(tmp_path):
     assert read_export(tmp_path / "survey.sav").column("why so?") == "q1"
 
 
+def test_portable_spss(tmp_path):
+    frame = pd.DataFrame({"ID": [1, 2], "Q1": ["too cold", "NA"]})
+    pyreadstat.write_por(frame, tmp_path / "survey.por", column_labels={"Q1": "Why so?"})
+    assert cells(tmp_path / "survey.por") == [["ID", "Q1"], ["1", "too cold"], ["2", "NA"]]
+    assert read_export(tmp_path / "survey.por").column("why so?") == "Q1"
+
+
 def test_a_very_long_answer_is_whole(saved):
     assert cells(saved("id,why\n1," + "word " * 40_000))[1][1] == "word " * 40_000
 

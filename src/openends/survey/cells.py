@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -59,8 +60,8 @@ def read_grid(
     start = first_bytes(path)
     if start.startswith(b"PAR1"):
         grid = _read_parquet(path)
-    elif start.startswith((b"$FL2", b"$FL3")):
-        grid = _read_spss(path, encoding)
+    elif (is_portable := b"SPSSPORT" in start[456:]) or start.startswith((b"$FL2", b"$FL3")):
+        grid = _read_spss(path, encoding, is_portable)
     elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         from openends.survey.workbooks import sheet_rows
 
@@ -111,14 +112,17 @@ def _read_parquet(path: Path) -> Grid:
         raise ValueError(f"{path.name} is a damaged Parquet file. Export it again.") from error
 
 
-def _read_spss(path: Path, encoding: str | None) -> Grid:
+def _read_spss(path: Path, encoding: str | None, is_portable: bool) -> Grid:
     """Values that the file marks as missing are blank. Others are shown by their labels."""
     import pyreadstat
 
+    read: Any = (
+        pyreadstat.read_por if is_portable else partial(pyreadstat.read_sav, encoding=encoding)
+    )
     try:
-        _, about = pyreadstat.read_sav(path, metadataonly=True, encoding=encoding)
+        _, about = read(path, metadataonly=True)
         limits.check_shape(path, about.number_rows or 0, about.number_columns or 0)
-        values, about = pyreadstat.read_sav(path, output_format="dict", encoding=encoding)
+        values, about = read(path, output_format="dict")
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise ValueError(
             f"{path.name} is not an SPSS file that can be read ({error}). "
