@@ -48,6 +48,8 @@ def test_the_forms_of_a_plain_list(saved, name, text):
         "net,label\nPrice,Dear\nPRICE,Cheap\nStaff,Rude\n",
         "Theme,Code\nPrice,Dear\nPrice,Cheap\nStaff,Rude\n",
         "net,label\nPrice,\n,Dear\n,Cheap\nStaff,\n,Rude\n",
+        "code,label\n,Price\n1,Dear\n2,Cheap\n,Staff\n3,Rude\n",
+        "code,label\nPrice,\n1,Dear\n2,Cheap\nNET: Staff,\n3,Rude\n",
         "NET: Price\nDear\nCheap\nStaff (net)\nRude\n",
     ],
 )

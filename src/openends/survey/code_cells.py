@@ -12,12 +12,18 @@ import pandas as pd
 from openends.coding.codebook import Codebook, label_key
 from openends.survey.writing import as_typed
 
-Labels = list[str] | None
-"""A row's codes: empty if a person found none, and None if nobody has coded the row."""
+Labels = list[str] | str | None
+"""A row's codes, which may be none, or its status. None if nobody has coded the row."""
 
 TICKS = {"1", "x", "y", "yes", "true", "✓", "✔", "ja", "wahr", "oui", "vrai", "sí"}
 CROSSES = {"0", "n", "no", "false", "nein", "falsch", "non", "faux"}
-NO_CODE = {"other", "none", "no code", "-", "0", "nothing", "don't know", "dont_know", "gibberish"}
+STATES = {
+    **dict.fromkeys(["don't know", "don’t know", "dont know", "dont_know", "dk"], "dont_know"),
+    **dict.fromkeys(["gibberish", "unusable"], "gibberish"),
+    **dict.fromkeys(["blank", "no answer"], "blank"),
+    "nothing": "nothing",
+}
+NO_CODE = {"other", "none", "no code", "-", "0", *STATES}
 
 
 def tick_columns(
@@ -89,11 +95,16 @@ def from_cells(table: pd.DataFrame, names: list[str], codebook: Codebook | None)
     labels = _spellings(Counter(p for row in rows for c in row for p in parts.get(c, ())), codebook)
     found_none = (table["status"] == "other").tolist() if "status" in table else [False] * len(rows)
     return [
-        list(dict.fromkeys(labels[p] for cell in row for p in parts.get(cell, ()) if labels[p]))
+        _verdict([part for cell in row for part in parts.get(cell, ())], labels)
         if none or "".join(row).strip()
         else None
         for row, none in zip(rows, found_none, strict=True)
     ]
+
+
+def _verdict(names: list[str], labels: dict[str, str]) -> Labels:
+    states = (STATES[key] for name in names if (key := label_key(name)) in STATES)
+    return list(dict.fromkeys(labels[name] for name in names if labels[name])) or next(states, [])
 
 
 def _split_cells(cells: list[str], codebook: Codebook | None) -> dict[str, list[str]]:

@@ -84,14 +84,18 @@ def _sheet_entries(path: Path, encoding: str | None) -> Iterator[Entry]:
     start, fields = _find_fields(path, rows)
     headings = [words_of(cell) for cell in rows[start - 1]] if start else []
     examples = {n: match for n, name in enumerate(headings) if (match := EXAMPLE.fullmatch(name))}
-    net = ""
+    net, has_headings = "", _has_headings(rows[start:], fields)
     for row in rows[start:]:
         if (start and row == rows[start - 1]) or re.fullmatch(r"[-=_*]+|```\w*", "".join(row)):
             continue
         entry: Entry = {name: row[position] for name, position in fields.items()}
         label, number = tidy(entry["label"]), entry.get("number", "")
+        if has_headings and not WHOLE_NUMBER.fullmatch(number):
+            label, number = label or tidy(number), ""
         if (heading := NET_LINE.fullmatch(label)) and "net" not in fields:
             net = heading[heading.lastindex or 0]
+        elif has_headings and not number:
+            net = label
         elif not label and not number:
             net = tidy(entry.get("net", ""))
         else:
@@ -108,6 +112,14 @@ def _sheet_entries(path: Path, encoding: str | None) -> Iterator[Entry]:
                 "keywords": _split(entry.get("keywords", ""), r"[|\n;,]"),
                 "examples": tuple(phrase for some in phrases for phrase in some if phrase),
             }
+
+
+def _has_headings(rows: list[list[str]], fields: dict[str, int]) -> bool:
+    """Whether the lines without a number, the first among them, each head numbered lines."""
+    if "net" in fields or "number" not in fields:
+        return False
+    lines = "".join("c" if WHOLE_NUMBER.fullmatch(row[fields["number"]]) else "h" for row in rows)
+    return bool(re.fullmatch("(?:hc+){2,}", lines))
 
 
 def _number(path: Path, cell: str) -> int | None:

@@ -27,8 +27,8 @@ def read_coded(
     codebook: Codebook | None = None,
     encoding: str | None = None,
     ignore: Collection[str] = (),
-) -> list[tuple[str, list[str]]]:
-    """Each coded answer to `question` with its labels. Its boxes are joined by " | ".
+) -> list[tuple[str, list[str] | str]]:
+    """Each coded answer to `question` with its labels or status. Its boxes are joined by " | ".
 
     Codes stand in one cell, in columns such as `code 1` and `code 2`, or as 0/1 columns. Columns
     in `ignore`, the survey's own, are not taken for codes unless the sheet has no others.

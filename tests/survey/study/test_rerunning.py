@@ -244,3 +244,14 @@ def test_a_codebook_file_changes_only_the_questions_that_it_names(study, tmp_pat
     table[:4].drop(columns="question").to_csv(tmp_path / "any.csv", index=False)
     with pytest.raises(ValueError, match="which question"):
         study.set_codebook(None, tmp_path / "any.csv")
+
+
+def test_hand_coded_non_answers_keep_their_status(survey, tmp_path):
+    answers = ["Nothing", "don't know", "rude staff", "late delivery", "slow website"]
+    sheet = pd.DataFrame({"why": answers, "codes": ["none", "DK", "Staff", "Nothing", "none"]})
+    sheet.to_csv(tmp_path / "sheet.csv", index=False)
+    table = pd.concat([sheet[["why"]], survey()[["why"]]])
+    study = Study.create(table, tmp_path / "out", coded=tmp_path / "sheet.csv", encoder="tfidf")
+    statuses = study.responses().status[:5].tolist()
+    assert statuses == ["nothing", "dont_know", "coded", "nothing", "other"]
+    assert study.codebook().labels == ["Staff"]

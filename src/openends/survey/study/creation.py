@@ -67,7 +67,7 @@ class Request:
 def with_labels(codebook: Codebook, lines: Sequence[Line]) -> Codebook:
     """The codebook, with a code for each label of `lines` that it lacks."""
     known = set(map(label_key, codebook.labels))
-    for label in dict.fromkeys(label for line in lines for label in line.verdict):
+    for label in dict.fromkeys(label for line in lines for label in line.codes):
         if label_key(str(label)) not in known:
             known.add(label_key(str(label)))
             codebook = codebook.add(str(label))
@@ -128,7 +128,7 @@ def _fit(
     batches = [state.questions[owner].batches[0] for owner in owners]
     taught = [line for owner in owners for line in lines[owner]]
     source = "discovered" if codebook is None else "codebook"
-    if codebook is None and any(line.verdict for line in taught):
+    if codebook is None and any(line.codes for line in taught):
         codebook, source = with_labels(Codebook(), taught), "examples"
     coded, outside = _examples(batches, [lines[owner] for owner in owners], codebook)
     rows = Rows(batches, [text for text, _ in outside])
@@ -164,7 +164,7 @@ def _examples(
             texts = batch.answers.table(["text"])[0]
             places = handcoding.locate(texts, [line.text for line in own])
             for line, found in zip(own, places, strict=True):
-                numbers = [codebook.find(label).number for label in line.verdict]
+                numbers = [codebook.find(label).number for label in line.codes]
                 if found:
                     coded.setdefault(first + found[0], numbers)
                 else:

@@ -19,6 +19,7 @@ from openends.survey.questions import Question as OpenQuestion
 from openends.survey.study.deciding import Verdict, decide_each
 from openends.survey.study.intake import keys
 from openends.survey.study.queries import numbers
+from openends.survey.study.records import CODED, STATUSES, CodeName
 from openends.survey.study.snapshot import Sheet
 from openends.survey.study.state import Question
 
@@ -27,6 +28,10 @@ class Line(NamedTuple):
     text: str
     verdict: Verdict
     wave: int | None = None
+
+    @property
+    def codes(self) -> Sequence[CodeName]:
+        return () if isinstance(self.verdict, str) else self.verdict
 
 
 class Taken(NamedTuple):
@@ -115,7 +120,7 @@ def take(sheet: Sheet, lines: Sequence[Line], overrule: bool = True) -> Taken:
                 boxes = [i for t in texts for i in places[t] if sheet.answers.waves[i] == wave]
                 if len(boxes) == len(texts):
                     for id, own in _shared_out(sheet, boxes, verdict).items():
-                        votes[id][own] += 1
+                        votes[id][own or _no_code(sheet, id)] += 1
                     matched = True
                     break
         unknown += not matched
@@ -123,10 +128,16 @@ def take(sheet: Sheet, lines: Sequence[Line], overrule: bool = True) -> Taken:
     held = [] if overrule else [id for id in verdicts if sheet.confirmed[id]]
     differing = 0
     for id in held:
-        differing += set(verdicts.pop(id)) != set(sheet.coding.codes_of(id))
+        differing += set(verdicts.pop(id)) != set(sheet.coding.codes_of(id) or _no_code(sheet, id))
     disputed = sum(len(set(map(frozenset, ways))) > 1 for ways in votes.values())
     records = decide_each(sheet, verdicts).decisions if verdicts else b""
     return Taken(records, len(verdicts), disputed, differing, unknown)
+
+
+def _no_code(sheet: Sheet, id: int) -> str:
+    """An answer such as "don't know" stays what it is when a person gives it no code."""
+    status = sheet.coding.status[id]
+    return "other" if status == CODED else STATUSES[status]
 
 
 def _shared_out(sheet: Sheet, boxes: list[int], verdict: Verdict) -> dict[int, Verdict]:
