@@ -1,5 +1,6 @@
 import pytest
 
+from openends import Code, Codebook
 from openends.report.summary import summarize
 
 
@@ -124,3 +125,8 @@ def test_small_cells_stay_hidden(study):
     (question,) = summarize(study).questions
     assert bars(study)["Other"].count is None
     assert question.other is None
+
+
+def test_a_code_may_have_a_very_large_number(study):
+    study.set_codebook(None, Codebook((*study.codebook(), Code(999_999_999, "Parking"))))
+    assert bars(study)["Price"].count == 71

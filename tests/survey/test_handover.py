@@ -9,7 +9,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from openends.survey.exports import read_export
+from openends.survey.exports import Export, read_export
 from openends.survey.handover import FORMATS, sheets
 from openends.survey.handover.column import Column
 from openends.survey.handover.spss import write_spss
@@ -230,3 +230,12 @@ def test_nothing_is_overwritten_unasked(tracker, saved, tmp_path):
         tracker.export(tracker.folder / "coded.csv", overwrite=True)
     with pytest.raises(ValueError, match="should end in"):
         tracker.export(tmp_path / "a.pdf")
+
+
+def test_tables_are_headed_by_their_question_s_wording(make_study, facts, tmp_path):
+    table = facts[["region", "plan", "why"]].set_axis(["Q1", "wave", "Any reason?"], axis=1)
+    export = Export(table, {"Q1": "Where are you?", "wave": "wave", "Any reason?": "Any reason?"})
+    study = make_study(export, tmp_path / "study", columns=["reason"])
+    study.export(tmp_path / "a.xlsx", by=["Q1", "wave"])
+    sheet = openpyxl.load_workbook(tmp_path / "a.xlsx")["Tables Q1"]
+    assert {"By Where are you?", "By wave"} <= {cell.value for cell in sheet["A"]}

@@ -236,3 +236,11 @@ def test_choices_add_up_and_are_checked(own_tracker):
         "min_count": 8,
     }
     assert own_tracker.crosstab(by="region") == own_tracker.crosstab(by="region", min_count=8)
+
+
+def test_a_code_for_dont_know_takes_the_place_of_the_state(own_tracker):
+    before = own_tracker.crosstab(base="substantive").bases[0].count
+    code = own_tracker.add_code(None, "Don't know")
+    own_tracker.decide(None, own_tracker.select(words='"don\'t know"'), [code.number])
+    assert own_tracker.crosstab(base="substantive").bases[0].count == before
+    assert [row.line.label for row in own_tracker.crosstab().rows].count("Don't know") == 1

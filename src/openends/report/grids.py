@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from openends.report.rows import Row, Where, in_group, occurring, row_of
+from openends.report.rows import Row, Where, in_group, row_of
 from openends.survey.tables import records
 
 MOST_LINES = 12
@@ -83,19 +83,13 @@ def grid(table: records.Table, title: str, masked: bool) -> Grid:
         shade = 0 if column.small else min(round(SHADES * (found.percent or 0) / highest), SHADES)
         return Cell(found.percent, found.marks, shade)
 
-    bases: dict[str, list[float]] = {"Base": [base.count for base in table.bases]}
-    if table.weighted:
-        bases["Weighted base"] = [base.weighted for base in table.bases]
-        bases["Effective base"] = [base.effective for base in table.bases]
-    rows = [
-        (row_of(row.line, masked), list(map(cell, row.cells, columns))) for row in occurring(table)
-    ]
-    return Grid(title, columns, rows, bases, table.note)
+    rows = [(row_of(row.line, masked), list(map(cell, row.cells, columns))) for row in table.rows]
+    return Grid(title, columns, rows, table.base_rows(), table.note)
 
 
 def trend(table: records.Table, masked: bool) -> Trend:
     waves = [base.name for base in table.bases[1:]]
-    rows = [row for row in occurring(table) if row.line.kind == "code" or row.line.key == "other"]
+    rows = [row for row in table.rows if row.line.kind == "code" or row.line.key == "other"]
     rows.sort(key=lambda row: (not any(map(_change, row.cells)), -(row.cells[0].percent or 0)))
     rows = rows[:MOST_LINES]
     highest = _highest(rows, range(1, len(table.bases)))

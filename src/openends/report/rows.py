@@ -27,10 +27,5 @@ def row_of(line: records.Line, masked: bool) -> Row:
     return Row(mask(line.label) if masked else line.label, kind, where)
 
 
-def occurring(table: records.Table) -> list[records.Row]:
-    """Every net and code, and the states that somebody is in."""
-    return [row for row in table.rows if row.line.kind != "state" or row.cells[0].count != 0]
-
-
 def in_group(column: str, value: str) -> Where:
     return {"wave": value} if column == "wave" else {"group": (column, value)}

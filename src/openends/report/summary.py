@@ -13,7 +13,7 @@ from openends.report.comparisons import Comparisons, compare
 from openends.report.privacy import Privacy
 from openends.report.quotes import Quote
 from openends.report.render import plural
-from openends.report.rows import Row, Where, occurring, row_of
+from openends.report.rows import Row, Where, row_of
 from openends.survey import tables
 from openends.survey.methods import methods
 from openends.survey.tables.records import Table
@@ -160,7 +160,7 @@ def _base(table: Table, waves: int) -> str:
 def _bars(study: Study, table: Table, privacy: Privacy) -> list[Bar]:
     tones, reliability = _tones(study, table.question), study.question(table.question).reliability
     bars = []
-    for row in occurring(table):
+    for row in table.rows:
         line, cell = row.line, row.cells[0]
         number = line.key if isinstance(line.key, int) and cell.count else None
         negative, _, positive = (0, 0, 0) if number is None else tones[number]
@@ -170,13 +170,14 @@ def _bars(study: Study, table: Table, privacy: Privacy) -> list[Bar]:
     return bars
 
 
-def _tones(study: Study, question: str) -> list[list[float]]:
+def _tones(study: Study, question: str) -> dict[int, list[float]]:
     """By code number, the weighted shares of negative, neutral and positive mentions."""
     responses = study.responses(question)
-    mentions, size = responses.mentions(), responses.codebook.next_number
-    cells = 3 * mentions["code"].to_numpy(int) + mentions["tone"].to_numpy() + 1
-    sums = np.bincount(cells, responses.weights[mentions["row"]], 3 * size).reshape(size, 3)
-    return (sums / sums.sum(axis=1, keepdims=True).clip(1e-300)).tolist()
+    mentions, numbers = responses.mentions(), sorted(responses.codebook.numbers)
+    cells = 3 * np.searchsorted(numbers, mentions["code"]) + mentions["tone"].to_numpy() + 1
+    sums = np.bincount(cells, responses.weights[mentions["row"]], 3 * len(numbers)).reshape(-1, 3)
+    shares = sums / sums.sum(axis=1, keepdims=True).clip(1e-300)
+    return dict(zip(numbers, shares.tolist(), strict=True))
 
 
 def _theme(study: Study, question: str, bar: Bar, code: Code, privacy: Privacy) -> Theme:

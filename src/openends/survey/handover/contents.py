@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -66,7 +67,7 @@ class Contents:
     def short_name(self, responses: Responses) -> str:
         """A question's own name, or Q and its position where that name is a whole sentence."""
         name, names = responses.question.name, [question.name for question in self.study.questions]
-        return name if len(name) <= 24 else f"Q{names.index(name) + 1}"
+        return name if re.fullmatch(r"[\w .-]{1,24}", name) else f"Q{names.index(name) + 1}"
 
     @cached_property
     def _export(self) -> Export:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,8 @@ def write_excel(contents: Contents, layout: Layout, by: Sequence[str], path: Pat
         codebooks = {one.question.name: contents.codebook(one) for one in contents.questions}
         book.table("Codebook", codebook_columns(codebooks), wrap=True)
         for responses, some in zip(contents.questions, results, strict=True):
-            page = _Page(book, book.sheet(f"Tables {contents.short_name(responses)}"))
+            sheet = book.sheet(f"Tables {contents.short_name(responses)}")
+            page = _Page(book, sheet, study.column_texts)
             page.line(responses.question.text, bold=True, font_size=14)
             for result in some:
                 page.add(result)
@@ -78,7 +79,9 @@ def _results(
     yield tables.crosstab(study, question)
     if len(study.waves) > 1:
         yield tables.trend(study, question)
-    yield from (tables.crosstab(study, question, column) for column in by if column != "wave")
+    for column in by:
+        if column.casefold() != "wave" or len(study.waves) == 1:
+            yield tables.crosstab(study, question, column)
     with suppress(ValueError):  # A question can have too few answers for either.
         if wanted.get("traits"):
             yield tables.prevalence(study, question, wanted["traits"])
@@ -90,8 +93,8 @@ def _results(
 class _Page:
     """Tables under one another on a sheet."""
 
-    def __init__(self, book: Book, sheet: Worksheet) -> None:
-        self.book, self.sheet, self.row = book, sheet, 0
+    def __init__(self, book: Book, sheet: Worksheet, wording: Mapping[str, str]) -> None:
+        self.book, self.sheet, self.wording, self.row = book, sheet, wording, 0
         sheet.hide_gridlines(2)
         sheet.set_column(0, 0, 44)
         sheet.set_column(1, 60, 15)
@@ -127,10 +130,9 @@ class _Page:
 
     def _table(self, table: tables.Table) -> None:
         names = [base.heading for base in table.bases]
-        self._head(
-            f"By {table.by}" if table.by else "All answers", *names, *["Count"] * (not table.by)
-        )
-        room = max(len(cell.marks) for row in table.rows for cell in row.cells)
+        title = f"By {self.wording.get(table.by, table.by)}" if table.by else "All answers"
+        self._head(title, *names, *["Count"] * (not table.by))
+        room = max((len(cell.marks) for row in table.rows for cell in row.cells), default=0)
         for label, sizes in table.base_rows().items():
             self.line(
                 label,
@@ -145,16 +147,15 @@ class _Page:
 
     def _prevalence(self, result: tables.Prevalence) -> None:
         for position, term in enumerate(result.terms):
-            self._head(
-                f"{term.trait}: {term.level} against {term.reference}", "Points", "Low", "High", "p"
-            )
+            trait = self.wording.get(term.trait, term.trait)
+            title = f"{trait}: {term.level} against {term.reference}"
+            self._head(title, "Points", "Low", "High", "p")
             for line, estimates in result.effects.items():
                 self._theme(line, *_estimate(estimates[position], "+0.0;-0.0"))
 
     def _scores(self, result: tables.Scores) -> None:
-        self._head(
-            f"Against {result.score}", "Count", "Mean", "Others", "Difference", "Low", "High", "p"
-        )
+        title = f"Against {self.wording[result.score]}"
+        self._head(title, "Count", "Mean", "Others", "Difference", "Low", "High", "p")
         for row in result.rows:
             means = ((mean, {"num_format": "0.00"}) for mean in (row.mean, row.others))
             self._theme(

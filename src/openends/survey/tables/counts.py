@@ -118,7 +118,7 @@ def _tabulate(
 ) -> Table:
     lines, members, measured = themes(responses)
     rows, everyone = in_base(responses, base), responses.in_wave(wave)
-    states = [state for state in STATES if state not in BASES[base][1]]
+    states = [state for state in STATES if (responses.status[rows & everyone] == state).any()]
     lines += [Line("state", state, STATES[state]) for state in states]
     members = np.column_stack([members, *(responses.status == state for state in states)])
     measured = np.pad(measured, ((0, 0), (0, len(states))), constant_values=True)

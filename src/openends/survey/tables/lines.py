@@ -38,7 +38,11 @@ def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
         raise ValueError(f"There is no base {base!r}. Choose from: {', '.join(BASES)}.")
     if base == "answering":
         return responses.answering
-    return ~np.isin(responses.status, BASES[base][1])
+    from openends.text import non_answer
+
+    left_out = BASES[base][1]  # A codebook may have a code of its own for "don't know".
+    codes = [non_answer(label) in left_out for label in responses.codebook.labels]
+    return ~np.isin(responses.status, left_out) & ~responses.codes[:, codes].any(axis=1)
 
 
 def themes(responses: Responses) -> tuple[list[Line], Mask, Mask]:

@@ -80,7 +80,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """Nets, each followed by its codes; codes in no net; then the states. Largest first."""
+    """Nets, each with its codes; codes in no net; then the states that occur. Largest first."""
 
     question: str
     by: str
