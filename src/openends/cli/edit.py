@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from openends.survey import Study
 
-ids_argument = click.argument("ids", metavar="ID...", nargs=-1, required=True, type=int)
+ids_argument = click.argument("ids", metavar="NUMBER...", nargs=-1, required=True, type=int)
 
 
 def changes(action: Callable[..., str]) -> Command:
@@ -146,7 +146,8 @@ def merge(study: Study, question: str | None, into: str, codes: tuple[str, ...],
 @question_option
 def split(study: Study, question: str | None, code: str, parts: int) -> str:
     """Split a code into new ones that share out its answers."""
-    return _added(study, question, *study.split(question, code, parts))
+    label = study.codebook(question).find(code).label
+    return f"Split “{label}”. {_added(study, question, *study.split(question, code, parts))}"
 
 
 @edit.command()
@@ -197,7 +198,7 @@ def share(study: Study, question: str, others: tuple[str, ...]) -> str:
 def set_codes(study: Study, question: str | None, ids: Any, codes: Any, **change: Any) -> str:
     """Decide the codes of answers or, with no option, confirm them.
 
-    `openends answers` lists the IDs.
+    Each NUMBER is an answer's, as `openends answers` lists it, and not a respondent's ID.
     """
     return study.decide(question, ids, codes or None, **change)
 

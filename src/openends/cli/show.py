@@ -67,7 +67,7 @@ def show(study: Study, question: str | None, wave: str | None) -> None:
 @click.option("--to-check", is_flag=True, help="The answers most worth checking.")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
 def answers(study: Study, question: str | None, to_check: bool, limit: int, **where: Any) -> None:
-    """List distinct answers, commonest first, with the IDs that `edit set` takes."""
+    """List distinct answers, commonest first, with the numbers that `edit set` takes."""
     if to_check and any(value not in (None, ()) for value in where.values()):
         raise ValueError("--to-check chooses among all answers. Leave out the filters.")
     with progress_bar():
@@ -82,7 +82,7 @@ def answers(study: Study, question: str | None, to_check: bool, limit: int, **wh
         ]
         for a in found
     )
-    table(["ID", "Count", "Codes", "Answer"], rows, right=[0, 1])
+    table(["No.", "Count", "Codes", "Answer"], rows, right=[0, 1])
     say(f"{len(found):,} of {page.total:,} distinct answers. A * marks a person's decision.")
 
 

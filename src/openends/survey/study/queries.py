@@ -73,7 +73,7 @@ def checked_ids(sheet: Sheet, ids: int | Iterable[int]) -> NDArray[np.intp]:
         raise ValueError("An answer's id is a whole number. Take it from the list of answers.")
     given = given.astype(np.intp)
     for unknown in given[(given < 0) | (given >= len(sheet.answers))]:
-        raise ValueError(f"There is no answer {unknown}. Take ids from the list of answers.")
+        raise ValueError(f"There is no answer {unknown}. Take its number from the list of answers.")
     return given
 
 
