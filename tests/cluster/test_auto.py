@@ -72,3 +72,22 @@ def test_estimates_make_room_for_given_values(planted):
 def test_tiny_and_repeated_data(Estimator, distinct, copies, k):
     model = Estimator("auto", "auto", "auto").fit(np.eye(distinct).repeat(copies, axis=0))
     assert (model.n_clusters_, model.alpha_, model.beta_) == (k, 0, 0)
+
+
+@pytest.mark.parametrize(("sizes", "features"), [([950, 50], 5), ([500, 200, 50, 20], 30)])
+def test_small_clusters_are_not_taken_for_outliers(sizes, features):
+    X, truth = make_blobs(sizes, features, random_state=3)
+    model = NEOKMedoids("auto", "auto", "auto").fit(X)
+    assert model.n_clusters_ == len(sizes)
+    assert matched_f1(truth, model.memberships_) > 0.95
+
+
+def test_two_close_clusters_are_not_cut_into_many():
+    X, _ = make_blobs(400, centers=[[0, 0], [4.5, 0]], random_state=0)
+    assert NEOKMeans().fit(X).n_clusters_ == 2
+
+
+def test_a_far_outlier_is_no_cluster():
+    X, _ = make_blobs(300, 5, centers=4, random_state=1)
+    model = NEOKMeans("auto", "auto", "auto").fit(np.vstack([X, np.full(5, 1000)]))
+    assert (model.n_clusters_, model.labels_[-1]) == (4, -1)

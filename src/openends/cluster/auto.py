@@ -17,6 +17,7 @@ from openends.cluster.assignment import Budget
 from openends.cluster.medoid_solver import search_matrix
 from openends.cluster.seeding import draw
 from openends.compiled import spans
+from openends.metrics.silhouettes import silhouette
 
 SAMPLE = 1000
 MAX_CLUSTERS = 60
@@ -26,6 +27,8 @@ FENCE = 3.5
 """Robust standard deviations beyond which a point is an outlier."""
 CLEAR_BEND = 0.12
 """The depth of a bend, as a share of the curve's fall, that marks separate clusters."""
+CLEAR_LEAD = 0.1
+"""Without such a bend, the lead in silhouette that speaks for fewer clusters."""
 
 
 class Fit(NamedTuple):
@@ -62,34 +65,43 @@ class Probe:
     def n_clusters(self, fewest: int, most: int) -> int:
         """The k at which the error stops falling fast.
 
-        Separate clusters bend the curve of log error against log k. Without such a bend, as with
-        most texts, this is the point of diminishing returns in k itself.
+        Separate clusters bend the curve of log error against log k. Small or close ones hardly do,
+        but they show in the silhouette. With neither sign, as with most texts, this is the point
+        of diminishing returns in k itself.
         """
         top = min(most, MAX_CLUSTERS, max(round(self._weights.sum() / self._copy / 3), 1))
         if top <= fewest:
             return fewest
-        errors: dict[int, float] = {}
+        fits: dict[int, Fit] = {}
 
-        def bend(candidates: NDArray) -> int:
-            for k in sorted(set(candidates.tolist()) - set(errors)):
-                progress.report("Choosing the number of clusters", len(errors))
-                fit = self._explain(self._members(k, TRIM), self._matrix, self._sample)
-                errors[k] = float(np.sqrt(fit.mixed) @ self._weights)
-            ks = np.array(sorted(errors))
-            curve = np.array([errors[k] for k in ks])
+        def bend(candidates: NDArray) -> tuple[int, bool]:
+            for k in sorted(set(candidates.tolist()) - set(fits)):
+                progress.report("Choosing the number of clusters", len(fits))
+                _, fits[k] = self._best(k)
+            ks = np.array(sorted(fits))
+            curve = np.array([self._error(fits[k]) for k in ks])
             if not curve[0]:
-                return 1
+                return 1, True
             curve = np.log(np.maximum(np.minimum.accumulate(curve), 1e-3 * curve[0]))
             depths = [np.interp(x, x[[0, -1]], curve[[0, -1]]) - curve for x in (np.log(ks), ks)]
             clear = depths[0].max() > CLEAR_BEND * (curve[0] - curve[-1])
-            return int(ks[depths[0 if clear else 1].argmax()] if depths[1].max() > 0 else ks[-1])
+            at = depths[0 if clear else 1].argmax() if depths[1].max() > 0 else -1
+            return int(ks[at]), clear
 
-        rough = bend(np.geomspace(1, top, 32).round().astype(int))
-        return max(bend(np.arange(max(rough - 3, 1), min(rough + 3, top) + 1)), fewest)
+        rough, _ = bend(np.geomspace(1, top, 32).round().astype(int))
+        k, clear = bend(np.arange(max(rough - 3, 1), min(rough + 3, top) + 1))
+        if not clear:
+            distances = np.sqrt(self._matrix)
+            widths = {
+                n: silhouette(distances, fits[n].owner, "precomputed") for n in fits if n <= k
+            }
+            widths[k] += CLEAR_LEAD
+            k = max(widths, key=widths.__getitem__)
+        return max(k, fewest)
 
     def shares(self, k: int) -> tuple[float, float]:
         """The extra memberships for each point that is no outlier, and the share of outliers."""
-        fit = self._explain_all(self._members(k, TRIM))
+        fit = self._explain_all(self._best(k)[0])
         distances = np.sqrt(fit.mixed)
         middle = self._quantile(distances, 0.5, self._all)
         spread = 1.4826 * self._quantile(np.abs(distances - middle), 0.5, self._all)
@@ -102,14 +114,26 @@ class Probe:
 
     def sigma_share(self, k: int) -> float:
         """The share of points that are further than μ + 3σ from their k-means centre."""
-        distances = np.sqrt(self._explain_all(self._members(k, 0)).alone)
+        distances = np.sqrt(self._explain_all(self._members(k, 0, 0)).alone)
         fence = np.average(distances, weights=self._all) + 3 * self._deviation(distances)
         return float(np.average(distances > fence * (1 + 1e-9), weights=self._all))
 
-    def _members(self, k: int, trim: float) -> NDArray:
-        """The weight of each sampled point in each mean: k-medoids, then rounds of k-means."""
+    def _best(self, k: int) -> tuple[NDArray, Fit]:
+        """Medoids that serve all points may go to outliers, and others may miss a small cluster."""
+        tries = (self._members(k, left_out, TRIM) for left_out in (TRIM, 0))
+        fits = ((members, self._explain(members, self._matrix, self._sample)) for members in tries)
+        return min(fits, key=lambda pair: self._error(pair[1]))
+
+    def _error(self, fit: Fit) -> float:
+        return float(np.sqrt(fit.mixed) @ self._weights)
+
+    def _members(self, k: int, left_out: float, trim: float) -> NDArray:
+        """The weight of each sampled point in each mean: k-medoids, then rounds of k-means.
+
+        The medoids ignore the share `left_out` of the points, and the means the share `trim`.
+        """
         weights, total = self._weights, self._weights.sum()
-        budget = Budget(total, (1 - trim) * total, 0.0)
+        budget = Budget(total, (1 - left_out) * total, 0.0)
         search, _ = search_matrix(self._matrix, weights, k, budget, None, 2, 0.01, self._rng)
         owner, misfit = search.owner, search.costs.min(axis=0)
         for _ in range(4):

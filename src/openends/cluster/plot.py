@@ -79,7 +79,7 @@ def plot_clusters(
         dots(at[:0], 120, "white", marker="*", edgecolors="black", lw=0.9, label="Medoids")
 
     sample = f", of which {len(shown):,} are drawn" if len(shown) < n else ""
-    ax.set_title(f"{k} clusters of {n:,} points{sample}", loc="left")
+    ax.set_title(f"{k} cluster{'s' * (k != 1)} of {n:,} points{sample}", loc="left")
     ax.spines[["top", "right"]].set_visible(False)
     if not as_is:
         ax.set(xticks=[], yticks=[], xlabel="First principal axis", ylabel="Second principal axis")
