@@ -49,6 +49,13 @@ FORMS = {
     "german.csv": text("Größen\n\n" + TABLE.to_csv(sep=";", decimal=",") + ";;;\n", "cp1252"),
     "with_text.tsv": lambda path: TABLE.assign(kind="x").to_csv(path, sep="\t"),
     "spaces.txt": lambda path: np.savetxt(path, X),
+    "spaces_headed.txt": lambda path: np.savetxt(path, X, header="a b c"),
+    "r.txt": lambda path: TABLE.add_prefix("in ").to_csv(
+        path, sep=" ", index_label=False, quoting=2
+    ),
+    "counted.csv": lambda path: (
+        TABLE.reset_index(drop=True).reset_index().to_csv(path, index=False)
+    ),
     "book.xlsx": TABLE.to_excel,
     "table.parquet": lambda path: TABLE.reset_index().to_parquet(path),
     "array.npy": lambda path: np.save(path, X),
@@ -59,6 +66,9 @@ FORMS = {
     "headed_matrix.csv": lambda path: MATRIX.to_csv(path, index=False),
     "shuffled_matrix.csv": MATRIX.iloc[:, ::-1].to_csv,
     "triangle.csv": MATRIX.where(np.tri(40, dtype=bool)).to_csv,
+    "bare_triangle.txt": text(
+        "\n".join(" ".join(map(str, row[: n + 1])) for n, row in enumerate(MATRIX.to_numpy()))
+    ),
 }
 
 
@@ -98,6 +108,7 @@ def test_only_an_earlier_result_is_replaced():
         ("a,b\n", [], "no rows"),
         ("a,b\nx,y\nz,w\n", [], "no column of numbers"),
         ("a,b\n1,2\n3,\n5,6\n", [], "Row 2 of the data has no number in 'b'"),
+        ("7,nan\n3,4\n5,6\n", [], "Row 1 of the data has no number in 'column 2'"),
         ("a,b\n1,2\n3,4\n5,oops\n", [], "Row 3 of the data has no number in 'b'"),
         ('a,b\n1,"1,200"\n3,"2,400"\n', [], "1,200 could have a decimal comma"),
         ("0,1\n3,4\n5,6\n", [], "--header or --no-header"),
@@ -126,12 +137,20 @@ def test_other_columns_show_which_mark_groups_thousands(content):
 COVERS = {
     "lists.csv": "id,clusters\n0,a\n1,a;b\n2,b\n3,B\n4,c\n5,c\n6,\n",
     "shuffled.csv": "Item,Label\n6,\n5,c\n4,c\n3,b\n2,b\n1,a | b\n0,a\n",
+    "floats.csv": "id,clusters\n0.0,a\n1.0,a;b\n2.0,b\n3.0,b\n4.0,c\n5.0,c\n6.0,\n",
     "long.tsv": "0\ta\n1\ta\n1\tb\n2\tb\n3\tb\n4\tc\n5\tc\n",
     "ticks.csv": "a,b,c\n1,0,0\n1,1,0\n0,1,0\n0,1,0\n0,0,1\n0,0,1\n0,0,0\n",
     "bare.csv": "1,0,0\n1,1,0\n0,1,0\n0,1,0\n0,0,1\n0,0,1\n0,0,0\n",
     "crosses.csv": "ID;a;b;c\n0;x;;\n1;X;x;\n2;;x;\n3;;x;\n4;;;x\n5;;;x\n6;;;\n",
     "answers.csv": "answer,codes\nso so,a\nok,a|b\nso so,b\nno,b\nwhy,c\nall,c\nhm,\n",
     "one_column.txt": "1\n1;2\n2\n2\n3\n3\n-1\n",
+    "python.csv": pd.Series(
+        [["a, b"], ["a, b", "c"], ["c"], ["c"], [7], [7], []], name="labels"
+    ).to_csv(),
+    "numpy.txt": "\n".join(
+        " ".join(f"{int(tick):.18e}" for tick in row)
+        for row in ("100", "110", "010", "010", "001", "001", "000")
+    ),
     "truth.communities": "0 1\n1 2 3\n4 5\n",
 }
 

@@ -234,3 +234,16 @@ def test_hopeless_pair_counts_are_refused(monkeypatch):
     monkeypatch.setattr(pair_counts, "MAX_STEPS", 10)
     with pytest.raises(ValueError, match="random sample"):
         metrics.omega(TRUE, FOUND)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["a", "a", "b", -1, -1],
+        ["a", "a", "b", np.nan, np.nan],
+        pd.Series(["a", "a", "b", None, None], dtype="string"),
+        pd.Series([["a"], ["a"], ["b"], [], []]),
+    ],
+)
+def test_items_without_a_label_are_in_no_cluster(labels):
+    assert metrics.matched_f1(labels, [0, 0, 1, -1, -1]) == 1

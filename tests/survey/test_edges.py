@@ -37,6 +37,7 @@ def read(tmp_path):
         "1 2 {}\n007 3 {'weight': 4, 'a': 1}\n2 3 {}\n",
         '"1","2",\n"007","3",\n"2","3",\n',
         "1 2\n#a longer comment\n007 3\n2 3\n",
+        ",a,b\n0,1,2\n1,007,3\n2,2,3\n",
         "1|2\n007|3\n2|3\n".encode("utf-16"),
     ],
 )
@@ -47,6 +48,22 @@ def test_files_as_people_save_them(read, content):
 def test_names_stay_as_typed(read):
     content = '#python,NA\n"Smith, J",New York\nZoe\u0308,"a ""b"""\n'
     assert read(content) == [("#python", "NA"), ("Smith, J", "New York"), ("Zoë", 'a "b"')]
+
+
+@pytest.mark.parametrize("header", ["node1,node2,", "Person A,Person B,", "who,whom,scenes"])
+def test_a_header_above_names_is_no_edge(read, header):
+    assert read(f"{header}\nann,bob,1\nbob,cy,2\n") == [("ann", "bob"), ("bob", "cy")]
+
+
+def test_numbered_names_are_no_header(read):
+    assert read("gene1 gene2\ngene2 abc\n") == [("gene1", "gene2"), ("gene2", "abc")]
+
+
+def test_a_wide_table_needs_its_columns_named(read):
+    content = "day,shop,buyer,price,good,n\nMon,A,ann,1,tea,2\nTue,A,bob,1,jam,0\n"
+    assert read(content, columns=["Buyer", "good", "n"]) == [("ann", "tea")]
+    with pytest.raises(ValueError, match=r"Line 1 .* 6 cells.* --column"):
+        read(content)
 
 
 def test_other_formats(tmp_path):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -59,6 +60,30 @@ def test_a_table_of_ticks_or_counts_is_a_matrix(read):
 
 def test_a_first_column_of_amounts_is_not_taken_for_names(read):
     assert read("a,b,c\n0.1,0,0.3\n0.4,0.5,0\n0.7,0,0\n").columns == ["a", "b", "c"]
+
+
+COUNTS = np.eye(6, dtype=int) * 2
+SAVED = {
+    "bare.csv": lambda path: np.savetxt(path, COUNTS, "%d", ","),
+    "bare.txt": lambda path: np.savetxt(path, COUNTS),
+    "numbered_columns.csv": lambda path: pd.DataFrame(COUNTS).to_csv(path, index=False),
+    "numbered_rows.csv": pd.DataFrame(COUNTS, [9, 4, 7, 1, 8, 3], list("abcdef")).to_csv,
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_matrix_without_names_keeps_its_shape(tmp_path, name):
+    SAVED[name](tmp_path / name)
+    assert read_matrix(tmp_path / name).X.toarray().tolist() == COUNTS.tolist()
+
+
+def test_pairs_come_from_the_sheet_and_columns_named(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for sheet, good in (("old", "tea"), ("new", "jam")):
+            table = pd.DataFrame({"shop": ["A"], "buyer": ["ann"], "good": [good]})
+            table.to_excel(book, sheet_name=sheet, index=False)
+    matrix = read_matrix(tmp_path / "book.xlsx", "pairs", ["buyer", "good"], sheet="new")
+    assert cells(matrix) == {("ann", "jam"): 1}
 
 
 def test_saved_arrays(tmp_path):

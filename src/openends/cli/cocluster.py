@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from openends.cli.compare import header_option
 from openends.cli.group import main, progress_bar
 from openends.cli.listing import say, shorten, table
 
@@ -62,6 +63,7 @@ def _file_options(command: Callable[..., None]) -> Callable[..., None]:
 )
 @click.option("--id", metavar="NAME", help="The column that names the rows. Default: detected.")
 @click.option("--sheet", metavar="NAME", help="The workbook's sheet.")
+@header_option
 @click.option("--method", type=click.Choice(list(METHODS)), help="Default: patterns.")
 @click.option("--clusters", metavar="K", type=COUNT, help="Their number. Default: chosen.")
 def cocluster(
@@ -101,6 +103,9 @@ def cocluster(
 
 @main.command()
 @_file_options
+@click.option(
+    "--column", "columns", metavar="NAME", multiple=True, help="Each end of the edges: give two."
+)
 @click.option("--directed", is_flag=True, help="Keep those who link apart from those linked to.")
 @click.option(
     "--core",
@@ -122,6 +127,7 @@ def communities(
     out: Path | None,
     limit: int | None,
     encoding: str | None,
+    columns: tuple[str, ...],
     directed: bool,
     core: tuple[int, int],
     max_in_degree: int | None,
@@ -141,7 +147,7 @@ def communities(
 
         coclusters.check_folder(out, "communities", file)
         trawling = Trawl(*core, max_in_degree=max_in_degree, max_cores=limit or Trawl.max_cores)
-        graph = find_communities(read_edges(file, encoding), directed, trawling, memory)
+        graph = find_communities(read_edges(file, encoding, columns), directed, trawling, memory)
         if not graph.n_nodes:
             raise ValueError(f"{file.name} holds no edges. Give two names on each line.")
         found = coclusters.of_graph(graph)

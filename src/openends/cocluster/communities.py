@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 import numpy as np
@@ -58,8 +58,8 @@ def find_communities(
     """
     trawling = trawling or Trawl()
     trawling._check()
-    if not memory > 0:
-        raise ValueError(f"memory must be above 0 GiB, not {memory}.")
+    if not 0 < memory < inf:
+        raise ValueError(f"memory must be a number of GiB above 0, not {memory}.")
     with open_store(_batches(edges), directed, memory) as store:
         if trawling.max_in_degree is not None:
             store.drop_popular(trawling.max_in_degree + (not directed), both_ways=not directed)

@@ -126,12 +126,14 @@ def as_matrix(cover: Cover, name: str) -> sparse.csr_array:
     problem = f"{name} must be a matrix of 0 and 1, a list of labels or a list of sets."
     if not sparse.issparse(cover):
         try:
-            cover = np.asarray(cover)
+            given, cover = cover, np.asarray(cover)
         except ValueError as error:
             raise ValueError(problem) from error
         if cover.ndim == 1:
-            labels = cover.tolist()
-            return from_labels([x] if x is not None and x == x and x != -1 else [] for x in labels)
+            from pandas import isna
+
+            labels = np.asarray(given, object)  # Else NaN and -1 would be text among texts.
+            return from_labels(map(_own_labels, np.where(isna(labels), -1, labels)))
         if cover.ndim != 2 or cover.dtype.kind not in "biufO":
             raise ValueError(problem)
         cover = cover.astype(float) if cover.dtype == object else cover
@@ -139,6 +141,12 @@ def as_matrix(cover: Cover, name: str) -> sparse.csr_array:
     if not ((matrix.data == 0) | (matrix.data == 1)).all():
         raise ValueError(problem)
     return matrix
+
+
+def _own_labels(entry: Any) -> Iterable[Hashable]:
+    if isinstance(entry, list | set | np.ndarray):
+        return entry
+    return () if entry == -1 else (entry,)
 
 
 def _tidy(cover: sparse.csr_array) -> sparse.csr_array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import re
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from openends.survey.headers import find_header, tidy, unique
 
 NUMBERS = re.compile(r"[-+−]?[.,]?\d[\d\s.,;|eE+-]*")
 """A cell that holds a number, or several."""
+NO_NUMBER = re.compile(r"NA|NaN|nan|-?[Ii]nf|#.*[!A]")
+"""What R, NumPy and spreadsheets write where a number is missing."""
 
 
 def read_table(path: Path, header: bool | None, encoding: str | None, sheet: str | None) -> Export:
@@ -27,9 +30,9 @@ def read_table(path: Path, header: bool | None, encoding: str | None, sheet: str
         raise ValueError(f"{path.name} is empty. Check the file.")
     spaced = len(grid.columns) == 1 and table["1"].tail(3).str.contains(r"\d\s+[-.\d]").any()
     if spaced:
-        table = table["1"].str.split(expand=True).fillna("")
+        table = _split_at_spaces(table["1"])
     head = table.head(60).to_numpy().tolist()
-    top = find_header(head).top
+    top = 0 if NUMBERS.fullmatch(head[0][0]) else find_header(head).top  # A triangle has no title.
     if header is None:
         header = _has_header(path, [row for row in head[top:] if "".join(row).strip()], table)
     if header and not spaced and not grid.is_list and not head[top][0].isdigit():
@@ -51,11 +54,11 @@ def read_table(path: Path, header: bool | None, encoding: str | None, sheet: str
 
 
 def name_column(export: Export) -> str | None:
-    """The ID, or else a column of different texts, or an unnamed first one beside named ones."""
+    """The ID, or else a column of different texts, or a first one that `has_index`."""
     names = list(export.table)
     if (name := id_column(export)) or len(names) == 1:
         return name
-    is_corner = names[0] == "column 1" and names[1] != "column 2"
+    is_corner = has_index(export.table)
     for name, cells in export.table.items():
         is_text = (
             sum(bool(cell.strip()) and not NUMBERS.fullmatch(cell.strip()) for cell in cells[:20])
@@ -66,8 +69,29 @@ def name_column(export: Export) -> str | None:
     return None
 
 
+def has_index(table: pd.DataFrame) -> bool:
+    """Whether the first column alone has no name, or counts the rows of a long table."""
+    first, *others = table
+    counts = [str(number) for number in range(len(table) + 1)]
+    is_count = len(table) > table.shape[1] > 2 and table[first].tolist() in (
+        counts[:-1],
+        counts[1:],
+    )
+    return is_count or (first == "column 1" and others[:1] not in ([], ["column 2"]))
+
+
 def numbered(n: int) -> list[str]:
     return [str(number) for number in range(1, n + 1)]
+
+
+def _split_at_spaces(lines: pd.Series) -> pd.DataFrame:
+    """NumPy starts its header with #. R quotes names, and leaves none above the rows' names."""
+    lines = lines.str.replace("\t", " ").str.strip().str.removeprefix("#").str.strip()
+    rows = [next(csv.reader([line], delimiter=" ", skipinitialspace=True)) for line in lines]
+    if len(rows[0]) == len(rows[-1]) - 1 and not any(map(NUMBERS.fullmatch, rows[0])):
+        rows[0].insert(0, "")
+    width = max(map(len, rows))
+    return pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=str)
 
 
 def _has_header(path: Path, head: list[list[str]], table: pd.DataFrame) -> bool:
@@ -84,14 +108,14 @@ def _has_header(path: Path, head: list[list[str]], table: pd.DataFrame) -> bool:
         return (table.iloc[:, -1].str.strip() == columns[-1][0]).sum() < 2
     first = [column[0] for column in numeric]
     if columns[0][0].casefold() in ("", "id") or any(
-        re.search(r"[^\W\deE]", cell) for cell in first
+        re.search(r"[^\W\deE]", cell) and not NO_NUMBER.fullmatch(cell) for cell in first
     ):
         return True
     start = int(first[0]) if first[0].isdecimal() else -1
     counts_up = first == [str(start + step) for step in range(len(first))]
     if counts_up and len(first) > 1 + (start == 1) and (start in (0, 1) or 1900 < start < 2100):
         below = [cell for column in numeric for cell in column[1:]]
-        if len(first) > 2 and not any(cell in first for cell in below):
+        if len(first) > 2 and first[-1] not in below:
             return True
         if set(first + below) != {"0", "1"}:
             raise ValueError(

@@ -29,8 +29,8 @@ LABEL_NAMES = (
     "class(?:es)?",
     "groups?|communit(?:y|ies)",
 )
-TICKS = {"1", "1.0", "true", "yes", "x"}
-NO_TICKS = {"", "0", "0.0", "false", "no"}
+TICKS = {"1", "true", "yes", "x"}
+NO_TICKS = {"", "0", "false", "no"}
 LINE_SUFFIXES = (".communities", ".cmty", ".cnl")
 
 
@@ -75,7 +75,8 @@ def read_cover(
     if cells.shape[1] == 1:
         cover = _labels(cells.iloc[:, 0])
     elif _are_ticks(cells):
-        cover = sparse.csr_array(cells.isin(TICKS).to_numpy())
+        ticks = [value for value in _values(cells) if _plain(value) in TICKS]
+        cover = sparse.csr_array(cells.isin(ticks).to_numpy())
     else:
         raise ValueError(
             f"It is not clear which of {listed(cells)} holds the clusters in {path.name}. Name it "
@@ -172,22 +173,38 @@ def _is_prose(cells: pd.Series) -> bool:
 
 
 def _are_ticks(cells: pd.DataFrame) -> bool:
-    values = {value.strip().casefold() for name in cells for value in cells[name].unique()}
-    return values <= TICKS | NO_TICKS
+    return all(_plain(value) in TICKS | NO_TICKS for value in _values(cells))
+
+
+def _values(cells: pd.DataFrame) -> set[str]:
+    return {value for name in cells for value in cells[name].unique()}
+
+
+def _plain(label: str) -> str:
+    """A label without quotation marks, and a whole number as such: NumPy saves 1.000e+00."""
+    label = label.strip().strip("'\"").casefold()
+    is_whole = re.fullmatch(r"-?\d+\.(?:0|\d+e\+\d+)", label) and float(label).is_integer()
+    return str(int(float(label))) if is_whole else label
 
 
 def _labels(cells: pd.Series) -> sparse.csr_array:
-    """Commas join labels too, but only between whole numbers: a label may have one."""
+    """A label may have a comma, so commas join only whole numbers and Python's lists."""
     rows, values = pd.factorize(cells)
-    marks = "[;|,]" if all(re.fullmatch(r"[-\d\s,;|]*", value) for value in values) else "[;|]"
-    parts = ({part.strip().removesuffix(".0") for part in re.split(marks, v)} for v in values)
+    if all(re.fullmatch(r"\[.*\]|\{.*\}|set\(\)|", value, re.DOTALL) for value in values):
+        item = r"""'[^']*'|"[^"]*"|[^\s,]+"""
+        lists = (re.findall(item, value.removeprefix("set")[1:-1]) for value in values)
+    else:
+        marks = "[;|,]" if all(re.fullmatch(r"[-\d\s,;|]*", value) for value in values) else "[;|]"
+        lists = (re.split(marks, value) for value in values)
+    parts = (set(map(_plain, labels)) for labels in lists)
     return from_labels(sorted(labels - {"", "-1", "na", "nan"}) for labels in parts)[rows]
 
 
 def _by_id(path: Path, cover: sparse.csr_array, ids: pd.Index, lists_all: bool = True) -> CoverFile:
     if (ids == "").any():
         raise ValueError(f"Row {(ids == '').argmax() + 1:,} of {path.name}'s data has no ID.")
-    places, distinct = pd.factorize(ids)
+    # A column of whole numbers that once had a gap is saved as 7.0.
+    places, distinct = pd.factorize(ids.str.replace(r"^(\d+)\.0$", r"\1", regex=True))
     return CoverFile(path.name, _gather(cover, places, len(distinct)), distinct, lists_all)
 
 

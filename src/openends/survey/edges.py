@@ -6,7 +6,7 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -20,6 +20,7 @@ from openends import progress
 from openends.survey.cells import first_bytes, read_grid
 from openends.survey.columns import words_of
 from openends.survey.delimited import open_text
+from openends.survey.exports import match_column
 from openends.survey.market import is_matrix_market, read_matrix_market
 from openends.survey.numbers import NUMBER
 
@@ -28,6 +29,7 @@ MAX_LINE = 10_000  # Characters.
 
 _BLOCK = 2**22  # Characters read at a time.
 _HEAD = 200  # Lines that tell the layout.
+_WIDEST = 5  # With more cells a line, the first two are unlikely to be the pair.
 _DETECTED = 2**26  # A larger file is taken for UTF-8, as detection would have to hold all of it.
 _COMMENT = r'^(?:%|#+(?:[\s,;]|$)|"?sep=.?"?$|[\s,;|"]*$)'
 _NUMBER = NUMBER.replace(r"\.", "[.,]")
@@ -35,7 +37,6 @@ _SOURCE = r"source|src|from|fan|user|customer|client|person|sender|citing|follow
 _TARGET = r"target|dst|dest(ination)?|to|cent(re|er)|item|product|movie|recipient|cited|col(umn)?"
 _WEIGHT = r"weight|count|rating|score|value|quantity|qty|amount"
 _ROLES = [re.compile(rf"({role})( ?(node|vertex))?( ?(id|name))?") for role in (_SOURCE, _TARGET)]
-_NEUTRAL = re.compile(r"(node|vertex|id)( ?(id|name))?( ?[12ab])?")
 
 
 @dataclass(frozen=True)
@@ -54,21 +55,29 @@ class _Layout:
     has_roles: bool = False  # Whether it names the two sides, as in `user,item`.
 
 
-def read_edges(path: str | Path, encoding: str | None = None) -> Iterator[pa.Table]:
+def read_edges(
+    path: str | Path,
+    encoding: str | None = None,
+    columns: Sequence[str] = (),
+    sheet: str | None = None,
+) -> Iterator[pa.Table]:
     """Yield tables of `source` and `target`, as text, and `weight`. A weight of 0 is no edge.
 
     Cells are parted by tabs, semicolons, commas, bars or spaces. Comments, empty lines and a
-    header are skipped. Workbooks, Parquet and Matrix Market files are read too.
+    header are skipped. Workbooks, Parquet and Matrix Market files are read too. `columns` are
+    the header's names for the two sides, and maybe for the weight.
     """
     path = Path(path)
+    if len(columns) not in (0, 2, 3):
+        raise ValueError("Give --column once for each side of a pair, and maybe for a weight.")
     if not _is_large(path) and is_matrix_market(path):
         X = read_matrix_market(path).tocoo()
         names = (pa.array(numbers + 1).cast(pa.string()) for numbers in X.coords)
         yield pa.table([*names, X.data], ["source", "target", "weight"])
         return
-    blocks = _blocks(path, encoding)
+    blocks = _blocks(path, encoding, sheet)
     if first := next(blocks, None):
-        layout = _layout(first)
+        layout = _layout(path, first, columns)
         yield from (_edges(path, rows, layout) for rows in chain([first], blocks))
 
 
@@ -76,9 +85,9 @@ def looks_like_pairs(path: Path, encoding: str | None = None) -> bool:
     """Whether a file is headed as pairs, or starts as two columns of names that recur."""
     try:
         rows = next(_blocks(path, encoding), None)
+        if rows is None or not 2 <= (layout := _layout(path, rows)).width <= 4:
+            return False
     except ValueError:
-        return False
-    if rows is None or not 2 <= (layout := _layout(rows)).width <= 4:
         return False
     data = rows.cells.filter(rows.lines > layout.header)
     whole = data.filter(pc.equal(pc.list_value_length(data), layout.width))
@@ -101,14 +110,14 @@ def _is_large(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 2**31
 
 
-def _blocks(path: Path, encoding: str | None) -> Iterator[_Rows]:
+def _blocks(path: Path, encoding: str | None, sheet: str | None = None) -> Iterator[_Rows]:
     start = b"" if _is_large(path) else first_bytes(path)
     if (size := path.stat().st_size) > MAX_BYTES:
         raise ValueError(f"{path.name} is past the limit of {MAX_BYTES:,} bytes. Split the graph.")
     if start.startswith(b"\x1f\x8b"):
         raise ValueError(f"{path.name} is compressed. Unpack it first, with gunzip.")
     if start.startswith((b"PAR1", b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        yield from _table_blocks(path)
+        yield from _table_blocks(path, sheet)
         return
     separator, done, line = None, 0, 1
     with open_text(path, encoding or ("utf-8" if size > _DETECTED else None)) as file:
@@ -134,8 +143,8 @@ def _blocks(path: Path, encoding: str | None) -> Iterator[_Rows]:
                 yield _split(path, lines, numbers[keep], separator, '"' in text)
 
 
-def _table_blocks(path: Path) -> Iterator[_Rows]:
-    grid = read_grid(path)
+def _table_blocks(path: Path, sheet: str | None) -> Iterator[_Rows]:
+    grid = read_grid(path, sheet=sheet)
     rows = [grid.names or [], *grid.rows()]
     numbers = np.flatnonzero([bool("".join(row).strip()) for row in rows])
     if len(numbers):
@@ -171,7 +180,7 @@ def _trimmed(cells: pa.ListArray) -> pa.ListArray:
     return pa.ListArray.from_arrays(cells.offsets, pc.utf8_trim_whitespace(cells.values))
 
 
-def _layout(rows: _Rows) -> _Layout:
+def _layout(path: Path, rows: _Rows, columns: Sequence[str] = ()) -> _Layout:
     head = rows.cells[:_HEAD].to_pylist()
     width = max(Counter(map(len, head)).items(), key=lambda pair: (pair[0] > 1, pair[1]))[0]
     if width < 2:
@@ -182,27 +191,39 @@ def _layout(rows: _Rows) -> _Layout:
     if not whole:
         return _Layout(width, source, target)
     top, body = head[whole[0]], [head[at] for at in whole[1:]]
+    start = rows.lines[whole[0]]
+    if columns:
+        source, target, *weights = (top.index(match_column(name, top)) for name in columns)
+        return _Layout(width, source, target, weights[0] if weights else None, start)
     names = [words_of(cell) for cell in top]
     roles = [[n for n, name in enumerate(names) if role.fullmatch(name)] for role in _ROLES]
+    if len(used) > _WIDEST and not all(roles):
+        advice = "Name the pair with --column, twice. Save a matrix of links as Matrix Market"
+        raise _malformed(path, start, f"has {len(used):,} cells, so it is no plain pair", advice)
+    if has_index := bool(extras) and not top[source] and all(top[n] for n in used[1:]):
+        source, target, *extras = used[1:]
     is_header = (
         all(roles)
-        or (
-            all(_NEUTRAL.fullmatch(names[n]) for n in (source, target))
-            and not any(_NEUTRAL.fullmatch(words_of(row[source])) for row in body)
-        )
+        or has_index
+        or _are_twins(names[source], names[target], [words_of(row[source]) for row in body])
         or _stands_out(top, body, [source, target])
-        or any(_stands_out(top, body, [n]) and re.fullmatch(_WEIGHT, names[n]) for n in extras)
+        or any(_stands_out(top, body, [n]) for n in extras)
     )
     if all(roles):
         source, target = roles[0][0], roles[1][0]
     if is_header:
         weights = [n for n in used if re.fullmatch(_WEIGHT, names[n]) and n not in (source, target)]
         weight = weights[0] if weights else None
-        return _Layout(width, source, target, weight, rows.lines[whole[0]], all(roles))
+        return _Layout(width, source, target, weight, start, all(roles))
     weight = extras[0] if extras and re.fullmatch(_NUMBER, top[extras[0]]) else None
-    start = rows.lines[whole[0]]
     has_title = whole[0] and start > rows.lines[whole[0] - 1] + 1  # An empty line follows it.
     return _Layout(width, source, target, weight, start - 1 if has_title else 0)
+
+
+def _are_twins(first: str, second: str, below: list[str]) -> bool:
+    """Whether two names are such as `person 1` and `person 2`, and the names below them are not."""
+    twins = re.fullmatch(r"(\D{2,}?) ?(1,\1 ?2|a,\1 ?b|,\1)", f"{first},{second}")
+    return bool(twins and not any(name.startswith(twins[1]) for name in below))
 
 
 def _stands_out(top: list[str], body: list[list[str]], places: list[int]) -> bool:

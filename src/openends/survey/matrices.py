@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -17,11 +17,11 @@ from openends import progress
 from openends.hashing.matrix import nonnegative_csr
 from openends.survey import limits
 from openends.survey.arrays import read_array
-from openends.survey.bare_tables import numbered
+from openends.survey.bare_tables import NUMBERS, has_index, numbered, read_table
 from openends.survey.columns import id_column, is_open, is_personal
 from openends.survey.edges import looks_like_pairs, read_edges
 from openends.survey.exports import Export, listed, read_export
-from openends.survey.numbers import read_numbers
+from openends.survey.numbers import NUMBER, read_numbers
 from openends.survey.questions import open_questions
 from openends.survey.tables.groups import REST, group_cells
 
@@ -46,6 +46,7 @@ def read_matrix(
     id: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    header: bool | None = None,
 ) -> NamedMatrix:
     """Read a file as `kind`, or as what it looks like. `columns` and `id` are names in a table."""
     path = Path(path)
@@ -56,8 +57,10 @@ def read_matrix(
     if kind == "pairs" or (
         not (kind or columns or id or sheet) and looks_like_pairs(path, encoding)
     ):
-        return _pairs(path, encoding)
+        return _pairs(path, read_edges(path, encoding, columns, sheet))
     export = read_export(path, encoding, sheet)
+    if header is not None or _is_bare(export):
+        export = read_table(path, header, encoding, sheet)
     if export.table.empty:
         raise ValueError(f"{path.name} has a header but no rows. Export it again with its rows.")
     id = export.column(id) if id else id_column(export)
@@ -68,8 +71,17 @@ def read_matrix(
     cells = export.table[chosen or [name for name in export.table if name != id]]
     rows = _row_names(export, id)
     if kind == "matrix" or (kind is None and _holds_amounts(cells)):
-        return _amounts(cells, rows)
+        return _amounts(cells, rows, export.notes)
     return _categories(export, cells, rows, choose=not chosen)
+
+
+def _is_bare(export: Export) -> bool:
+    """Whether numbers stand where the header would, or are parted by spaces."""
+    if export.table.shape[1] > 1:
+        numbers = [bool(NUMBERS.fullmatch(text)) for text in export.questions.values()]
+        return 2 * sum(numbers) > len(numbers)
+    ends = export.table.iloc[-3:, 0].str.contains(rf"(?:\s+{NUMBER}){{2}}\s*$")
+    return bool(len(ends) and ends.all())
 
 
 def _row_names(export: Export, id: str | None) -> list[str]:
@@ -80,9 +92,9 @@ def _ones(rows: Any, columns: Any, shape: tuple[int, int], values: Any = 1.0) ->
     return sparse.csr_array((np.broadcast_to(values, len(rows)), (rows, columns)), shape=shape)
 
 
-def _pairs(path: Path, encoding: str | None) -> NamedMatrix:
+def _pairs(path: Path, edges: Iterable[pa.Table]) -> NamedMatrix:
     parts, total = [], 0
-    for part in read_edges(path, encoding):
+    for part in edges:
         parts.append(part)
         limits.check(path, "cells", total := total + 3 * len(part))
     if not total:
@@ -133,7 +145,8 @@ def _name_column(export: Export, chosen: list[str]) -> str | None:
         numbers = read_numbers(cells, name)
         is_serial = place == 0 and cells.str.isdigit().all() and (np.diff(numbers) > 0).all()
         is_name = np.isnan(numbers).mean() > 0.5 and (place == 0 or not is_personal(export, name))
-        if (is_serial or is_name) and len(export.table.columns) > 1:
+        is_index = place == 0 and has_index(export.table)
+        if (is_serial or is_name or is_index) and len(export.table.columns) > 1:
             return name
     return None
 
@@ -148,7 +161,7 @@ def _holds_amounts(cells: pd.DataFrame) -> bool:
     return bool(np.nanmax(numbers) <= 1 or zeros >= 0.5 or len(values) > MAX_CATEGORIES)
 
 
-def _amounts(cells: pd.DataFrame, rows: list[str]) -> NamedMatrix:
+def _amounts(cells: pd.DataFrame, rows: list[str], notes: tuple[str, ...]) -> NamedMatrix:
     columns = []
     for name, column in cells.items():
         numbers = read_numbers(column.where(column.str.strip() != "", "0"), name)
@@ -159,7 +172,7 @@ def _amounts(cells: pd.DataFrame, rows: list[str]) -> NamedMatrix:
                 "--as table."
             )
         columns.append(sparse.csr_array(numbers[None]))
-    return NamedMatrix(sparse.vstack(columns).T.tocsr(), rows, list(cells), "matrix")
+    return NamedMatrix(sparse.vstack(columns).T.tocsr(), rows, list(cells), "matrix", notes=notes)
 
 
 def _categories(export: Export, cells: pd.DataFrame, rows: list[str], choose: bool) -> NamedMatrix:
