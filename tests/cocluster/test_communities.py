@@ -4,6 +4,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from openends import metrics, progress
 from openends.cocluster import Trawling, TruncatedWarning, find_communities, formal_concepts
@@ -80,3 +81,15 @@ def test_what_does_not_fit_names_the_way_out(web):
 def test_a_missing_name_is_refused():
     with pytest.raises(ValueError, match="Edge 1 "):
         find_communities([("a", "b"), ("c", None)])
+
+
+def test_a_random_graph_has_no_communities():
+    links = np.triu(np.random.default_rng(0).random((500, 500)) < 0.1)
+    assert not len(find_communities(np.argwhere(links)))
+
+
+def test_edges_may_be_floats_or_a_sparse_matrix():
+    assert list(find_communities([(1.0, 2), (2, 3), (3, 1)])) == [[1, 2, 3]]
+    assert list(find_communities(sparse.csr_array(np.ones((4, 4))))) == [[0, 1, 2, 3]]
+    with pytest.raises(ValueError, match="as sparse"):
+        find_communities(np.ones((4, 4)))

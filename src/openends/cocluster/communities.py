@@ -48,9 +48,10 @@ def find_communities(
 ) -> Communities:
     """Trawl a graph for communities, in about `memory` GiB, with passes over disk past that.
 
-    `edges` is pairs of names, a table with them in its first two columns, or an iterator of Arrow
-    tables with `source` and `target`. Without direction, the trawled blocks are then
-    consolidated into whole communities, unless `trawling`, a `Trawling`, has `select=False`.
+    `edges` is pairs of names, a table with them in its first two columns, a sparse matrix of links,
+    or an iterator of Arrow tables with `source` and `target`. Without direction, the trawled blocks
+    are then consolidated into whole communities, unless `trawling`, a `Trawling`, has
+    `select=False`.
 
     >>> from itertools import combinations
     >>> list(find_communities([*combinations("abcde", 2), *combinations("efgh", 2)]))
@@ -89,13 +90,18 @@ def _batches(edges: Any) -> Iterator[Any]:
             yield from edges
             return
         edges = [] if first is None else [first, *edges]
-    if isinstance(edges, pa.Table):
+    if sparse.issparse(edges):
+        edges = np.column_stack(edges.nonzero())
+    elif isinstance(edges, np.ndarray) and edges.shape[-1] > 3:
+        raise ValueError("An array needs a row for each edge. Pass a matrix of links as sparse.")
+    elif isinstance(edges, pa.Table):
         edges = edges.to_pandas()
     table = pd.DataFrame(edges if hasattr(edges, "shape") else list(edges)).iloc[:, :2]
     if not len(table):
         return
     if (lacking := table.notna().sum(axis=1).to_numpy() < 2).any():
         raise ValueError(f"Edge {lacking.argmax()} (counting from 0) lacks a source or a target.")
+    table = table.convert_dtypes()  # 1.0 is the node 1.
     if not all(map(pd.api.types.is_integer_dtype, table.dtypes)):
         table = table.astype(str)
     yield pa.Table.from_pandas(table.set_axis(["source", "target"], axis=1), preserve_index=False)

@@ -12,6 +12,7 @@ from openends.cocluster.incidence import Incidence, Ints, arrays
 from openends.compiled import kernel
 
 NOVELTY = 0.25  # The least share of a block's ones that no other block may have.
+_TINY = 1000  # Ones that are too few to beat chance.
 
 
 class Cover:
@@ -103,11 +104,13 @@ def is_notable(
     The expected number of such blocks, in a matrix as dense as the rest, is at most Chernoff's
     bound for one times the number of `ways` to choose it, which is given as a logarithm. It must
     be under 1 in 20, and only the block's novel share counts.
-    A tiny matrix cannot beat chance, hence the second test.
+    A tiny or full matrix cannot beat chance, hence the second test. It is not for thin blocks of
+    a larger matrix, as noise has those too.
     """
     rest, density = (all_ones - ones + 0.5) / (all_cells - cells + 1), ones / cells
     evidence = novelty * cells * (rel_entr(density, rest) + rel_entr(1 - density, 1 - rest))
-    return (density > rest) & (evidence >= ways + np.log(20)) | (10 * novelty * ones >= all_ones)
+    is_major = (10 * novelty * ones >= all_ones) & ((density > 0.5) | (all_ones < _TINY))
+    return (density > rest) & (evidence >= ways + np.log(20)) | is_major
 
 
 def log_choose(n: int, k: Any) -> Any:
