@@ -96,6 +96,11 @@ def test_renamed_and_missing_columns(study, june):
     assert lines["wave"].value_counts().to_dict() == {"may": 320, "June": 400}
 
 
+def test_a_replacement_cannot_take_a_whole_question_away(study, june):
+    with pytest.raises(ValueError, match="lacks 'why'"):
+        study.add_wave(june.drop(columns="why"), replace=True)
+
+
 def test_new_rows_leaves_out_a_part_of_an_earlier_wave(study, survey, june):
     study.add_wave(pd.concat([survey()[100:], june]), new_rows=True)
     assert [wave.rows for wave in study.waves] == [160, 200]

@@ -58,6 +58,11 @@ def add(snapshot: Snapshot, models: Models, arrival: Arrival) -> Change:
         replace(q, batches=(*q.batches[:kept], intake.make_batch(export, names, key + i)))
         for i, (q, names) in enumerate(zip(before.questions, columns, strict=True))
     )
+    if lost := [q.name for q in questions if not any(batch.columns for batch in q.batches)]:
+        raise ValueError(
+            f"{arrival.file or 'The export'} lacks {listed(lost)}, so all of those answers would "
+            "go. Name that column with --column QUESTION=COLUMN, or code it into a new study."
+        )
     earlier = [w if arrival.replace else replace(w, closed=True) for w in before.waves[:kept]]
     state = replace(before, waves=(*earlier, wave), questions=questions)
     firsts = list({question.frame: i for i, question in enumerate(questions)}.values())
