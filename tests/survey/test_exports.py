@@ -163,10 +163,16 @@ def test_google_forms_repeats_a_question(saved):
     assert id_column(export) is None
 
 
+def test_qualtrics_marks_a_skipped_question(saved):
+    rows = [["Q1", "Q2"], ["Age", "Why?"], ['{"ImportId":"x"}'] * 2, ["-99", "dear"], ["30", "-99"]]
+    assert cells(saved(as_csv(rows)))[1:] == [["", "dear"], ["30", ""]]
+
+
 def test_a_workbook_gives_its_fullest_sheet(tmp_path):
     rows = [["id", "day", "why"], [7, datetime.date(2024, 3, 1), "slow"], ["007", 1.5, True]]
     path = workbook(tmp_path / "survey.xlsx", Cover=[["Members"]], Empty=[], Data=rows)
     assert cells(path)[1:] == [["7", "2024-03-01", "slow"], ["007", "1.5", "TRUE"]]
+    assert "'Data', was read, and not 'Cover'" in read_export(path).notes[0]
     assert cells(path, sheet="cover") == [["Members"]]
     with pytest.raises(ValueError, match="Its sheets are: Cover, Empty, Data"):
         read_export(path, sheet="Results")

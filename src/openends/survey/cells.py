@@ -35,6 +35,8 @@ class Grid:
     """The columns that the format marks as holding no typed text."""
     is_list: bool = False
     """Whether this is one item a line, with no header."""
+    sheets: list[str] = field(default_factory=list)
+    """A workbook's sheet, followed by those that it was chosen over."""
 
     def rows(self, limit: int | None = None) -> list[list[str]]:
         cells = (column[:limit].fill_null("").to_pylist() for column in self.columns)
@@ -65,7 +67,8 @@ def read_grid(
     elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         from openends.survey.workbooks import sheet_rows
 
-        grid = Grid(gather(path, sheet_rows(path, sheet, prefer)))
+        rows, sheets = sheet_rows(path, sheet, prefer)
+        grid = Grid(gather(path, rows), sheets=sheets)
     elif NOT_A_TABLE.match(start):
         raise ValueError(
             f"{path.name} holds HTML, XML or JSON, whatever its name says. "

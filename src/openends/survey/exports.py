@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from os import PathLike
@@ -99,12 +99,14 @@ def read_export(
     names = unique(header.names[position] for position in columns)
     texts = (header.texts[position] for position in columns)
     table = pa.table([column.fill_null("") for column in columns.values()], names).to_pandas()
+    if header.skipped:
+        table = table.replace(header.skipped, "")
     return Export(
         table,
         {name: text or name for name, text in zip(names, texts, strict=True)},
         frozenset(name for name, n in zip(names, columns, strict=True) if n in header.typed),
         grid.closed,
-        _notes(table),
+        tuple(_notes(table, grid.sheets)),
     )
 
 
@@ -157,10 +159,12 @@ def _respondents(
     return columns if keep.all() else {n: column.filter(keep) for n, column in columns.items()}
 
 
-def _notes(table: pd.DataFrame) -> tuple[str, ...]:
+def _notes(table: pd.DataFrame, sheets: list[str]) -> Iterator[str]:
+    if len(sheets) > 1:
+        yield f"Only the fullest sheet, {sheets[0]!r}, was read, and not {listed(sheets[1:])}."
     marks = {"Status": "Survey Preview", "DistributionChannel": "preview"}
     previews = max(
         (table[name] == mark).sum() if name in table else 0 for name, mark in marks.items()
     )
-    note = f"{previews:,} of the rows are Qualtrics previews. Delete them if they should not count."
-    return (note,) if previews else ()
+    if previews:
+        yield f"{previews:,} of the rows are Qualtrics previews. Delete any that should not count."

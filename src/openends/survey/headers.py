@@ -22,6 +22,8 @@ class Header:
     texts: list[str]
     typed: frozenset[int] = frozenset()
     """The columns that the survey tool marks as text boxes."""
+    skipped: str = ""
+    """What the survey tool may write where a respondent skipped a question."""
 
 
 def tidy(text: str) -> str:
@@ -57,7 +59,8 @@ def find_header(head: list[list[str]]) -> Header:
     for depth in (1, 2):
         if len(rows) > depth and any("ImportId" in cell[:12] for cell in rows[depth]):
             typed = (n for n, cell in enumerate(rows[depth]) if re.search(r"_TEXT['\"]", cell))
-            return Header(top, positions[depth] + 1, names, rows[depth - 1], frozenset(typed))
+            end = positions[depth] + 1
+            return Header(top, end, names, rows[depth - 1], frozenset(typed), skipped="-99")
     if len(rows) > 1 and _is_surveymonkey(names, rows[1]):
         questions: Iterable[str] = accumulate(names, lambda before, name: name or before)
         names = [

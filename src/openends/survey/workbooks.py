@@ -17,8 +17,13 @@ FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r=["\']([A-Za-z]+)(\d+)["\'][^>/]*
 SHARED_CELL = re.compile(rb't=["\']s["\'][^>]*>\s*<(?:\w+:)?v>(\d+)')
 
 
-def sheet_rows(path: Path, sheet: str | None = None, prefer: str = "") -> Iterator[list[str]]:
-    """The rows of the named sheet, or else of one that `prefer` matches, or of the fullest."""
+def sheet_rows(
+    path: Path, sheet: str | None = None, prefer: str = ""
+) -> tuple[Iterator[list[str]], list[str]]:
+    """The rows of the named sheet, or else of one that `prefer` matches, or of the fullest.
+
+    With them come the names of the sheets that could have been meant, that one first.
+    """
     try:
         if zipfile.is_zipfile(path):
             _check_expansion(path)
@@ -32,9 +37,10 @@ def sheet_rows(path: Path, sheet: str | None = None, prefer: str = "") -> Iterat
             f"{path.name} is not a workbook that can be read ({error}). "
             "Unpack it, remove its password, or export it again."
         ) from error
-    if fullest and fullest.height:
-        for row in fullest.iter_rows():
-            yield [cell if type(cell) is str else as_text(cell) for cell in row]
+    if not (fullest and fullest.height):
+        return iter(()), []
+    rows = ([c if type(c) is str else as_text(c) for c in row] for row in fullest.iter_rows())
+    return rows, sorted(names, key=lambda name: name != fullest.name)
 
 
 def _candidates(path: Path, book: CalamineWorkbook, sheet: str | None, prefer: str) -> list[str]:
