@@ -29,6 +29,7 @@ SETTINGS = [
     ("given_k", discovery, "NEIGHBOURS", [1, 15, 30]),
     ("given_k", space, "ECHO", [0.05, np.inf]),
     ("codebook", matching, "ROUNDS", [0, 1, 3, 6]),
+    ("codebook", matching, "REACH", [2, 3, 10]),
     ("codebook", reader, "LEXICON", [1500, 10**6]),
     ("learn", learning, "RIDGE", [0.25, 0.5, 1]),
 ]

@@ -14,7 +14,7 @@ from openends.coding.codebook import Codebook
 from openends.coding.evidence import Evidence
 from openends.coding.profile import Profiler
 from openends.coding.space import WORD_SHARE, Sample, Space
-from openends.coding.themes import strongest
+from openends.coding.themes import CUT, EVEN, SLOPE, SURENESS, strongest
 from openends.compiled import spans
 from openends.text.vectors import Vectors
 
@@ -28,6 +28,7 @@ PRIOR_EXAMPLES = 1  # What a code was before counts as this many examples of it.
 PRIOR = np.array([0.5, 2.0, 2.0, 2.0, 1.0, -1.5])
 SHARED = np.array([0.3, 16.0, 16.0, 16.0, 8.0, 8.0])
 OWN = np.array([0.04, 3.0, 3.0, 3.0, 1.5, 1.5])
+BEFORE = np.array([SURENESS / SLOPE, 0, 0, 0, 0, SURENESS * (CUT - EVEN)])  # As with no example.
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,7 @@ def learn(
     learner = Learner(before.numbers, aims, profiler, directions(slopes), lengths, weights, lengths)
     cuts = best_cuts(learner.odds(sample_before, sample.block, space)[0], sample.block.counts)
     share = min(len(truth) / FULL_SAY, 1)
-    weights, cuts = share * weights + (1 - share) * (np.arange(len(PRIOR)) == 0), share * cuts
+    weights, cuts = share * weights + (1 - share) * BEFORE, share * cuts + (1 - share) * BEFORE[-1]
     found = (signals * weights).sum(-1) >= cuts
     f1 = 2 * (found * truth).sum(0) / np.maximum(found.sum(0) + truth.sum(0), 1e-9)
     seen = zip(before.numbers, f1.tolist(), truth.sum(0) >= JUDGED, strict=True)

@@ -18,6 +18,7 @@ CUT = 0.26  # The score from which an answer takes a code.
 FLOOR = 0.18  # The lower one from which it takes its best code.
 SLOPE = 15  # Margin per unit of score.
 EVEN = 0.4  # Without examples: the score at which a code is as often right as wrong.
+SURENESS = 9  # And its log-odds of being right, per unit of score above that.
 
 
 def strongest(block: Block, scores: Vectors) -> tuple[Vectors, Indices]:
@@ -52,8 +53,8 @@ class Themes:
             (self.aims.tobytes(), space.middle.tobytes()),
             lambda: strongest(block, space.scores(block, self.aims)),
         )
-        margin = margins(best, self.cut, self.floor)
-        return before.beside(Evidence(self.numbers, margin, expit(9 * (best - EVEN)), clause))
+        margin, confidence = margins(best, self.cut, self.floor), expit(SURENESS * (best - EVEN))
+        return before.beside(Evidence(self.numbers, margin, confidence, clause))
 
     def limited(self, sample: Sample, overlap: float | None, outliers: float | None) -> Themes:
         """With the cut-offs that leave this share uncoded, and give a coded answer 1 + overlap."""
