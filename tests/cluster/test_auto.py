@@ -91,3 +91,8 @@ def test_a_far_outlier_is_no_cluster():
     X, _ = make_blobs(300, 5, centers=4, random_state=1)
     model = NEOKMeans("auto", "auto", "auto").fit(np.vstack([X, np.full(5, 1000)]))
     assert (model.n_clusters_, model.labels_[-1]) == (4, -1)
+
+
+def test_copies_of_one_point_among_a_few_others_are_one_cluster():
+    X = np.vstack([np.zeros((500, 3)), np.random.default_rng(0).normal(size=(30, 3))])
+    assert NEOKMeans("auto", "auto", "auto").fit(X).n_clusters_ == 1

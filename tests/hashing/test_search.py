@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -89,3 +90,8 @@ def test_thousands_of_copies_make_groups_but_too_many_pairs():
 def test_nothing_to_pair(X):
     assert similar_pairs(X)[0].shape == (0, 2)
     assert (near_copies(X) == -1).all()
+
+
+def test_a_missing_text_resembles_nothing():
+    tokens = pd.Series([None, "a b", None, "b a"]).str.split()
+    assert near_copies(tokens).tolist() == [-1, 0, -1, 0]

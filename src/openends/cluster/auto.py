@@ -80,7 +80,7 @@ class Probe:
                 _, fits[k] = self._best(k)
             ks = np.array(sorted(fits))
             curve = np.array([self._error(fits[k]) for k in ks])
-            if not curve[0]:
+            if curve.min() >= curve[0] * (1 - 1e-6):
                 return 1, True
             curve = np.log(np.maximum(np.minimum.accumulate(curve), 1e-3 * curve[0]))
             depths = [np.interp(x, x[[0, -1]], curve[[0, -1]]) - curve for x in (np.log(ks), ks)]

@@ -38,6 +38,8 @@ def as_rows(
             for texts in records
         ]
     if getattr(X, "ndim", 1) == 1 and isinstance(X, Iterable):
+        if hasattr(X, "isna"):  # `Series.str.split` leaves a missing text missing.
+            X = [[] if is_missing else row for row, is_missing in zip(X, X.isna(), strict=True)]
         X = X if isinstance(X, list) else list(X)
         if _holds_tokens(X):
             return X
