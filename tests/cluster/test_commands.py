@@ -46,6 +46,7 @@ FORMS = {
     "pandas.csv": pd.DataFrame(X).to_csv,
     "numbered_header.csv": lambda path: pd.DataFrame(X).to_csv(path, index=False),
     "years.csv": TABLE.set_axis([2020, 2021, 2022], axis=1).to_csv,
+    "decades.csv": pd.DataFrame(X, MATRIX.index.rename("land"), [1990, 2000, 2010]).to_csv,
     "german.csv": text("Größen\n\n" + TABLE.to_csv(sep=";", decimal=",") + ";;;\n", "cp1252"),
     "with_text.tsv": lambda path: TABLE.assign(kind="x").to_csv(path, sep="\t"),
     "spaces.txt": lambda path: np.savetxt(path, X),

@@ -67,6 +67,7 @@ SAVED = {
     "bare.csv": lambda path: np.savetxt(path, COUNTS, "%d", ","),
     "bare.txt": lambda path: np.savetxt(path, COUNTS),
     "numbered_columns.csv": lambda path: pd.DataFrame(COUNTS).to_csv(path, index=False),
+    "pivot.csv": pd.DataFrame(COUNTS, pd.Index(list("abcdef"), name="who"), range(5, 35, 5)).to_csv,
     "numbered_rows.csv": pd.DataFrame(COUNTS, [9, 4, 7, 1, 8, 3], list("abcdef")).to_csv,
 }
 

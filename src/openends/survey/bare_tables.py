@@ -111,9 +111,9 @@ def _has_header(path: Path, head: list[list[str]], table: pd.DataFrame) -> bool:
         re.search(r"[^\W\deE]", cell) and not NO_NUMBER.fullmatch(cell) for cell in first
     ):
         return True
-    start = int(first[0]) if first[0].isdecimal() else -1
-    counts_up = first == [str(start + step) for step in range(len(first))]
-    if counts_up and len(first) > 1 + (start == 1) and (start in (0, 1) or 1900 < start < 2100):
+    counts_up = first == numbered(max(len(first), 3)) or first == ["0", *numbered(len(first) - 1)]
+    are_years = first == sorted({cell for cell in first if re.fullmatch(r"(19|20)\d\d", cell)})
+    if len(first) > 1 and (counts_up or are_years):
         below = [cell for column in numeric for cell in column[1:]]
         if len(first) > 2 and first[-1] not in below:
             return True

@@ -17,7 +17,7 @@ from openends import progress
 from openends.hashing.matrix import nonnegative_csr
 from openends.survey import limits
 from openends.survey.arrays import read_array
-from openends.survey.bare_tables import NUMBERS, has_index, numbered, read_table
+from openends.survey.bare_tables import NO_NUMBER, NUMBERS, has_index, numbered, read_table
 from openends.survey.columns import id_column, is_open, is_personal
 from openends.survey.edges import looks_like_pairs, read_edges
 from openends.survey.exports import Export, listed, read_export
@@ -78,8 +78,9 @@ def read_matrix(
 def _is_bare(export: Export) -> bool:
     """Whether numbers stand where the header would, or are parted by spaces."""
     if export.table.shape[1] > 1:
-        numbers = [bool(NUMBERS.fullmatch(text)) for text in export.questions.values()]
-        return 2 * sum(numbers) > len(numbers)
+        return all(
+            NUMBERS.fullmatch(t) or NO_NUMBER.fullmatch(t) for t in export.questions.values()
+        )
     ends = export.table.iloc[-3:, 0].str.contains(rf"(?:\s+{NUMBER}){{2}}\s*$")
     return bool(len(ends) and ends.all())
 
