@@ -8,16 +8,17 @@ from openends.text import non_answer
 from openends.text.vocabulary import word_lists
 
 CASES = {
-    "blank": "| |\t\n|\u200b|-|--|.|...|—|/|。|Did not answer|[no response]|Skipped|k.A.",
+    "blank": "| |\t\n|\u200b|-|--|.|...|—|/|。|Did not answer|[no response]|Skipped|k.A."
+    "|-99|-77|-99.0|NULL|#NULL!|#N/A|nan|<NA>|{Empty}",
     "dont_know": "idk|I don’t know.|DONT KNOW|not sure really|No, I have no idea, sorry|???|🤷‍♀️"
     "|No sé|ns/nc|Je ne sais pas trop|Weiß ich leider nicht|weet ik niet|Non lo so|Não sei|Не знаю"
     "|我也不知道|よく分かりません|잘 모르겠습니다|لا أعرف|मुझे नहीं पता|ไม่ทราบค่ะ|Bilmiyorum",
-    "nothing": "N/A|n.a.|NA|None|#N/A|no comment|nothing I can think of|Nooooo|Nothing, all good!"
+    "nothing": "N/A|n.a.|NA|None|no comment|nothing I can think of|Nooooo|Nothing, all good!"
     "|I can't think of anything at the moment|No complaints, thanks|nada en particular|R.A.S."
     "|Rien à signaler|n.v.t.|Niente|Ничего|暂时没有意见|无|特になし。|없음|لا شيء|ＮＯＮＥ",
     "gibberish": "asdfgh|qwerty|xxx|aaaaaaa|sdfsdf|jkjkjk|ajskdhaksjd|asdf jkl|12345|#@!%^&|фыва"
-    "|blah blah|dfgdfhfgh|zzz|!!!",
-    None: "Nothing except the price|No parking|R|SQL|ggplot2|007|0|C++|X|AAA|www|HTML|LGBTQ|999"
+    "|blah blah|dfgdfhfgh|zzz|!!!|#NAME?",
+    None: "Nothing except the price|No parking|R|SQL|ggplot2|007|-5|0|C++|X|AAA|www|HTML|LGBTQ|999"
     "|Nothing works|I don't know how to log in|Not sure if it is safe|no time|Yes|Thanks|nose|nano"
     "|Wert|Durchschnitt|Angstschweiß|couscous|flasks|strengths|PostgreSQL|property|$$$|:)|👍|%>%"
     "|Nada barato|Rien ne marche|Keine Parkplätze|贵|没有停车位|高い|비싸요|غالي|цена|好好好|as|we"
