@@ -4,6 +4,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from openends import Code, Codebook, Coder
+from openends.coding.codebook import means_other
 from openends.coding.calibration import EASE, best_cuts, fit_logistic
 
 CLUES = {"k1": ["park"], "k2": ["shower", "toilet", "changing"], "k3": ["class", "yoga", "spin"]}
@@ -43,6 +44,44 @@ def test_a_code_that_nobody_mentions_stays_nearly_empty(coder, answers):
 def test_a_rare_code_does_not_drift_to_a_common_theme(coder, answers, mentioning):
     found = coder.revise(coder.codebook_.add("Cafe"), answers).predict(answers)[:, -1]
     assert found[mentioning(answers, "cafe")].all() and found.sum() < 4
+
+
+@pytest.mark.parametrize("taught", [0, 30])
+def test_a_codebook_s_own_other_takes_what_fits_no_code(answers, cache, mentioning, taught):
+    parks = mentioning(answers, "park")
+    examples = [["Parking" if parks[i] else "Other mentions"] for i in range(taught)]
+    examples += [None] * (len(answers) - taught)
+    coder = Coder(codebook=["Other mentions", "Parking", "Price"], cache=cache)
+    status = coder.fit(answers, examples).code(answers).status
+    assert "other" not in status
+    assert coder.predict(["The showers are filthy", "No parking", "idk"])[:, 0].tolist() == [
+        1,
+        0,
+        0,
+    ]
+    assert coder.propose(answers)
+
+
+def test_which_labels_mean_other():
+    assert all(map(means_other, ["OTHER", "All others", "Other/misc.", "Other (please specify)"]))
+    assert not any(map(means_other, ["Other banks", "Staff: other", "Mother", "Diverse staff"]))
+
+
+def test_a_codebook_s_own_other_follows_each_edit(answers, cache, tmp_path):
+    coder = Coder(codebook=["Parking", "Price", "Other"], cache=cache).fit(answers)
+    before, book = coder.predict(answers), coder.codebook_
+    for edited in book.add("Dirty showers"), book.delete("Price"), book.change(3, label="Rest"):
+        found = coder.revise(edited, answers).predict(answers)
+        assert (found.any(1) == before.any(1)).all()
+        assert (found[found[:, edited.numbers.index(3)]].sum(1) == 1).all()
+    merged = coder.revise(book.merge("Price", "Other"), answers).predict(answers)
+    assert (merged[:, 1] == before[:, 1:].any(1)).all()
+    for code in "Parking", "Other":
+        split = coder.split(code, answers)
+        split.revise(split.codebook_, answers).save(tmp_path / "coder")
+        found = Coder.load(tmp_path / "coder").predict(answers)
+        assert (found == split.predict(answers)).all() and (found.sum(1) == before.sum(1)).all()
+    assert Coder(codebook=["Other"], outliers=0.5).fit_predict(["Too dear"]).all()
 
 
 def test_a_codebook_works_when_fitted_on_no_answers():

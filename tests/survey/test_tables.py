@@ -244,3 +244,9 @@ def test_a_code_for_dont_know_takes_the_place_of_the_state(own_tracker):
     own_tracker.decide(None, own_tracker.select(words='"don\'t know"'), [code.number])
     assert own_tracker.crosstab(base="substantive").bases[0].count == before
     assert [row.line.label for row in own_tracker.crosstab().rows].count("Don't know") == 1
+
+
+def test_a_codebook_s_own_other_comes_after_the_themes(make_study, tmp_path):
+    table = pd.DataFrame({"why": ["zebras roam widely"] * 5 + ["rude staff"] * 2})
+    rows = make_study(table, tmp_path, codebook=["Other", "Staff"]).crosstab().rows
+    assert [(row.line.label, row.cells[0].count) for row in rows] == [("Staff", 2), ("Other", 5)]

@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
+
+_OTHER = re.compile(
+    r"(all |any )?(\W*(others?|misc|miscellaneous|otr[oa]s?|outr[oa]s?|autres?|divers|sonstiges?"
+    r"|anderes?|anders|overige?|altr[oi]|övrigt|an[nd]et|muu|inne|другое|прочее|其[他它]|その他|기타))+"
+    r"( (mentions|comments|answers|responses|reasons))?(\W+(please )?specify)?\W*"
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,11 @@ class Code:
 def label_key(label: str) -> str:
     """Labels that differ only in letter case or spacing name the same code."""
     return " ".join(label.casefold().split())
+
+
+def means_other(label: str) -> bool:
+    """Whether a label stands for what fits no code, as "Other" does and "Other banks" does not."""
+    return bool(_OTHER.fullmatch(label_key(label)))
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from openends.coding.settings import Settings
 from openends.coding.space import Sample, Space
 from openends.coding.student import LESSONS, Student
 from openends.coding.teaching import Examples
+from openends.coding.themes import Themes
 from openends.coding.tone import Tone
 from openends.compiled import serial_blas
 from openends.lazy import is_dask
@@ -91,9 +92,10 @@ class Coder(Settings):
                 sample, self.n_codes, self.engine, self.random_state
             )
             model = replace(model.then(themes), codebook=drafting.draft(sample, groups, reader))
-        if model.steps and corpus.size and (self.overlap, self.outliers) != (None, None):
-            limited = model.steps[0].limited(sample, self.overlap, self.outliers)  # type: ignore
-            model = replace(model, steps=(limited,))
+        themed = model.steps[0] if model.steps and corpus.size else None
+        if isinstance(themed, Themes) and (self.overlap, self.outliers) != (None, None):
+            limited = themed.limited(sample, self.overlap, self.outliers)
+            model = replace(model, steps=(limited, *model.steps[1:]))
         if not corpus.resident:
             lessons = corpus.block(reader, np.arange(LESSONS))
             reader = replace(reader, student=Student.taught(lessons))
@@ -155,7 +157,9 @@ class Coder(Settings):
     def propose(self, answers: Answers) -> list[Code]:
         """New themes among the answers that fit no code, largest first."""
         corpus = corpus_of(answers)
-        others = self._sample(corpus, self.code(corpus).status == "other")
+        mentions, left = self.code(corpus).mentions, np.ones(len(corpus), bool)
+        left[mentions["answer"][mentions["code"] != (self._fitted.rest or 0)]] = False
+        others = self._sample(corpus, left)
         return drafting.propose(others, self.codebook_, self._reader, self.random_state)
 
     def to_check(self, answers: Answers, n: int = 20, examples: Examples | None = None) -> Indices:

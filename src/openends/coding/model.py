@@ -15,9 +15,11 @@ from openends.coding.evidence import Evidence
 from openends.coding.learning import Learner
 from openends.coding.reader import Reader
 from openends.coding.space import Space
-from openends.coding.themes import Split, Themes
+from openends.coding.themes import Rest, Split, Themes
 from openends.coding.tone import Tone
 from openends.ragged import ranges
+
+Step = Themes | Split | Rest | Learner
 
 MENTION = np.dtype(
     [
@@ -59,13 +61,24 @@ class Model:
     codebook: Codebook
     space: Space
     tone: Tone
-    steps: tuple[Themes | Split | Learner, ...] = ()
+    steps: tuple[Step, ...] = ()
     states: dict[str, list[int]] = field(default_factory=dict)
     """The codes of non-answers, where the codebook has one for "Don't know", say."""
     reliability: dict[int, float] = field(default_factory=dict)
 
-    def then(self, step: Themes | Split | Learner) -> Model:
+    def then(self, step: Step) -> Model:
         return replace(self, steps=(*self.steps, step))
+
+    @property
+    def rest(self) -> int | None:
+        """The number under which the codebook's own "Other" was made, if it still has one."""
+        made = (step.numbers[0] for step in self.steps if isinstance(step, Rest))
+        return next(filter(self.codebook.heir, made), None)
+
+    def then_rest(self, number: int | None) -> Model:
+        """Give this code, if any, to the answers that have none so far."""
+        rivals = [other for other in self.codebook.numbers if other != number]
+        return self.then(Rest([number], rivals)) if number else self
 
     def evidence(self, block: Block) -> Evidence:
         evidence = Evidence.none(len(block))

@@ -4,17 +4,15 @@ import json
 import os
 import zipfile
 from dataclasses import fields, is_dataclass
-from typing import IO, Any
+from typing import IO, Any, get_args
 
 import numpy as np
 
 from openends.coding.codebook import Code, Codebook
-from openends.coding.learning import Learner
-from openends.coding.model import Model
+from openends.coding.model import Model, Step
 from openends.coding.profile import Profiler
 from openends.coding.space import Space
 from openends.coding.student import Student
-from openends.coding.themes import Split, Themes
 from openends.coding.tone import Tone
 from openends.files import atomic
 
@@ -24,7 +22,7 @@ VERSION = 1
 _COLLECTIONS = {kind.__name__: kind for kind in (frozenset, list, tuple)}
 _KINDS = {
     kind.__name__: kind
-    for kind in (Code, Codebook, Learner, Model, Profiler, Space, Split, Student, Themes, Tone)
+    for kind in (Code, Codebook, Model, Profiler, Space, Student, Tone, *get_args(Step))
 }
 
 

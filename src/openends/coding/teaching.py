@@ -7,14 +7,14 @@ from numbers import Integral
 import numpy as np
 
 from openends.coding.arrays import Floats, Indices
-from openends.coding.codebook import Codebook, label_key
+from openends.coding.codebook import Codebook, label_key, means_other
 from openends.coding.corpus import Corpus
 from openends.coding.learning import Learner, learn
 from openends.coding.matching import match, meanings
 from openends.coding.model import Model
 from openends.coding.reader import Reader
 from openends.coding.space import Sample
-from openends.coding.themes import CUT, Themes
+from openends.coding.themes import CUT, FLOOR, Themes
 from openends.text import non_answer
 
 Names = list[int | str]
@@ -43,20 +43,23 @@ def codebook_from(examples: dict[int, Names]) -> Codebook:
 
 def with_codes(model: Model, codebook: Codebook, sample: Sample, reader: Reader) -> Model:
     """Forget all examples, keep what is known of each code, and find the new ones by name."""
-    steps = tuple(step for step in model.steps if not isinstance(step, Learner))
-    known = {number for step in steps for number in step.numbers}
+    model = replace(model, codebook=codebook, reliability={})
+    known = {n for step in model.steps if not isinstance(step, Learner) for n in step.numbers}
+    fresh = [code for code in codebook if code.number not in known]
+    rest = model.rest or next((code.number for code in fresh if means_other(code.label)), None)
+    steps = tuple(s for s in model.steps if not isinstance(s, Learner) and s.numbers != [rest])
     states: dict[str, list[int]] = {}
     for code in codebook:
         if (state := non_answer(code.label)) in ("dont_know", "nothing"):
             states.setdefault(state, []).append(code.number)
-    model = replace(model, codebook=codebook, steps=steps, states=states, reliability={})
-    new = np.array([number not in known for number in codebook.numbers], bool)
-    if not new.any():
-        return model
-    named = meanings(codebook.codes, sample.question, reader)
-    aims = match(named[new], sample, named[~new])
-    themes = Themes(np.compress(new, codebook.numbers).tolist(), aims)
-    return model.then(replace(themes, floor=CUT) if steps else themes)
+    model = replace(model, steps=steps, states=states)
+    codes = [code for code in codebook if code.number != rest]
+    if numbers := [code.number for code in fresh if code.number != rest]:
+        named = meanings(codes, sample.question, reader)
+        new = np.isin([code.number for code in codes], numbers)
+        aims = match(named[new], sample, named[~new])
+        model = model.then(Themes(numbers, aims, floor=CUT if steps else FLOOR))
+    return model.then_rest(rest)
 
 
 def with_examples(
@@ -80,7 +83,7 @@ def with_examples(
     sample = Sample.of(corpus.sample(reader), model.space, question)
     before, sample_before = model.evidence(block), model.evidence(sample.block)
     learner, reliability = learn(block, truth[said], before, sample, sample_before)
-    return replace(model.then(learner), reliability=reliability)
+    return replace(model.then(learner).then_rest(model.rest), reliability=reliability)
 
 
 def truth_table(

@@ -10,7 +10,7 @@ from scipy.special import expit
 from openends.coding.arrays import Indices, highest
 from openends.coding.block import Block
 from openends.coding.codebook import Codebook
-from openends.coding.evidence import Evidence
+from openends.coding.evidence import ABSENT, Evidence
 from openends.coding.space import Sample, Space
 from openends.text.vectors import Vectors
 
@@ -98,3 +98,16 @@ class Split:
             np.broadcast_to(clause, chosen.shape),
         )
         return before.beside(parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Rest:
+    """A codebook's own "Other": one code for the answers that take none of its `rivals`."""
+
+    numbers: list[int]
+    rivals: list[int]
+
+    def __call__(self, before: Evidence, block: Block, _: Space, book: Codebook) -> Evidence:
+        best = before.united(self.rivals, book).margin.max(1, keepdims=True, initial=ABSENT)
+        margin, first = np.nextafter(-best, -np.inf), block.bounds[:-1, None].astype(np.int32)
+        return before.beside(Evidence(self.numbers, margin, expit(margin), first))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from openends.coding.codebook import Code
+from openends.coding.codebook import Code, means_other
 from openends.report.comparisons import Comparisons, compare
 from openends.report.privacy import Privacy
 from openends.report.quotes import Quote
@@ -115,7 +115,7 @@ def summarize_question(study: Study, question: str) -> QuestionSummary:
     total, codebook = table.bases[0], study.codebook(question)
     bars = _bars(study, table, privacy) if total.count else []
     ranked = [bar for bar in bars if "code" in bar.row.where and bar.count]
-    ranked.sort(key=lambda bar: -(bar.percent or 0))
+    ranked.sort(key=lambda bar: (means_other(bar.row.label), -(bar.percent or 0)))
     return QuestionSummary(
         text=study.question(question).text or question,
         answering=total.count,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from openends.coding.codebook import means_other
 from openends.survey.tables.groups import Groups, groups_by, waves_of
 from openends.survey.tables.lines import (
     BASES,
@@ -223,6 +224,8 @@ def _order(lines: list[Line], shares: list[float]) -> list[int]:
 
     def place(n: int) -> tuple[float, ...]:
         if lines[n].kind == "state":
+            return (2, n)
+        if means_other(lines[n].label) and lines[n].kind == "code" and not lines[n].net:
             return (2, n)
         net = n if lines[n].kind == "net" else nets.get(lines[n].net)
         return (1, -shares[n]) if net is None else (0, -shares[net], net, net != n, -shares[n])
