@@ -40,6 +40,8 @@ def text(content, encoding="utf-8"):
 
 
 FORMS = {
+    "triangle_and_zeros.npy": lambda path: np.save(path, np.triu(MATRIX)),
+    "rounded_diagonal.npy": lambda path: np.save(path, MATRIX + 1e-15 * np.eye(40)),
     "plain.csv": TABLE.to_csv,
     "no_ids.csv": lambda path: TABLE.to_csv(path, index=False),
     "no_header.csv": lambda path: TABLE.to_csv(path, index=False, header=False),

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import linalg, sparse
 
 from openends.survey.bare_tables import name_column, numbered, read_table
 from openends.survey.cells import first_bytes
@@ -42,12 +42,13 @@ class Numbers:
         """Whether this is square, with a zero diagonal or with the same names on both sides."""
         if sparse.issparse(self.X) or self.X.shape[0] != self.X.shape[1]:
             return False
-        if len(self.X) > 2 and not np.nan_to_num(self.X.diagonal()).any():
-            return not (self.X < 0).any()
+        rounding = 1e-6 * np.fmax.reduce(self.X, axis=None)
+        if len(self.X) > 2 and not (self.X.diagonal() > rounding).any():
+            return not (self.X < -rounding).any()
         return self._order() is not None
 
     def _as_dissimilarity(self) -> Numbers:
-        """Put the columns in the order of the rows, and mirror a triangle."""
+        """Put the columns in the order of the rows, and mirror a triangle beside gaps or zeros."""
         if sparse.issparse(self.X) or self.X.shape[0] != self.X.shape[1]:
             return self
         order = self._order()
@@ -55,6 +56,8 @@ class Numbers:
         if np.isnan(X).any():
             X = np.where(np.isnan(X), X.T, X)
             np.fill_diagonal(X, np.nan_to_num(X.diagonal()))
+        elif 0 in linalg.bandwidth(X):
+            X = X + X.T - np.diag(X.diagonal())
         if (X.diagonal() >= X.max(axis=1)).all() and (X.diagonal() > X.min(axis=1)).all():
             raise ValueError(
                 "The diagonal holds the highest values, so these are similarities. Turn them into "
@@ -132,7 +135,7 @@ def read_array(path: Path, key: str) -> Any:
             with X as arrays:
                 name = arrays.files[0] if len(arrays) == 1 else key
                 X = sparse.load_npz(path) if "format" in arrays else arrays[name]
-        if X.ndim not in (1, 2) or X.dtype.kind not in "biuf":
+        if X.ndim not in (1, 2) or not X.shape[0] or X.dtype.kind not in "biuf":
             raise ValueError
     except (ValueError, KeyError, EOFError, BadZipFile) as error:
         raise ValueError(
