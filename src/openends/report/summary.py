@@ -116,6 +116,7 @@ def summarize_question(study: Study, question: str) -> QuestionSummary:
     bars = _bars(study, table, privacy) if total.count else []
     ranked = [bar for bar in bars if "code" in bar.row.where and bar.count]
     ranked.sort(key=lambda bar: (means_other(bar.row.label), -(bar.percent or 0)))
+    rest = [{"status": "other"}, {"code": study.responses(question).stand_ins.codes.get("other")}]
     return QuestionSummary(
         text=study.question(question).text or question,
         answering=total.count,
@@ -137,7 +138,7 @@ def summarize_question(study: Study, question: str) -> QuestionSummary:
             )
             for pair in tables.pairs(study, question)[:LISTED]
         ],
-        other=next((bar.count for bar in bars if bar.row.where == {"status": "other"}), 0),
+        other=next((bar.count for bar in bars if bar.row.where in rest), 0),
         uncoded=privacy.quotes(study.answers(question, status="other", limit=LISTED).answers),
         proposals=[_proposal(code, privacy) for code in study.proposals(question)],
         copies=_copies(study, question, privacy),

@@ -9,6 +9,7 @@ from flask import Blueprint, abort, request
 from openends.coding.codebook import Code
 from openends.report.render import plural
 from openends.review.context import conditions, learner, lines, question, study
+from openends.survey.study.standins import StandIns
 
 routes = Blueprint("changes", __name__)
 
@@ -103,6 +104,7 @@ def _decide(form: Json) -> str:
     if form["everything"]:
         return current.decide(asked, ids, add=add, remove=remove, status=form.get("status"))
     codebook = current.codebook(asked)
+    remove += StandIns.of(codebook).ousted(add)
 
     def verdict(row: Json) -> list[int] | str:
         heirs = map(codebook.heir, row["codes"] + add)

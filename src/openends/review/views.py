@@ -11,6 +11,7 @@ from openends.review import results
 from openends.review.context import conditions, learner, numbers, question, study
 from openends.review.pages import by_net, page
 from openends.survey.study.records import Answer, Order, Page
+from openends.survey.study.standins import StandIns
 
 routes = Blueprint("views", __name__)
 
@@ -66,7 +67,8 @@ def rows() -> str:
 def codebook() -> str:
     return page(
         "codebook.html",
-        nets=by_net(study().codebook(question())),
+        nets=by_net(book := study().codebook(question())),
+        stand_ins=StandIns.of(book).codes,
         counts=study().counts(question()),
         proposals=study().proposals(question()),
         where=conditions(),

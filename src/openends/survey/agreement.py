@@ -19,6 +19,7 @@ from openends.survey.handover.column import Column
 from openends.survey.handover.formats import check_free
 from openends.survey.masking import mask, mask_column
 from openends.survey.writing import write_csv
+from openends.text import non_answer
 
 if TYPE_CHECKING:
     from openends.survey.study import Study
@@ -186,8 +187,15 @@ def _read_sheet(path: Path, responses: Responses) -> dict[int, NDArray[np.bool_]
             )
         if row in codes:
             raise ValueError(f"{path.name} codes row {cell} twice. Give each coder their own file.")
-        codes[row] = np.isin(responses.codebook.labels, chosen)
+        codes[row] = _ticks(responses, chosen or non_answer(original) or "other")
     return codes
+
+
+def _ticks(responses: Responses, chosen: list[str] | str) -> NDArray[np.bool_]:
+    """From labels, or from a status, for which the codebook may have a code of its own."""
+    if isinstance(chosen, str):
+        return np.array(responses.codebook.numbers) == responses.stand_ins.codes.get(chosen)
+    return np.isin(responses.codebook.labels, chosen)
 
 
 def _gist(text: str) -> str:

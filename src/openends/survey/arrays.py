@@ -44,7 +44,7 @@ class Numbers:
             return False
         rounding = 1e-6 * np.fmax.reduce(self.X, axis=None)
         if len(self.X) > 2 and not (self.X.diagonal() > rounding).any():
-            return not (self.X < -rounding).any()
+            return not (-rounding > self.X).any()
         return self._order() is not None
 
     def _as_dissimilarity(self) -> Numbers:

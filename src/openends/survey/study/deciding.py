@@ -43,7 +43,8 @@ def decide(
         parts = [f"added {named(codebook, added)}"] if added else []
         parts += [f"removed {named(codebook, removed)}"] if removed else []
         summary = f"Changed {what}: {'; '.join(parts)}" if parts else f"Confirmed {what}"
-    kept = layer.mentions.compress(~np.isin(layer.mentions["code"], removed))
+    ousted = sheet.stand_ins.ousted(added)
+    kept = layer.mentions.compress(~np.isin(layer.mentions["code"], removed + ousted))
     rows = np.arange(len(chosen))
     new = [certain(np.setdiff1d(rows, kept["answer"][kept["code"] == n]), n) for n in added]
     layer = layer.with_mentions(by_answer(kept, *new))

@@ -106,6 +106,17 @@ def locate(texts: pa.Array | pa.ChunkedArray, wanted: Sequence[str]) -> list[lis
 
 def take(sheet: Sheet, lines: Sequence[Line], overrule: bool = True) -> Taken:
     """Unless the lines `overrule` them, answers that are already decided stay as they are."""
+    statuses = sheet.stand_ins.statuses(sheet.coding)
+
+    def no_code(id: int) -> str:
+        """An answer such as "don't know" stays what it is when a person gives it no code."""
+        return "other" if statuses[id] == CODED else STATUSES[statuses[id]]
+
+    def meaning(verdict: Verdict) -> frozenset[CodeName]:
+        if isinstance(verdict, str):
+            return frozenset([sheet.stand_ins.codes.get(verdict, verdict)])
+        return frozenset(verdict)
+
     parts = {line.text: line.text.split(BOX_SEPARATOR) for line in lines}
     wanted = list(dict.fromkeys([*parts, *(part for some in parts.values() for part in some)]))
     places = dict(zip(wanted, locate(sheet.answers.texts, wanted), strict=True))
@@ -120,7 +131,7 @@ def take(sheet: Sheet, lines: Sequence[Line], overrule: bool = True) -> Taken:
                 boxes = [i for t in texts for i in places[t] if sheet.answers.waves[i] == wave]
                 if len(boxes) == len(texts):
                     for id, own in _shared_out(sheet, boxes, verdict).items():
-                        votes[id][own or _no_code(sheet, id)] += 1
+                        votes[id][own or no_code(id)] += 1
                     matched = True
                     break
         unknown += not matched
@@ -128,16 +139,10 @@ def take(sheet: Sheet, lines: Sequence[Line], overrule: bool = True) -> Taken:
     held = [] if overrule else [id for id in verdicts if sheet.confirmed[id]]
     differing = 0
     for id in held:
-        differing += set(verdicts.pop(id)) != set(sheet.coding.codes_of(id) or _no_code(sheet, id))
-    disputed = sum(len(set(map(frozenset, ways))) > 1 for ways in votes.values())
+        differing += meaning(verdicts.pop(id)) != meaning(sheet.coding.codes_of(id) or no_code(id))
+    disputed = sum(len(set(map(meaning, ways))) > 1 for ways in votes.values())
     records = decide_each(sheet, verdicts).decisions if verdicts else b""
     return Taken(records, len(verdicts), disputed, differing, unknown)
-
-
-def _no_code(sheet: Sheet, id: int) -> str:
-    """An answer such as "don't know" stays what it is when a person gives it no code."""
-    status = sheet.coding.status[id]
-    return "other" if status == CODED else STATUSES[status]
 
 
 def _shared_out(sheet: Sheet, boxes: list[int], verdict: Verdict) -> dict[int, Verdict]:

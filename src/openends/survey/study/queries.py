@@ -159,7 +159,8 @@ class Selection:
         if "ids" in where:
             yield self._flags(checked_ids(sheet, where["ids"]))
         if "status" in where:
-            yield status == status_number(where["status"])
+            asked = status_number(where["status"])
+            yield (status == asked) | (sheet.stand_ins.statuses(sheet.coding) == asked)
         elif "ids" not in where:
             yield status != BLANK
         wanted = [[code] for code in self.codes]

@@ -35,7 +35,7 @@ class Responses:
         self._decided = np.append(sheet.confirmed & (not machine), False)
         self._status, self._codes = sheet.united(self._layer)
         self.question = sheet.info
-        self.codebook = sheet.codebook
+        self.codebook, self.stand_ins = sheet.codebook, sheet.stand_ins
         self.waves = tuple(wave.name for wave in self._state.waves)
         self.weighted = any(wave.weight for wave in self._state.waves)
 
@@ -122,7 +122,7 @@ class Responses:
 
     @cached_property
     def _mentions(self) -> tuple[NDArray[np.intp], NDArray]:
-        boxes, layer = self._sheet.answers.boxes, self._layer
+        boxes, layer = self._sheet.speaking(self._layer), self._layer
         cells = boxes.T.ravel()
         sizes = np.append(layer.sizes, 0)[cells]
         mentions = layer.mentions.take(ranges(layer.bounds[cells], sizes))

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from openends.coding.codebook import Code, Codebook
 from openends.survey.study import log
 from openends.survey.study.assignments import SILENT, Assignments
-from openends.survey.study.records import BLANK, QuestionInfo
+from openends.survey.study.records import BLANK, OTHER, QuestionInfo
+from openends.survey.study.standins import StandIns
 from openends.survey.study.state import Batch, State
 
 T = TypeVar("T")
@@ -132,6 +133,13 @@ class Sheet:
         return self.state.codebook(self.index)
 
     @cached_property
+    def stand_ins(self) -> StandIns:
+        return StandIns.of(self.codebook)
+
+    def _current(self, layer: Assignments) -> Assignments:
+        return self.stand_ins.given(layer.through(self.codebook))
+
+    @cached_property
     def answers(self) -> Answers:
         key = [(batch.answers, batch.boxes) for batch in self.batches]
         return self.memo.get(("answers", self.index), key, lambda: Answers.read(self.batches))
@@ -144,8 +152,8 @@ class Sheet:
             return Assignments.concatenate([Assignments.from_blob(blob) for blob in blobs])
 
         stored = self.memo.get(("stored", self.index), blobs, read)
-        key = blobs, self.codebook.retired
-        return self.memo.get(("machine", self.index), key, lambda: stored.through(self.codebook))
+        key = blobs, self.codebook.retired, self.stand_ins
+        return self.memo.get(("machine", self.index), key, lambda: self._current(stored))
 
     @cached_property
     def logged(self) -> Assignments:
@@ -154,11 +162,11 @@ class Sheet:
 
     @cached_property
     def decisions(self) -> Assignments:
-        return self.logged.through(self.codebook)
+        return self._current(self.logged)
 
     @cached_property
     def guesses(self) -> Assignments:
-        return log.fold(self.batches, self._log, log.GUESS).through(self.codebook)
+        return self._current(log.fold(self.batches, self._log, log.GUESS))
 
     @cached_property
     def confirmed(self) -> NDArray[np.bool_]:
@@ -170,16 +178,24 @@ class Sheet:
 
     def measured(self, wave: int) -> list[int]:
         """The codes that the machine has looked for in this wave."""
-        heirs = map(self.codebook.heir, self.batches[wave].known)
+        heirs = map(self.codebook.heir, (*self.batches[wave].known, *self.stand_ins.codes.values()))
         return list({number: None for number in heirs if number is not None})
 
     def records(self, ids: NDArray, layer: Assignments, kind: int = log.DECISION) -> bytes:
-        return log.encode(self.batches, ids, layer, kind)
+        return log.encode(self.batches, ids, self.stand_ins.given(layer), kind)
 
     def forget_guesses(self) -> bytes:
         """Records that start the estimate of accuracy afresh."""
         ids = np.flatnonzero(log.fold(self.batches, self._log, log.GUESS).status != SILENT)
         return self.records(ids, Assignments.of(np.full(len(ids), SILENT)), log.GUESS)
+
+    def speaking(self, layer: Assignments) -> NDArray[np.intp]:
+        """`answers.boxes`, without a "nothing" or "don't know" beside a box that says more."""
+        boxes = self.answers.boxes
+        if len(boxes) == 1 or not self.stand_ins.codes:
+            return boxes
+        statuses = np.append(self.stand_ins.statuses(layer), np.int8(BLANK))[boxes]
+        return np.where(statuses > statuses.min(axis=0).clip(OTHER), -1, boxes)
 
     def united(self, layer: Assignments) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
         """Each respondent's status, and codes by respondents, over all the boxes."""
@@ -188,8 +204,8 @@ class Sheet:
         # The empty box, -1, reads the spare last entry.
         codes = np.zeros((len(numbers), len(layer) + 1), bool)
         codes[positions, layer.mentions["answer"]] = True
-        first, *others = self.answers.boxes
+        first, *others = boxes = self.speaking(layer)
         rows = codes.take(first, axis=1)
         for box in others:
             rows |= codes.take(box, axis=1)
-        return np.append(layer.status, np.int8(BLANK))[self.answers.boxes].min(axis=0), rows
+        return np.append(layer.status, np.int8(BLANK))[boxes].min(axis=0), rows

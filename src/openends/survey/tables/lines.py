@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openends.survey.tables.records import BaseName, Line
+from openends.text import non_answer
 
 if TYPE_CHECKING:
     from openends.survey.study import Study
@@ -38,8 +39,6 @@ def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
         raise ValueError(f"There is no base {base!r}. Choose from: {', '.join(BASES)}.")
     if base == "answering":
         return responses.answering
-    from openends.text import non_answer
-
     left_out = BASES[base][1]  # A codebook may have a code of its own for "don't know".
     codes = [non_answer(label) in left_out for label in responses.codebook.labels]
     return ~np.isin(responses.status, left_out) & ~responses.codes[:, codes].any(axis=1)
