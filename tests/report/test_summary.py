@@ -1,6 +1,7 @@
+import pandas as pd
 import pytest
 
-from openends import Code, Codebook
+from openends import Code, Codebook, Study
 from openends.report.summary import summarize
 
 
@@ -130,3 +131,14 @@ def test_small_cells_stay_hidden(study):
 def test_a_code_may_have_a_very_large_number(study):
     study.set_codebook(None, Codebook((*study.codebook(), Code(999_999_999, "Parking"))))
     assert bars(study)["Price"].count == 71
+
+
+def test_an_export_s_own_wave_column_is_a_column_like_any_other(tmp_path):
+    table = pd.DataFrame({"wave": ["one", "two"] * 3, "why": ["price", "staff", "staff"] * 2})
+    options = {"columns": ["why"], "codebook": ["Price", "Staff"], "encoder": "tfidf"}
+    study = Study.create(table, tmp_path, wave="Past", **options)
+    study.add_wave(pd.DataFrame({"wave": ["three"], "why": ["the price"]}), "Now")
+    study.prefer(by=["wave"])
+    found = summarize(study).questions[0].comparisons
+    for grid, expected in ((found.tables[0], [7, 3, 1, 3]), (found.trend.table, [7, 6, 1])):
+        assert [study.answers(**column.where).count for column in grid.columns] == expected

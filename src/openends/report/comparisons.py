@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from openends.report.grids import Grid, Trend, grid, trend
 from openends.report.intervals import Effects, prevalence, score
 from openends.survey import tables
+from openends.survey.tables.groups import means_waves
 
 if TYPE_CHECKING:
     from openends.survey import Study
@@ -40,9 +41,8 @@ def compare(study: Study, question: str, masked: bool) -> Comparisons:
         found.trend = trend(tables.trend(study, question), masked)
     for column in wanted.get("by") or ():
         with attempt("table by group"):
-            table = tables.crosstab(study, question, column)
-            if not (found.trend and table.by == "wave"):
-                found.tables.append(grid(table, wording.get(table.by) or table.by, masked))
+            if not (found.trend and means_waves(study, column)):
+                found.tables.append(grid(tables.crosstab(study, question, column), wording, masked))
     if traits := wanted.get("traits"):
         with attempt("chart of who mentions what"):
             found.prevalence = prevalence(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from openends.report.rows import Row, Where, in_group, row_of
@@ -72,9 +72,12 @@ def _highest(rows: Iterable[records.Row], columns: Iterable[int]) -> float:
     return max((row.cells[n].percent or 0 for row in rows for n in columns), default=0) or 1
 
 
-def grid(table: records.Table, title: str, masked: bool) -> Grid:
+def grid(table: records.Table, wording: Mapping[str, str], masked: bool) -> Grid:
+    """`wording` has the export's columns. A table by none of them is by wave."""
     columns = [
-        Column(base.name, base.letter, base.small, in_group(table.by, base.name) if n else {})
+        Column(
+            base.name, base.letter, base.small, in_group(table.by, base.name, wording) if n else {}
+        )
         for n, base in enumerate(table.bases)
     ]
     highest = _highest(table.rows, (n for n, base in enumerate(table.bases) if not base.small))
@@ -84,7 +87,7 @@ def grid(table: records.Table, title: str, masked: bool) -> Grid:
         return Cell(found.percent, found.marks, shade)
 
     rows = [(row_of(row.line, masked), list(map(cell, row.cells, columns))) for row in table.rows]
-    return Grid(title, columns, rows, table.base_rows(), table.note)
+    return Grid(wording.get(table.by, "Waves"), columns, rows, table.base_rows(), table.note)
 
 
 def trend(table: records.Table, masked: bool) -> Trend:
@@ -106,4 +109,4 @@ def trend(table: records.Table, masked: bool) -> Trend:
         )
         for row in rows
     ]
-    return Trend(waves, lines, grid(table, "Waves", masked))
+    return Trend(waves, lines, grid(table, {}, masked))

@@ -53,7 +53,7 @@ def prevalence(found: records.Prevalence, wording: Mapping[str, str], masked: bo
         lines.sort(key=lambda line: found.effects[line][n].p)
         significant = sum(found.effects[line][n].significant for line in lines)
         lines = lines[: min(max(significant, FEWEST_EFFECTS), MOST_EFFECTS)]
-        where = in_group(term.trait, term.level)
+        where = in_group(term.trait, term.level, wording)
         effects = [_effect(line, found.effects[line][n], masked, **where) for line in lines]
         effects.sort(key=lambda effect: -effect.estimate)
         title = f"{term.level} ({term.count:,}), against {term.reference}"

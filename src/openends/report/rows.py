@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,5 +28,5 @@ def row_of(line: records.Line, masked: bool) -> Row:
     return Row(mask(line.label) if masked else line.label, kind, where)
 
 
-def in_group(column: str, value: str) -> Where:
-    return {"wave": value} if column == "wave" else {"group": (column, value)}
+def in_group(column: str, value: str, columns: Container[str]) -> Where:
+    return {"group": (column, value)} if column in columns else {"wave": value}

@@ -17,6 +17,7 @@ from openends.survey.handover.contents import Contents
 from openends.survey.handover.layouts import Layout
 from openends.survey.handover.sheets import HEADING, Book, workbook
 from openends.survey.methods import methods
+from openends.survey.tables.groups import means_waves
 
 Styled = tuple[object, dict[str, Any]]
 """A cell's value, and what it adds to the style of its line."""
@@ -80,7 +81,7 @@ def _results(
     if len(study.waves) > 1:
         yield tables.trend(study, question)
     for column in by:
-        if column.casefold() != "wave" or len(study.waves) == 1:
+        if not means_waves(study, column) or len(study.waves) == 1:
             yield tables.crosstab(study, question, column)
     with suppress(ValueError):  # A question can have too few answers for either.
         if wanted.get("traits"):

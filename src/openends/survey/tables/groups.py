@@ -39,10 +39,14 @@ class Groups:
         return bool((self.members.sum(axis=0) > 1).any())
 
 
+def means_waves(study: Study, name: str) -> bool:
+    """Whether a name stands for the study's waves. An export's own `Wave` column comes first."""
+    return name.casefold() == WAVE and WAVE not in map(str.casefold, study.columns)
+
+
 def groups_by(study: Study, responses: Responses, name: str) -> Groups:
     """The groups of one of the export's columns, or the waves."""
-    has_own = WAVE in map(str.casefold, study.columns) and len(responses.waves) == 1
-    if name.casefold() == WAVE and not has_own:
+    if means_waves(study, name):
         return waves_of(responses)
     column = match_column(name, study.column_texts)
     if any(column in question.columns for question in study.questions):
