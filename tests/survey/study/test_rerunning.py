@@ -255,3 +255,13 @@ def test_hand_coded_non_answers_keep_their_status(survey, tmp_path):
     statuses = study.responses().status[:5].tolist()
     assert statuses == ["nothing", "dont_know", "coded", "nothing", "other"]
     assert study.codebook().labels == ["Staff"]
+
+
+def test_with_work_a_new_name_id_or_weight_is_taken_and_kept(study):
+    study.rename("why", 1, "Mine")
+    assert [wave.name for wave in again(study, wave="Spring").waves] == ["Spring"]
+    assert [wave.name for wave in again(study).waves] == ["Spring"]
+    assert [wave.name for wave in again(study, wave="May", id="region").waves] == ["May"]
+    assert [(wave.name, wave.id) for wave in again(study).waves] == [("May", "region")]
+    assert again(study, weight="").waves[0].weight is None
+    assert study.codebook("why").find(1).label == "Mine"

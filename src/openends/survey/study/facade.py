@@ -59,7 +59,8 @@ class Study(StudyEditor):
         study = cls.__new__(cls)
         folder = Path(f"{Path(file).stem}-coded" if folder is None else folder)
         study._attach(folder / running.FILE, settings.get("encoder"))
-        running.run(request, study._store, study._models)
+        arrival = waves.Arrival(export, file, wave, {}, id, weight, replace=True)
+        running.run(request, arrival, study._store, study._models)
         study.notes = [*export.notes, *request.notes]
         return study
 

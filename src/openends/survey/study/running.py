@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from openends.files import atomic
 from openends.survey.study import creation, database, learning, loading, views, waves
 from openends.survey.study.creation import Request
 from openends.survey.study.models import CACHE, Models
-from openends.survey.study.snapshot import Snapshot
+from openends.survey.study.state import State, Wave
 from openends.survey.study.store import Store
+from openends.survey.study.waves import Arrival
 
 FILE = "study.db"
 LEFT_OVER = re.compile(rf"{re.escape(CACHE)}.*|\.[0-9a-f]{{8}}\.tmp.*|\.DS_Store")
@@ -20,7 +22,8 @@ LEFT_OVER = re.compile(rf"{re.escape(CACHE)}.*|\.[0-9a-f]{{8}}\.tmp.*|\.DS_Store
 OPTIONS = {"n_codes": "--codes", "share": "--one-codebook"}
 
 
-def run(request: Request, store: Store, models: Models) -> None:
+def run(request: Request, arrival: Arrival, store: Store, models: Models) -> None:
+    """`arrival` is the export with only what the user said about it, for a study that has work."""
     if not store.path.exists():
         _first_run(request, store.path, models)
         return
@@ -30,25 +33,25 @@ def run(request: Request, store: Store, models: Models) -> None:
     if edited.keys() - passed_back:
         views.refuse_edited(store.path)
     if passed_back or store.next_summary(redo=False) or (any(snapshot.log) and not request.coded):
-        _update(request, store, models, passed_back, bool(edited))
+        _update(request, arrival, store, models, passed_back)
     else:
         store.start(creation.create(request, models), snapshot.revision)
 
 
 def _update(
-    request: Request, store: Store, models: Models, passed_back: list[str], edited: bool
+    request: Request, arrival: Arrival, store: Store, models: Models, passed_back: list[str]
 ) -> None:
     """Bring a study that holds a person's work up to date with the request."""
-    snapshot = store.read()
-    replaces = _check_same(
-        request, snapshot, views.folder_of(store.path), views.CODEBOOK in passed_back
-    )
-    if edited:
+    snapshot, folder = store.read(), views.folder_of(store.path)
+    kept = f"{folder} holds a person's work, so it was left alone"
+    _check_options(request, snapshot.state, kept, views.CODEBOOK in passed_back)
+    same = _same_wave(request.wave, arrival, snapshot.state, kept)
+    if views.edited(store.path):
         request.notes.append(f"{loading.take_in(store, models)}.")
-    if replaces:
-        wave = request.wave
-        arrival = waves.Arrival(request.export, wave.file, None, {}, wave.id, wave.weight, True)
-        store.apply_slow(lambda snapshot: waves.add(snapshot, models, arrival))
+    if same is None:
+        store.apply_slow(lambda now: waves.add(now, models, arrival))
+    elif arrival.name and same.name != request.wave.name:
+        store.apply(lambda now: waves.rename(now, same.name, request.wave.name))
     is_new = views.CODED not in passed_back and request.coded_digest() != snapshot.state.coded
     if (sheet := request.coded) and is_new:
         store.apply_slow(
@@ -92,10 +95,8 @@ def _is_file(given: object, path: Path) -> bool:
     return isinstance(given, str | PathLike) and path.exists() and path.samefile(given)
 
 
-def _check_same(request: Request, snapshot: Snapshot, folder: Path, passed_back: bool) -> bool:
-    """Refuse what would undo people's work. Say whether the export is a newer one of its wave."""
-    state, wave = snapshot.state, request.wave
-    kept = f"{folder} holds a person's work, so it was left alone"
+def _check_options(request: Request, state: State, kept: str, passed_back: bool) -> None:
+    """Refuse what would undo people's work."""
     for name, value in request.options().items():
         if state.options.get(name) != value and not (name == "codebook" and passed_back):
             hint = ", or change its codebook with openends edit load" * (name == "codebook")
@@ -103,13 +104,19 @@ def _check_same(request: Request, snapshot: Snapshot, folder: Path, passed_back:
             raise FileExistsError(f"{kept}. For a new {option}, name another --out{hint}.")
     if not {q.name for q in request.questions} <= {q.name for q in state.questions}:
         raise FileExistsError(f"{kept}. For other questions, name another --out.")
-    same = [old for old in state.waves if old.table == wave.table]
-    if any(wave.id in (None, old.id) and wave.weight in (None, old.weight) for old in same):
-        return False
-    arrival = waves.aligned(state, waves.Arrival(request.export, wave.file, id=wave.id))
-    if waves.overlap(state, len(state.waves) - 1, arrival)[1] < waves.SAME:
+
+
+def _same_wave(wave: Wave, arrival: Arrival, state: State, kept: str) -> Wave | None:
+    """The study's wave that the export is, or None if it is to replace the last one."""
+    for old in state.waves:
+        same_id = not arrival.id or wave.id == old.id
+        same_weight = arrival.weight is None or wave.weight == old.weight
+        if old.table == wave.table and same_id and same_weight:
+            return old
+    by_old_id = replace(arrival, id=None) if state.waves[-1].id in arrival.export.table else arrival
+    if waves.overlap(state, len(state.waves) - 1, waves.aligned(state, by_old_id))[1] < waves.SAME:
         raise FileExistsError(
             f"{kept}. Add {wave.file or 'the export'} to it with openends wave, "
             "or name another --out."
         )
-    return True
+    return None
