@@ -38,6 +38,22 @@ def test_from_upload_to_workbook(tab, start_url, export, tmp_path, monkeypatch):
     assert any((sheet == "My own label").any(axis=None) for sheet in sheets.values())
 
 
+def test_a_workbook_s_sheet_can_be_chosen(tab, start_url, export, tmp_path, monkeypatch):
+    monkeypatch.setattr(Study, "create", partial(Study.create, encoder="tfidf"))
+    table = pd.read_csv(export)
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        table.to_excel(book, sheet_name="Raw", index=False)
+        table[["Why?"]].head(40).to_excel(book, sheet_name="Clean", index=False)
+    tab.goto(start_url)
+    tab.locator("#export").set_input_files(tmp_path / "book.xlsx")
+    tab.locator("[name=sheet]").select_option("Clean")
+    expect(tab.locator("#stage .lead")).to_contain_text("40 rows")
+    expect(tab.locator("[name=sheet] option")).to_have_text(["Raw", "Clean"])
+    tab.get_by_role("button", name="Code the answers").click()
+    expect(tab.locator("#all")).to_be_visible()
+    assert Study(tmp_path / "book-coded").waves[0].rows == 40
+
+
 def test_a_file_that_cannot_be_read_says_why(tab, start_url):
     tab.goto(start_url)
     empty = {"name": "<b>empty.csv", "mimeType": "text/csv", "buffer": b""}

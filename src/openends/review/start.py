@@ -55,7 +55,7 @@ def upload() -> dict[str, str]:
 def choose() -> str:
     """The form that asks which questions to code."""
     path = _uploaded(request.args["upload"])
-    export = read_export(path)
+    export = read_export(path, sheet=request.args.get("sheet"))
     try:
         found = open_questions(export)
     except ValueError:
@@ -83,7 +83,8 @@ def choose() -> str:
 @routes.get("/name-wave")
 def name_wave() -> str:
     path = _uploaded(request.args["upload"])
-    return page("name-wave.html", path=path, export=read_export(path), study=study())
+    export = read_export(path, sheet=request.args.get("sheet"))
+    return page("name-wave.html", path=path, export=export, study=study())
 
 
 @routes.post("/code")
@@ -95,6 +96,7 @@ def code() -> dict[str, str]:
     codebook = request.files.get("codebook")
     options: dict[str, Any] = {
         "columns": form.getlist("columns"),
+        "sheet": form.get("sheet"),
         "id": form.get("id") or None,
         "weight": form.get("weight") or None,
         "n_codes": form.get("codes", type=int),
@@ -117,11 +119,11 @@ def open_study() -> dict[str, str]:
 @routes.post("/add-wave")
 def add_wave() -> dict[str, str]:
     current, path, name = study(), _uploaded(request.form["upload"]), request.form["name"]
-    new_rows = "new_rows" in request.form
+    new_rows, sheet = "new_rows" in request.form, request.form.get("sheet")
 
     def add() -> Study:
         current.check_views()
-        current.add_wave(path, name.strip() or None, new_rows=new_rows)
+        current.add_wave(path, name.strip() or None, new_rows=new_rows, sheet=sheet)
         return current
 
     workspace().start(add)

@@ -33,6 +33,8 @@ class Export:
     """The columns that the file marks as holding no typed text."""
     notes: tuple[str, ...] = ()
     """What the analyst should know about the file."""
+    sheets: tuple[str, ...] = ()
+    """A workbook's sheets that could have been meant, the one that was read first."""
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Export:
@@ -107,6 +109,7 @@ def read_export(
         frozenset(name for name, n in zip(names, columns, strict=True) if n in header.typed),
         grid.closed,
         tuple(_notes(table, grid.sheets)),
+        tuple(grid.sheets),
     )
 
 

@@ -12,9 +12,12 @@ async function upload(file) {
   if (file.size > Number(stage.dataset.limit)) throw new Refusal(stage.dataset.tooLarge);
   const form = new FormData();
   form.set("export", file);
-  const query = new URLSearchParams(await busy(stage, post("upload", form)));
-  stage.replaceChildren(await busy(stage, markup(stage.dataset.next, query)));
-  one("h1", stage).focus();
+  await ask(await busy(stage, post("upload", form)), "h1");
+}
+
+async function ask(values, focus) {
+  stage.replaceChildren(await busy(stage, markup(stage.dataset.next, new URLSearchParams(values))));
+  one(focus, stage).focus();
 }
 
 async function follow() {
@@ -32,6 +35,11 @@ async function follow() {
 }
 
 on("change", "#export", (field) => upload(field.files[0]).finally(() => (field.value = "")));
+on("change", "[name=sheet]", ({ form, value, options }) => {
+  problem.replaceChildren();
+  const sheets = [...options].map((option) => ["sheets", option.value]);
+  return ask([["upload", form.upload.value], ["sheet", value], ...sheets], "[name=sheet]");
+});
 on("dragover", "body", (_, event) => {
   event.preventDefault();
   one(".drop")?.classList.add("target");
