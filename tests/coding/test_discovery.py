@@ -51,6 +51,17 @@ def test_labels_keep_idioms_whole_and_names_as_they_are_spelled():
     assert Coder(n_codes=2).fit(said).codebook_.labels == ["Out of stock", "PayPal"]
 
 
+def test_a_few_answers_that_many_gave_each_get_a_code():
+    said = ["too expensive", "moved house", "no time", "rude staff", "slow speed", "retired"]
+    found = Coder().fit(said * 40).predict(said)
+    assert found.shape[1] >= 5 and found.sum(0).max() == 1
+
+
+def test_emoji_are_read_by_their_names():
+    coder = Coder(codebook=["Pizza", "Bicycles"]).fit(["🍕", "🚲🚲"])
+    assert coder.predict(["🍕", "🚲🚲"]).tolist() == [[True, False], [False, True]]
+
+
 def test_no_two_labels_are_near_copies(coder):
     vectors = load_encoder("english").encode(coder.codebook_.labels)
     assert max(a @ b for a, b in combinations(vectors, 2)) < 0.85

@@ -62,6 +62,12 @@ def test_a_codebook_s_own_other_takes_what_fits_no_code(answers, cache, mentioni
     assert coder.propose(answers)
 
 
+def test_an_answer_that_is_one_code_does_not_take_its_neighbour_too():
+    brands = ["Coca-Cola", "Pepsi", "Fanta", "Sprite"]
+    found = Coder(codebook=brands).fit_predict([*brands, "Pepsi and Fanta"])
+    assert (found[:4] == np.eye(4)).all() and found[4].tolist() == [False, True, True, False]
+
+
 def test_which_labels_mean_other():
     assert all(map(means_other, ["OTHER", "All others", "Other/misc.", "Other (please specify)"]))
     assert not any(map(means_other, ["Other banks", "Staff: other", "Mother", "Diverse staff"]))

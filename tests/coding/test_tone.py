@@ -48,3 +48,18 @@ def test_a_question_that_asks_for_neither_leaves_both_tones():
 )
 def test_the_tone_that_a_question_asks_for(question, tone):
     assert asked_for(question) == tone
+
+
+@pytest.mark.parametrize(
+    "labels", [["Staff - positive", "Staff - negative"], ["Friendly staff", "Rude staff"]]
+)
+def test_opposite_codes_share_out_praise_and_complaint(labels):
+    said = ["Staff were lovely", "Staff were rude", "helpful staff", "unhelpful staff", "The cost"]
+    found = Coder(codebook=[*labels, "Price"]).fit_predict(said)
+    assert found.sum(1).tolist() == [1] * 5 and found.argmax(1).tolist() == [0, 1, 0, 1, 2]
+
+
+def test_a_complaint_s_code_takes_no_praise_but_a_subject_s_does():
+    said = ["Staff were lovely", "Staff were rude", "Excellent quality", "Awful quality"]
+    found = Coder(codebook=["Rude staff", "Quality"]).fit_predict(said)
+    assert found.T.tolist() == [[False, True, False, False], [False, False, True, True]]

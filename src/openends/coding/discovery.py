@@ -34,14 +34,14 @@ def discover(
     """Group the sample's clauses, or some of them."""
     progress.report("Finding the themes")
     rows = np.flatnonzero(np.ones(len(sample.weights)) if clauses is None else clauses)
-    weights = sample.weights[rows]
+    weights, counts = sample.weights[rows], sample.block.counts[sample.block.owners[rows]]
     words = _weighted(sample.block.words, sample.content)[rows]
     vectors = _principal(_mixed(sample, rows, words), weights, sample.subject)
     graph = _neighbours(vectors)
     smooth = directions(graph @ (graph @ vectors))  # Averaging twice draws each theme together.
 
     # Groups of two sizes vote, so that a theme does not hang on where one clustering drew a line.
-    k = min(MOST_GROUPS, round(1.2 * len(rows) ** 0.5))
+    k = min(MOST_GROUPS, round(1.2 * counts.sum() ** 0.5))
     k = min(max(k, 2 * n_codes + 4) if n_codes else k, len(np.unique(smooth, axis=0)))
     runs = [
         cluster(engine, smooth, words, weights, n, seed) for n in ([k, k // 2] if k > 9 else [k])
@@ -51,10 +51,11 @@ def discover(
     sums, sizes = (small.T * weights) @ vectors, weights @ small
     steps = list(merges(len(sizes), partial(_merge_costs, sums, sizes)))
     kept = KEPT if clauses is None else 1
-    count = np.ceil(n_codes / kept) if n_codes else _natural_count(steps, graph, fine, weights)
+    natural = _natural_count(steps, graph, fine, weights, counts.sum())
+    count = np.ceil(n_codes / kept) if n_codes else natural
     merged = next(step for _, step in steps if step.shape[1] <= min(count, fine.shape[1]))
     tightness = np.linalg.norm(merged.T @ sums, axis=1) / (sizes @ merged)
-    people = sample.block.counts[sample.block.owners[rows]] @ small @ merged
+    people = counts @ small @ merged
     merit = tightness * people**SIZE_POWER
     themes = merged[:, np.argsort(-merit, kind="stable")[: n_codes or round(kept * len(merit))]]
 
@@ -65,11 +66,11 @@ def discover(
 
 
 def _natural_count(
-    steps: list[tuple[float, Flags]], graph: sparse.csr_array, small: Flags, weights: Floats
+    steps: list[tuple[float, Flags]], graph: sparse.csr_array, small: Flags, weights: Floats, n: int
 ) -> int:
     """Where merging starts to cost too much.
 
-    If the small groups are crisp, people keep finer themes too, as far as the survey's size allows.
+    If the small groups are crisp, people keep finer themes too, as far as `n` mentions allow.
     """
 
     def count_at(limit: float) -> int:
@@ -77,7 +78,6 @@ def _natural_count(
 
     links = (small.T * weights) @ (graph @ small.astype(np.float32))
     finer = count_at(MERGE_LIMIT * (CRISP * links.sum() / np.trace(links)) ** 3)
-    n = len(weights)
     return max(count_at(MERGE_LIMIT), min(finer, round(n**0.5 / 2)), round(0.65 * n ** (1 / 3)))
 
 

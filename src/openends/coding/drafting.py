@@ -31,7 +31,7 @@ def find_themes(
     """Themes numbered from the largest down, and the clauses at the core of each."""
     groups = discover(sample, n_codes, engine, seed)
     aims = sample.aims(sample.centres(groups.votes))
-    scores = sample.scores(aims)
+    scores = Themes([], aims).scores(sample.block, sample.space)
     given = margins(highest(scores, sample.block.bounds)) >= 0
     order = np.argsort(-(sample.block.counts @ given), kind="stable")
     core = (scores >= CUT) & (scores == scores.max(1, keepdims=True))

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from openends.coding.arrays import directions
+from openends.coding.arrays import Flags, directions
 from openends.coding.codebook import Code
 from openends.coding.reader import Reader
+from openends.coding.sides import Sides, sides_of
 from openends.coding.space import Sample
+from openends.coding.themes import Themes
+from openends.coding.tone import Tone
 from openends.text.vectors import Vectors, unit_rows
 
 ROUNDS = 3
@@ -18,7 +21,19 @@ FEW = 2  # With this many plain matches, a code leans half of the way.
 REACH = 3  # The most clauses that define a code, for each plain match.
 
 
-def meanings(codes: Sequence[Code], question: str | None, reader: Reader) -> Vectors:
+def match(
+    codes: Sequence[Code], numbers: list[int], sample: Sample, tone: Tone, reader: Reader
+) -> Themes:
+    """Themes for those of the codes that have these numbers."""
+    new = np.isin([code.number for code in codes], numbers)
+    lowest, highest, opposite = sides_of([code.label for code in codes], tone, reader)
+    named = _meanings(codes, sample.question, reader)
+    named = unit_rows(named + named[opposite])  # Opposites look for one subject.
+    sides = Sides(tone, lowest[new], highest[new])
+    return Themes(numbers, _aims(named, new, sample), sides=sides)
+
+
+def _meanings(codes: Sequence[Code], question: str | None, reader: Reader) -> Vectors:
     """What each code says: its label, its description and its examples, in equal parts.
 
     The label is read twice: alone, and as an answer to the question.
@@ -33,12 +48,12 @@ def meanings(codes: Sequence[Code], question: str | None, reader: Reader) -> Vec
     return unit_rows([mean.sum(0) for mean in means])
 
 
-def match(named: Vectors, sample: Sample, rivals: Vectors | None = None) -> Vectors:
+def _aims(common: Vectors, new: Flags, sample: Sample) -> Vectors:
     """Start from what sets the meanings apart, then lean towards the clauses that they win.
 
     A code that few plainly mention leans little and on few, or it would drift to what is nearest.
     """
-    common = named if rivals is None else np.vstack([named, rivals])
+    named = common[new]
     aims = start = directions(named - common.sum(0) / (len(common) + 1))
     alone = directions(named - sample.space.word_middle / 2)
     plain = sample.weights @ (np.minimum(sample.scores(start), sample.scores(alone)) > PLAIN)

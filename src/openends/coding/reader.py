@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
@@ -24,9 +25,7 @@ from openends.text.vectors import Vectors
 
 Cache = str | os.PathLike[str] | None
 
-LEXICON = (
-    1500  # Words, at least. Reading the rarer ones too takes a fifth longer and gains nothing.
-)
+LEXICON = 1500  # Words, at least. Reading rarer ones too takes a fifth longer and gains nothing.
 CONTEXT = 0.5  # The whole answer's share in a clause's vector, for encoders without tokens.
 
 
@@ -71,7 +70,7 @@ class Reader:
 
     def alone(self, phrases: Sequence[str], step: str = "Naming the codes") -> Vectors:
         """A vector for each word or phrase, read by itself."""
-        lowered = [_lower(phrase) for phrase in phrases]
+        lowered = [_named(phrase) or _lower(phrase) for phrase in phrases]
 
         def encode(positions: list[int]) -> list[Vectors]:
             return list(directions(self.encoder.encode([lowered[i] for i in positions]))[:, None])
@@ -82,7 +81,11 @@ class Reader:
         self, texts: list[str], spans: list[list[Span]], step: str = "Reading the answers"
     ) -> Vectors:
         """A vector for each clause, read as part of its answer."""
-        lowered = [_lower(text) for text in texts]
+        names = list(map(_named, texts))
+        lowered = [name or _lower(text) for name, text in zip(names, texts, strict=True)]
+        spans = [
+            [(0, len(n))] * len(cut) if n else cut for n, cut in zip(names, spans, strict=True)
+        ]
         pool = _pool_tokens if isinstance(self.encoder, SentenceEncoder) else _mix_in_answer
 
         def encode(positions: list[int]) -> list[Vectors]:
@@ -111,6 +114,14 @@ class Reader:
 def _lower(text: str) -> str:
     """Lower case, with every character in its place."""
     return text.replace("İ", "i").lower()
+
+
+def _named(text: str) -> str:
+    """The names of a text's emoji, if it has no words. To some models, all emoji look the same."""
+    if any(map(str.isalnum, text)):
+        return ""
+    signs = (sign for sign in dict.fromkeys(text) if unicodedata.category(sign) == "So")
+    return ", ".join(unicodedata.name(sign, "").lower() for sign in signs)
 
 
 def _pool_tokens(

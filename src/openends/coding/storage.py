@@ -11,6 +11,7 @@ import numpy as np
 from openends.coding.codebook import Code, Codebook
 from openends.coding.model import Model, Step
 from openends.coding.profile import Profiler
+from openends.coding.sides import Sides
 from openends.coding.space import Space
 from openends.coding.student import Student
 from openends.coding.tone import Tone
@@ -22,7 +23,7 @@ VERSION = 1
 _COLLECTIONS = {kind.__name__: kind for kind in (frozenset, list, tuple)}
 _KINDS = {
     kind.__name__: kind
-    for kind in (Code, Codebook, Model, Profiler, Space, Student, Tone, *get_args(Step))
+    for kind in (Code, Codebook, Model, Profiler, Sides, Space, Student, Tone, *get_args(Step))
 }
 
 

@@ -10,11 +10,11 @@ from openends.coding.arrays import Floats, Indices
 from openends.coding.codebook import Codebook, label_key, means_other
 from openends.coding.corpus import Corpus
 from openends.coding.learning import Learner, learn
-from openends.coding.matching import match, meanings
+from openends.coding.matching import match
 from openends.coding.model import Model
 from openends.coding.reader import Reader
 from openends.coding.space import Sample
-from openends.coding.themes import CUT, FLOOR, Themes
+from openends.coding.themes import CUT
 from openends.text import non_answer
 
 Names = list[int | str]
@@ -55,10 +55,8 @@ def with_codes(model: Model, codebook: Codebook, sample: Sample, reader: Reader)
     model = replace(model, steps=steps, states=states)
     codes = [code for code in codebook if code.number != rest]
     if numbers := [code.number for code in fresh if code.number != rest]:
-        named = meanings(codes, sample.question, reader)
-        new = np.isin([code.number for code in codes], numbers)
-        aims = match(named[new], sample, named[~new])
-        model = model.then(Themes(numbers, aims, floor=CUT if steps else FLOOR))
+        themes = match(codes, numbers, sample, model.tone, reader)
+        model = model.then(replace(themes, floor=CUT) if steps else themes)
     return model.then_rest(rest)
 
 

@@ -11,11 +11,13 @@ from openends.coding.arrays import Indices, highest
 from openends.coding.block import Block
 from openends.coding.codebook import Codebook
 from openends.coding.evidence import ABSENT, Evidence
+from openends.coding.sides import Sides
 from openends.coding.space import Sample, Space
 from openends.text.vectors import Vectors
 
 CUT = 0.26  # The score from which an answer takes a code.
 FLOOR = 0.18  # The lower one from which it takes its best code.
+OUTSHONE = 0.5  # Below this share of its best score, a clause only resembles a code.
 SLOPE = 15  # Margin per unit of score.
 EVEN = 0.4  # Without examples: the score at which a code is as often right as wrong.
 SURENESS = 9  # And its log-odds of being right, per unit of score above that.
@@ -46,20 +48,30 @@ class Themes:
     aims: Vectors
     cut: float = CUT
     floor: float = FLOOR
+    sides: Sides | None = None
 
     def __call__(self, before: Evidence, block: Block, space: Space, _: Codebook) -> Evidence:
         best, clause = block.memory.keep(
             f"themes {self.numbers[:1]}",
             (self.aims.tobytes(), space.middle.tobytes()),
-            lambda: strongest(block, space.scores(block, self.aims)),
+            lambda: strongest(block, self.scores(block, space)),
         )
         margin, confidence = margins(best, self.cut, self.floor), expit(SURENESS * (best - EVEN))
         return before.beside(Evidence(self.numbers, margin, confidence, clause))
 
+    def scores(self, block: Block, space: Space) -> Vectors:
+        """Clauses × codes. Those that are on the wrong side, or outshone, stay below the cut."""
+        scores = space.scores(block, self.aims)
+        if self.sides:
+            scores -= self.sides.bars(block)
+        needed = np.maximum(OUTSHONE * scores.max(1, keepdims=True), CUT)
+        scores -= (scores < needed) * (needed - CUT)
+        return scores
+
     def limited(self, sample: Sample, overlap: float | None, outliers: float | None) -> Themes:
         """With the cut-offs that leave this share uncoded, and give a coded answer 1 + overlap."""
         counts = sample.block.counts
-        ranked = np.sort(highest(sample.scores(self.aims), sample.block.bounds), axis=1)
+        ranked = np.sort(highest(self.scores(sample.block, sample.space), sample.block.bounds))
         first, others = ranked[:, -1], ranked[:, :-1]
         floor, cut = self.floor, self.cut
         if outliers is not None:

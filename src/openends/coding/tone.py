@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.coding.arrays import directions
+from openends.coding.arrays import Floats, directions
 from openends.coding.block import Block
 from openends.coding.reader import Reader
 from openends.coding.seeds import SEEDS, line_through
@@ -20,18 +20,20 @@ _COMPLAINT, _PRAISE = (
     for cues in SEEDS["asking"].values()
 )
 RIDGE = 10  # The seeds are few, and a survey's words are not theirs.
-NEUTRAL = 0.6  # On a scale where the seeds' praise is 1 and their complaints -1, on average.
+NEUTRAL = 0.6  # Closer to 0 than this, a clause has no tone.
 CONTRAST = 0.6  # A clause takes on some of its neighbours' tone. This takes it out again.
 ASKED = 1.2  # How far a question that asks for one tone leans its answers that way.
 
 
 @dataclass(frozen=True, eq=False)
 class Tone:
-    """A clause is a complaint if its cosine with `aim` is below `low`, and praise above `high`."""
+    """A scale along `aim`, on which the seeds' praise is 1 and their complaints -1, on average."""
 
     aim: Vectors
-    low: float
-    high: float
+    middle: float
+    unit: float
+    asked: float
+    """What the question adds to each of its answers."""
 
     @classmethod
     def of(cls, reader: Reader, question: str | None) -> Tone:
@@ -50,16 +52,21 @@ class Tone:
         vectors = reader.in_context(texts, spans, "Reading the tone")
         aim = directions([line_through(vectors, np.array(signs), RIDGE)])[0]
         middle, unit = vectors.mean(0) @ aim, signs @ vectors @ aim / np.count_nonzero(signs)
-        lean = ASKED * asked_for(question or "")
-        low, high = (float(middle + unit * (side - lean)) for side in (-NEUTRAL, NEUTRAL))
-        return cls(aim, low, high)
+        return cls(aim, float(middle), float(unit), ASKED * asked_for(question or ""))
 
     def __call__(self, block: Block) -> NDArray[np.int8]:
         """Per clause: 1 for praise, -1 for a complaint and 0 for neither."""
-        lean = (block.vectors @ self.aim).astype(float)
+        lean = self.lean(block)
+        return (lean > NEUTRAL).astype(np.int8) - (lean < -NEUTRAL)
+
+    def lean(self, block: Block) -> Floats:
+        """Per clause: its place on the scale, given its neighbours and the question."""
+        lean = self.place(block.vectors)
         means = np.bincount(block.owners, lean) / np.diff(block.bounds)
-        lean += CONTRAST * (lean - means[block.owners])
-        return (lean > self.high).astype(np.int8) - (lean < self.low)
+        return lean + CONTRAST * (lean - means[block.owners]) + self.asked
+
+    def place(self, vectors: Vectors) -> Floats:
+        return ((vectors @ self.aim).astype(float) - self.middle) / self.unit
 
 
 def asked_for(question: str) -> int:
