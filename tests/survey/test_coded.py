@@ -106,3 +106,29 @@ def test_a_copy_of_coded_csv(saved):
 def test_a_bad_sheet_gets_one_line(saved, text, message):
     with pytest.raises(ValueError, match=message):
         read_coded(saved(text), WHY, BOOK)
+
+
+FRAME = Codebook.from_labels(["Price", "Staff", "Parking"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "why,code1,code2,code3\ndear,1,0,0\nrude cars,0,1,1\n",
+        "why,code_1,code_2,code_3\ndear,,,1\nrude cars,2,3,\n",
+        "why,Q5_1,Q5_2\ndear,,1\nrude cars,2,3\n",
+        "why,1,2,3\ndear,1,,\nrude cars,,2,3\n",
+        "why,code 1,code 2\ndear,1.0,0.0\nrude cars,2.0,3.0\n",
+        "why,codes\ndear,01\nrude cars,2/3\n",
+        "why,codes\ndear,１\nrude cars,２、３\n",
+        "why,codes\ndear,Price (1)\nrude cars,2 - Staff; 3 Parking\n",
+    ],
+)
+def test_numbers_in_the_ways_that_people_write_them(saved, text):
+    expected = [("dear", ["Price"]), ("rude cars", ["Staff", "Parking"])]
+    assert read_coded(saved(text), WHY, FRAME) == expected
+
+
+def test_ticks_under_an_unknown_heading_are_not_taken_for_no_code(saved):
+    with pytest.raises(ValueError, match="only under 'Stuff'"):
+        read_coded(saved("why,Price,Stuff\ndear,1,0\nrude,0,1\nlater,,\n"), WHY, FRAME)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from itertools import groupby
+from string import digits
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -23,7 +25,20 @@ STATES = {
     **dict.fromkeys(["blank", "no answer"], "blank"),
     "nothing": "nothing",
 }
-NO_CODE = {"other", "none", "no code", "-", "0", *STATES}
+NO_CODE = {"other", "none", "no code", "n/a", "-", "0", *STATES}
+WHOLE = r"^0*(\d+)(?:[.,]0+)?(?:e\+?0+)?$"
+
+
+def number_columns(table: pd.DataFrame, names: list[str], codebook: Codebook | None) -> list[str]:
+    """Series such as `Q5_1`, `Q5_2` that hold codes' numbers, one to a cell, and not just ticks."""
+    known = set(map(str, codebook.numbers if codebook else ()))
+    found: list[str] = []
+    for _, series in groupby(names, lambda name: name.rstrip(digits)):
+        held = {name: set(_marks(table[name])) for name in series if name[-1] in digits}
+        numbers = set[str]().union(*held.values()) - {"", "0", "1"}
+        if len(held) > 1 and numbers and numbers <= known:
+            found += held
+    return found
 
 
 def tick_columns(
@@ -37,25 +52,32 @@ def tick_columns(
         is_count = cells[cells != ""].str.isdecimal().all()
         return bool(fits.all() or fits.mean() > (0.95 if is_count else 0.6))
 
-    if codebook:
-        labels = {name: _label_in(as_typed(name), codebook) for name in filter(is_ticks, names)}
-        return {name: label for name, label in labels.items() if label}
     groups = groupby(table, lambda name: name in names and is_ticks(name))
     runs = [list(run) for ticks, run in groups if ticks]
-    run: list[str] = max(reversed(runs), key=len, default=[])
-    used = [name for name in run if _marks(table[name]).isin(TICKS).any()]
-    return {name: as_typed(name) for name in used}
+    ticked = {name: _marks(table[name]).isin(TICKS) for run in runs for name in run}
+    if not codebook:
+        longest: list[str] = max(reversed(runs), key=len, default=[])
+        return {name: as_typed(name) for name in longest if ticked[name].any()}
+    labels = {name: label for name in ticked if (label := _label_in(as_typed(name), codebook))}
+    coded = np.any([ticked[name] for name in labels], axis=0)
+    for name in (name for run in runs if labels.keys() & run for name in run):
+        if (ticked[name] & ~coded).any():
+            raise ValueError(
+                f"Some answers are ticked only under {name!r}, which is not in the codebook. "
+                "Head that column with a code's label or number, or delete it."
+            )
+    return labels
 
 
 def _marks(cells: pd.Series) -> pd.Series:
-    """Cells in one spelling: `X` as `x`, and `1.00` as `1`."""
+    """Cells in one spelling: `X` as `x`, and `1.00` or `01` as `1`."""
     plain = cells.str.normalize("NFKC").str.strip().str.casefold()
-    return plain.str.replace(r"^([01])(?:[.,]0+)?(?:e\+?0+)?$", r"\1", regex=True)
+    return plain.str.replace(WHOLE, r"\1", regex=True)
 
 
 def _label_in(heading: str, codebook: Codebook) -> str | None:
-    """The code that a heading names: `Price`, `3`, `3 Price`, `Q5_3` or `Q5: Price`."""
-    ending = re.search(r"(?:^|_)(\d+)$|^(\d+)\W|: (.+)$", heading)
+    """The code that a heading names: `Price`, `3`, `3 Price`, `Q5_3`, `Code 3` or `Q5: Price`."""
+    ending = re.search(r"(?i)(?:^|_|\bcode ?)(\d+)$|^(\d+)\W|: (.+)$", heading)
     for name in (heading, heading.replace("_", " "), ending and ending[ending.lastindex or 0]):
         try:
             return codebook.find(name or "").label
@@ -117,8 +139,12 @@ def _split_cells(cells: list[str], codebook: Codebook | None) -> dict[str, list[
         ]
 
     known = {label_key(label) for label in codebook.labels} if codebook else set()
-    parts = {cell: split(cell, r"[;|\n]") for cell in cells}
-    pieces = {part: split(part, r",|(?<=\d) (?=\d)") for some in parts.values() for part in some}
+    parts = {cell: split(cell, r"[;；|\n]") for cell in cells}
+    pieces = {
+        part: split(part, "[,，、]" if any(map(str.isalpha, part)) else "[,，、/+& ]")
+        for some in parts.values()
+        for part in some
+    }
     company = Counter(
         label_key(p) for some in {label_key(k): v for k, v in pieces.items()}.values() for p in some
     )
@@ -132,18 +158,26 @@ def _split_cells(cells: list[str], codebook: Codebook | None) -> dict[str, list[
 
 def _spellings(uses: Counter[str], codebook: Codebook | None) -> dict[str, str]:
     """What each typed name means: a code's label, or its commonest spelling. "" is no code."""
-    if not codebook and sum(name.isdigit() for name in uses) > len(uses) / 2:
+    if not codebook and sum(_words(name).isdigit() for name in uses) > len(uses) / 2:
         raise ValueError("Its codes are numbers. Give their labels with --codebook.")
     labels = {label_key(code.label): code.label for code in codebook or ()}
-    for code in codebook or ():
-        labels.setdefault(str(code.number), code.label)
+    numbered = {
+        _words(form): code.label
+        for code in codebook or ()
+        for form in (f"{code.number}", f"{code.number} {code.label}", f"{code.label} {code.number}")
+    }
     for name, _ in uses.most_common():
-        if label_key(name) not in labels:
-            is_none = label_key(name) in NO_CODE
-            labels[label_key(name)] = (
+        if (key := label_key(name)) not in labels:
+            is_none = key in NO_CODE or _words(name) == "0"
+            labels[key] = numbered.get(_words(name)) or (
                 "" if is_none else codebook.find(name).label if codebook else name
             )
     return {name: labels[label_key(name)] for name in uses}
+
+
+def _words(name: str) -> str:
+    """`3 - Price` as `3 price`, and `03`, `3.0` or a full-width three as `3`."""
+    return " ".join(re.findall(r"\w+", re.sub(WHOLE, r"\1", normalize("NFKC", name).casefold())))
 
 
 def _check_edits(table: pd.DataFrame) -> None:

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from openends.coding.codebook import Codebook
-from openends.survey.code_cells import Labels, from_cells, from_ticks, tick_columns
+from openends.survey.code_cells import Labels, from_cells, from_ticks, number_columns, tick_columns
 from openends.survey.columns import id_column, words_of
 from openends.survey.exports import Export, listed, read_export
 from openends.survey.questions import BOX_SEPARATOR, Question, open_questions
@@ -16,7 +16,7 @@ from openends.survey.writing import as_typed
 
 CODES_HEADING = re.compile(
     r"(?:.{0,200} )?(?:codes?|coding|labels?|themes?|topics?|tags?|categor(?:y|ies)|kategorien?|"
-    r"c[oó]digos?|m(?:ention)?(?= \d))(?: \d+)?"
+    r"c[oó]digos?|コード|编码|m(?:ention)?(?= \d))(?: \d+)?"
 )
 NOT_CODES = re.compile(r".*\b(?:zip|post|postal|area|country|product|promo|age|store) \w+")
 
@@ -54,8 +54,10 @@ def coded_rows(
     candidates = [name for name in table if name not in boxes]
     candidates = [name for name in candidates if name not in ignore] or candidates
     names = _beside(sheet, boxes, candidates)
-    ticks = tick_columns(table, names, codebook)
-    cells = [n for n in candidates if _heads_codes(n) and n not in ticks and (table[n] != "").any()]
+    numbers = number_columns(table, names, codebook)
+    ticks = tick_columns(table, [name for name in names if name not in numbers], codebook)
+    cells = [name for name in candidates if _heads_codes(name) or name in numbers]
+    cells = [name for name in cells if name not in ticks and (table[name] != "").any()]
     if own := [name for name in cells if name in names]:
         rows = from_cells(table, own, codebook)
     else:
