@@ -265,3 +265,15 @@ def test_with_work_a_new_name_id_or_weight_is_taken_and_kept(study):
     assert [(wave.name, wave.id) for wave in again(study).waves] == [("May", "region")]
     assert again(study, weight="").waves[0].weight is None
     assert study.codebook("why").find(1).label == "Mine"
+
+
+def test_coded_csv_survives_being_saved_without_unicode_or_leading_zeros(tmp_path):
+    table = pd.DataFrame({"id": ["001", "002", "003", "004"]})
+    table["why"] = ["???", "太贵了", "price 😀", "rude staff"]
+    study = Study.create(table, tmp_path, columns=["why"], codebook=["Price"], encoder="tfidf")
+    study.write_views()
+    lines = read(tmp_path / "coded.csv").astype({"id": int})
+    lines.loc[1, ["codes", "labels"]] = "1", "Price"
+    lines.to_csv(tmp_path / "coded.csv", sep=";", index=False, encoding="ascii", errors="replace")
+    study.load_edits()
+    assert [(a.text, a.codes) for a in study.answers(confirmed=True).answers] == [("太贵了", [1])]

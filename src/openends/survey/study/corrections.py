@@ -22,8 +22,8 @@ VERDICT = ["status", "codes", "labels"]
 def changed_lines(snapshot: Snapshot, path: Path) -> pd.DataFrame:
     """The lines that differ from the study, each beside what it was.
 
-    A line is known by its answer or, where a spreadsheet has turned that into a number or a
-    date, by its ID. A column that has been deleted or emptied says nothing.
+    A line is known by its answer or, where a spreadsheet has turned that into a number, a date or
+    question marks, by its ID. A column that has been deleted or emptied says nothing.
     """
     written = pd.concat(views.coded_lines(snapshot)).astype(str)
     written["text"] = written["answer"]
@@ -35,10 +35,12 @@ def changed_lines(snapshot: Snapshot, path: Path) -> pd.DataFrame:
     table = table[[*places, "id", "answer", *filled]].rename_axis("line").reset_index()
     for frame in (table, written):
         frame["answer"] = frame["answer"].str.replace("\r\n", "\n").str.strip()
+        frame["words"] = frame["answer"].where(frame["answer"].map(_has_letters).astype(bool))
+        frame["key"] = frame["id"].str.lstrip("0")
     was = written.rename(columns={name: f"{name} was" for name in VERDICT})
     matches = []
-    for key, keep in (("answer", "first"), ("id", False)):
-        known = was.drop_duplicates([*places, key], keep=keep)
+    for key, keep in (("words", "first"), ("key", False), ("answer", "first")):
+        known = was.dropna(subset=key).drop_duplicates([*places, key], keep=keep)
         matches.append(table.merge(known, on=[*places, key]))
         table = table[~table["line"].isin(matches[-1]["line"])]
     for line in table[(table[filled] != "").any(axis="columns")].to_dict("records"):
@@ -53,6 +55,10 @@ def changed_lines(snapshot: Snapshot, path: Path) -> pd.DataFrame:
             lines[name] = lines[f"{name} was"]
         differs |= lines[name] != lines[f"{name} was"]
     return lines[differs]
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def verdicts(changed: pd.DataFrame, old: Codebook, sheet: Sheet) -> Iterator[Line]:
