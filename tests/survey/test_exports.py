@@ -217,8 +217,8 @@ def test_spss(tmp_path):
         missing_ranges={"sex": [9]},
     )
     assert cells(tmp_path / "survey.sav")[1:] == [
-        ["F", "0", "NA"],
-        ["M", "5", "é" * 400],
+        ["1 = F", "0", "NA"],
+        ["2 = M", "5", "é" * 400],
         ["", "10 = Surely", ""],
     ]
     assert read_export(tmp_path / "survey.sav").column("why so?") == "q1"

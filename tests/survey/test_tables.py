@@ -2,11 +2,13 @@ from itertools import permutations
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
 from statsmodels.stats.proportion import proportions_ztest
 
+from openends.survey.numbers import read_scores
 from openends.survey.tables import choose
 from openends.survey.tables.effects import regress
 from openends.survey.tables.groups import group_cells
@@ -250,3 +252,31 @@ def test_a_codebook_s_own_other_comes_after_the_themes(make_study, tmp_path):
     table = pd.DataFrame({"why": ["zebras roam widely"] * 5 + ["rude staff"] * 2})
     rows = make_study(table, tmp_path, codebook=["Other", "Staff"]).crosstab().rows
     assert [(row.line.label, row.cells[0].count) for row in rows] == [("Staff", 2), ("Other", 5)]
+
+
+def test_labelled_values_keep_their_order_and_go_back_to_spss(make_study, tmp_path):
+    labels = {"liking": {1: "Poor", 2: "Fair", 3: "3 - Good", 9: "Don't know"}}
+    table = pd.DataFrame({"liking": [1, 2, 3, 9] * 8, "why": ["rude staff", "no parking"] * 16})
+    pyreadstat.write_sav(table, tmp_path / "in.sav", variable_value_labels=labels)
+    study = make_study(tmp_path / "in.sav", tmp_path / "study")
+    assert study.groups() == {"liking": ["Poor", "Fair", "Good", "Don't know"]}
+    assert study.answers(group=("liking", "Fair")).count == 8
+    assert study.scores(score="liking").mean == 2
+    study.export(tmp_path / "out.sav")
+    back, about = pyreadstat.read_sav(tmp_path / "out.sav")
+    assert back["liking"].tolist() == table["liking"].tolist()
+    assert about.variable_value_labels["liking"] == labels["liking"] | {3: "Good"}
+
+
+def test_missing_codes_are_in_no_band_and_no_score():
+    cells = pd.Series([*map(str, range(20, 100)), "999", "-99"])
+    assert group_cells(cells, "age").names == ["20 to 39", "40 to 59", "60 to 79", "80 to 99"]
+    assert np.nanmean(read_scores(cells, "warmth")) == 59.5
+
+
+def test_groups_in_other_conventions():
+    incomes = ["unter 500 €", "500 bis 999 €", "1.000 bis 2.000 €", "über 2.000 €"]
+    assert group_cells(pd.Series(incomes[::-1]), "income").names == incomes
+    used = pd.Series(["ジム", "プール", "ジム、プール"])
+    assert group_cells(used, "used").members.sum(axis=1).tolist() == [2, 2]
+    assert group_cells(pd.Series(["2 = F", "1 = M", "F"]), "sex").names == ["M", "F"]

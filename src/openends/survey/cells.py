@@ -132,11 +132,7 @@ def _read_spss(path: Path, encoding: str | None, is_portable: bool) -> Grid:
             "Export it again, or name its encoding with --encoding."
         ) from error
     columns = [
-        _labelled(
-            values.pop(name),
-            about.variable_value_labels.get(name, {}),
-            is_scale=about.variable_measure.get(name) in ("ordinal", "scale"),
-        )
+        _labelled(values.pop(name), about.variable_value_labels.get(name, {}))
         for name in about.column_names
     ]
     numeric = (name for name, kind in about.readstat_variable_types.items() if kind != "string")
@@ -144,16 +140,17 @@ def _read_spss(path: Path, encoding: str | None, is_portable: bool) -> Grid:
     return Grid(columns, about.column_names, texts, frozenset(numeric))
 
 
-def _labelled(cells: list[Any], labels: dict[Any, str], is_scale: bool) -> pa.ChunkedArray:
+def _labelled(cells: list[Any], labels: dict[Any, str]) -> pa.ChunkedArray:
     encoded = pa.array(cells, from_pandas=True).dictionary_encode()
     values = encoded.dictionary.to_pylist()
-    if is_scale or any(as_text(value) for value in values if value not in labels):
-        labels = {value: _numbered(value, label) for value, label in labels.items()}
+    labels = {value: _numbered(value, label) for value, label in labels.items()}
     texts = pa.array([as_text(labels.get(value, value)) for value in values], TEXT)
     return pa.chunked_array([texts.take(encoded.indices).fill_null("")])
 
 
 def _numbered(value: object, label: str) -> str:
-    """A point of a scale keeps its number, which orders it and lets it serve as a score."""
+    """A value keeps its number, which orders it, serves as a score and goes back to SPSS."""
     number = as_text(value)
-    return label if isinstance(value, str) or label.startswith(number) else f"{number} = {label}"
+    if isinstance(value, str) or label == number:
+        return label
+    return f"{number} = " + re.sub(rf"^{re.escape(number)} ?[-–=:.)] ?(?=[^\d ])", "", label)

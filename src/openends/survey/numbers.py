@@ -10,8 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+LABELLED = r"^(-?\d+) = (.+)$"
+"""A number with its label, as values from SPSS are kept."""
 NO_OPINION = (-999, -99, -98, -9, -8, 77, 88, 97, 98, 99, 997, 998, 999)
-"""What surveys write for "don't know" or "refused" beside a scale of up to 11."""
+"""What surveys write for "don't know" or "refused"."""
 
 
 def read_numbers(cells: Iterable[str], name: str) -> NDArray[np.float64]:
@@ -61,12 +63,21 @@ def read_weights(cells: Iterable[str], name: str) -> NDArray[np.float64]:
 def read_scores(cells: Iterable[str], name: str) -> NDArray[np.float64]:
     """A rating's numbers. A point may carry its label, as in `10 - Extremely likely`."""
     text = pd.Series(cells, dtype=str).str.strip()
-    bare = text.str.replace(r"^(-?\d+)(?: ?[-–=:.)] ?| \(| )[^\d]+$", r"\1", regex=True)
+    bare = text.str.replace(LABELLED, r"\1", regex=True)
+    bare = bare.str.replace(r"^(-?\d+)(?: ?[-–=:.)] ?| \(| )[^\d]+$", r"\1", regex=True)
     scores = read_numbers(bare.str.replace(r"^[^\d]+ \(?(\d+)\)?$", r"\1", regex=True), name)
     is_number = np.isfinite(scores)
     if is_number.sum() <= (text != "").sum() / 2:
         raise ValueError(f"{name!r} holds few numbers, so it cannot be a score. Name a rating.")
     return np.where(is_number & ~_is_no_opinion(text, scores), scores, np.nan)
+
+
+def is_missing_code(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Numbers such as 999 or -99, where they are over twice as far from 0 as any other."""
+    is_code = np.isin(numbers, NO_OPINION)
+    others = numbers[np.isfinite(numbers) & ~is_code]
+    low, high = others.min(initial=0), others.max(initial=0)
+    return is_code & ((numbers > 2 * high) | (numbers < 2 * low))
 
 
 def _is_no_opinion(text: pd.Series, scores: NDArray[np.float64]) -> NDArray[np.bool_]:
@@ -76,9 +87,7 @@ def _is_no_opinion(text: pd.Series, scores: NDArray[np.float64]) -> NDArray[np.b
     labelled = text[~text.str.fullmatch(r"[-\d.,]*")].unique()
     unsure = [c for c in labelled if non_answer(re.sub(r"[\d=]", "", c)) in ("dont_know", "blank")]
     doubtful = text.isin(unsure).to_numpy()
-    is_code = np.isin(scores, NO_OPINION)
-    if not (np.abs(scores[~is_code & ~doubtful]) > 11).any():
-        doubtful = doubtful | is_code
+    doubtful = doubtful | is_missing_code(np.where(doubtful, np.nan, scores))
     points = scores[np.isfinite(scores) & ~doubtful]
     return doubtful & (
         (scores < points.min(initial=np.inf)) | (scores > points.max(initial=-np.inf))

@@ -6,6 +6,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,7 @@ import pyreadstat
 from openends.files import atomic
 from openends.survey.handover.column import Column
 from openends.survey.headers import tidy
+from openends.survey.numbers import LABELLED
 
 RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
 LONGEST_TEXT = 32_760
@@ -23,7 +25,9 @@ LONGEST_TEXT = 32_760
 
 def write_spss(columns: list[Column], path: Path) -> list[Path]:
     """Write the data to `path`, and the syntax beside it."""
-    columns = [piece for one in columns for piece in one.typed().pieces(LONGEST_TEXT, "utf-8")]
+    columns = [
+        piece for one in columns for piece in _relabelled(one).typed().pieces(LONGEST_TEXT, "utf-8")
+    ]
     names = _safe_for_long_text(_variables(one.variable or one.name for one in columns), columns)
     named = dict(zip(names, columns, strict=True))
     whole = [name for name, one in named.items() if one.values.dtype.kind in "iu"]
@@ -48,6 +52,19 @@ def write_spss(columns: list[Column], path: Path) -> list[Path]:
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
             raise OSError(str(error)) from error
     return [path, syntax]
+
+
+def _relabelled(column: Column) -> Column:
+    """Cells such as `2 = Female` go back to being a number with a value label."""
+    if column.verbatim or column.values.dtype != "str":
+        return column
+    found = (re.match(LABELLED, cell) for cell in column.values.unique())
+    pairs = {(int(match[1]), match[2]) for match in found if match}
+    if not pairs or len(dict(pairs)) < len(pairs):
+        return column
+    numbers = column.values.str.replace(LABELLED, r"\1", regex=True)
+    typed = replace(column, values=numbers, meanings=dict(sorted(pairs))).typed()
+    return column if typed.values.dtype == "str" else typed
 
 
 def _storable(values: pd.Series) -> pd.Series:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from openends.survey.exports import match_column
 from openends.survey.headers import tidy
-from openends.survey.numbers import NO_OPINION, read_numbers
+from openends.survey.numbers import LABELLED, is_missing_code, read_numbers
 from openends.survey.tables.lines import Mask
 
 if TYPE_CHECKING:
@@ -68,17 +68,30 @@ def group_cells(cells: pd.Series, column: str) -> Groups:
         raise ValueError(f"The column {column!r} is empty. Name another.")
     numbers = read_numbers(values, column)
     is_number = np.isfinite(numbers)
-    points = set(numbers[is_number]).difference(NO_OPINION)
-    if len(points) > MOST_POINTS and sizes[is_number].sum() > 0.9 * filled:
+    points = np.where(is_missing_code(numbers), np.nan, numbers)
+    if (
+        len(np.unique(points[np.isfinite(points)])) > MOST_POINTS
+        and sizes[is_number].sum() > 0.9 * filled
+    ):
         if len(values) > max(100, 0.98 * filled) and (numbers[is_number] % 1 == 0).all():
             raise _too_varied(column)
-        choices = _bands(numbers, sizes)
+        choices = _bands(points, sizes)
     else:
         choices = _choices(values, sizes)
     names, holds = _common(choices, sizes)
+    if not is_number.any():
+        names, holds = _by_label(names, holds)
     if REST in names and sizes[holds[-1] & ~holds[:-1].any(axis=0)].sum() > 0.75 * filled:
         raise _too_varied(column)
     return Groups(column, names, holds[:, rows])
+
+
+def _by_label(names: list[str], holds: Mask) -> tuple[list[str], Mask]:
+    """`2 = Female` as `Female`, together with any that another wave wrote so."""
+    labels = [re.sub(LABELLED, r"\2", name) for name in names]
+    places = pd.factorize(pd.Series(labels).str.casefold())[0]
+    same = [np.flatnonzero(places == place) for place in np.unique(places)]
+    return [labels[some[0]] for some in same], np.array([holds[some].any(axis=0) for some in same])
 
 
 def _too_varied(column: str) -> ValueError:
@@ -105,7 +118,7 @@ def _bands(numbers: np.ndarray, sizes: np.ndarray) -> list[list[str]]:
 
 def _choices(values: list[str], sizes: np.ndarray) -> list[list[str]]:
     """Cells are lists of choices where a few parts come alone, and in many combinations."""
-    for separator in (r" ?[;|] ?", r", ?(?![^()]*\))(?!\d{3})"):
+    for separator in (r" ?[;|；、] ?", r", ?(?![^()]*\))(?!\d{3})"):
         lists = [[part for part in re.split(separator, value) if part] for value in values]
         company = Counter(part for parts in lists for part in parts)
         alone = {parts[0] for parts in lists if len(parts) == 1}
@@ -154,11 +167,15 @@ def _common(choices: list[list[str]], sizes: np.ndarray) -> tuple[list[str], Mas
 
 def _natural(name: str) -> tuple[float, int, list[object]]:
     """By the first number, so that "Under 18" precedes "18-24" and 9 precedes 10; then by name."""
-    number = re.search(r"(?:^-)?\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", name))
-    is_bound = number and re.match(r"\W*(?:under|less|below|up to|fewer)|<", name)
+    number = re.search(
+        r"(?:^-)?\d+(?:\.\d+)?", re.sub(r"(?<=\d)(?<!\b0)[,. ](?=\d{3}\b)", "", name)
+    )
+    is_bound = number and re.match(r"\W*(?:under|less|below|up to|fewer|unter|moins|menos)|<", name)
     prefix = re.match(r"[^\W\d]*", name)
     is_point = number and (
-        not (prefix and prefix[0]) or is_bound or re.match(r"over|more|above", name)
+        not (prefix and prefix[0])
+        or is_bound
+        or re.match(r"over|more|above|über|mehr|plus|más", name)
     )
     parts: list[object] = [
         (int(p), "") if p.isdecimal() else (-1, p) for p in re.findall(r"\d{1,9}|\D+", name)
