@@ -72,6 +72,11 @@ def test_questions_about_phones_and_names_are_not_personal(header):
     assert found({"id": range(50), header: survey(50).table["Q9"]}) == [(header, 1)]
 
 
+@pytest.mark.parametrize("header", ["DOB", "Date of birth", "PLZ", "Code postal", "Lat"])
+def test_birth_dates_and_places_are_personal(header):
+    assert is_personal(Export.from_frame(pd.DataFrame({header: ["1"]})), header)
+
+
 def test_identical_answers():
     assert found({"id": range(40), "Site": "North", "Q1": "It is too expensive"}) == [("Q1", 1)]
     assert found({"id": range(40), "Site": "North", "comment": "Good"}) == [("comment", 1)]

@@ -15,7 +15,8 @@ from openends.survey.exports import Export
 _DETAILS = (
     r"(?:first|last|full|given|family|middle|nick|user|sur|vor|nach)? ?names?|e ?mail|mail|"
     r"(?:tele)?phone|tel|mobile|cell|fax|address|street|city|town|zip|post(?:al)? ?code|ip|ipaddr|"
-    r"ipaddress|latitude|longitude|"
+    r"ipaddress|latitude|longitude|lat|lon|lng|gps|dob|date of birth|birth ?date|"
+    r"geburtsdatum|date de naissance|fecha de nacimiento|plz|postleitzahl|c[oó]d(?:e|igo) postal|"
     r"contact|employer|company|organi[sz]ation|job title|birthday|signature|password|"
     r"nombre|apellidos?|correo|tel[eé]fono?|direcci[oó]n|nom|pr[eé]nom|courriel|t[eé]l[eé]phone|"
     r"adresse|anschrift|stra(?:ss|ß)e|naam|voornaam|achternaam|adres|nome|cognome|indirizzo|"
