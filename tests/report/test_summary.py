@@ -142,3 +142,8 @@ def test_an_export_s_own_wave_column_is_a_column_like_any_other(tmp_path):
     found = summarize(study).questions[0].comparisons
     for grid, expected in ((found.tables[0], [7, 3, 1, 3]), (found.trend.table, [7, 6, 1])):
         assert [study.answers(**column.where).count for column in grid.columns] == expected
+
+
+def test_a_code_that_is_newer_than_a_wave_states_its_own_base(two_waves):
+    two_waves.add_code(None, "Parking")
+    assert summarize(two_waves).questions[0].base.endswith("every wave: Parking (base 100).")

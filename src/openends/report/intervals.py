@@ -56,7 +56,7 @@ def prevalence(found: records.Prevalence, wording: Mapping[str, str], masked: bo
         where = in_group(term.trait, term.level, wording)
         effects = [_effect(line, found.effects[line][n], masked, **where) for line in lines]
         effects.sort(key=lambda effect: -effect.estimate)
-        title = f"{term.level} ({term.count:,}), against {term.reference}"
+        title = f"{term.level} (n = {term.count:,}), against {term.reference}"
         charts.append(Intervals(wording.get(term.trait) or term.trait, title, effects))
     return Effects(charts, f"The clearest differences of each group. {found.note}")
 

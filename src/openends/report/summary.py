@@ -20,6 +20,7 @@ from openends.survey.tables.records import Table
 
 if TYPE_CHECKING:
     from openends.survey import Study
+    from openends.survey.study.responses import Responses
 
 QUOTES = 3
 KEYWORDS = 5
@@ -112,16 +113,16 @@ def title_of(study: Study) -> str:
 
 def summarize_question(study: Study, question: str) -> QuestionSummary:
     privacy, table = Privacy.of(study), tables.crosstab(study, question)
-    total, codebook = table.bases[0], study.codebook(question)
+    total, codebook, responses = table.bases[0], study.codebook(question), study.responses(question)
     bars = _bars(study, table, privacy) if total.count else []
     ranked = [bar for bar in bars if "code" in bar.row.where and bar.count]
     ranked.sort(key=lambda bar: (means_other(bar.row.label), -(bar.percent or 0)))
-    rest = [{"status": "other"}, {"code": study.responses(question).stand_ins.codes.get("other")}]
+    rest = [{"status": "other"}, {"code": responses.stand_ins.codes.get("other")}]
     return QuestionSummary(
         text=study.question(question).text or question,
         answering=total.count,
         blank=total.respondents - total.count,
-        base=_base(table, len(study.waves)),
+        base=_base(table, len(study.waves)) + _newer(responses, privacy),
         bars=bars,
         leading=ranked[:3],
         themes=[
@@ -156,6 +157,17 @@ def _base(table: Table, waves: int) -> str:
             f"{total.effective:,.0f}), and counts are not."
         )
     return base + " That is a small base." * total.small
+
+
+def _newer(responses: Responses, privacy: Privacy) -> str:
+    """The bases of codes that some waves were not coded for."""
+    answered = np.bincount(responses.wave, responses.answering, len(responses.waves))
+    bases = [
+        f"{privacy.words(code.label)} (base {answered @ waves:,.0f})"
+        for code, waves in zip(responses.codebook, responses.measured.T, strict=True)
+        if answered @ ~waves
+    ]
+    return f" Not coded in every wave: {'; '.join(bases)}." * bool(bases)
 
 
 def _bars(study: Study, table: Table, privacy: Privacy) -> list[Bar]:
