@@ -68,6 +68,22 @@ def test_an_answer_that_is_one_code_does_not_take_its_neighbour_too():
     assert (found[:4] == np.eye(4)).all() and found[4].tolist() == [False, True, True, False]
 
 
+def test_three_examples_teach_codes_whose_names_say_nothing():
+    said = ["Too expensive", "Rude staff", "No parking", "The staff ignored me", "Nowhere to park"]
+    found = Coder().fit_predict(said, [["A"], ["B"], ["C"], None, None])
+    assert found.tolist() == np.eye(3)[[0, 1, 2, 1, 2]].tolist()
+
+
+def test_a_net_s_own_other_takes_what_the_rest_of_its_net_does_not():
+    labels = "Rude staff", "Other staff issues", "Price"
+    book = Codebook(tuple(map(Code, [1, 2, 3], labels, ["Staff", "Staff", ""])))
+    said = ["The staff were rude", "impolite receptionist", "Too expensive", "not enough staff"]
+    said += ["The staff need new uniforms", "staff turnover is high"]
+    found = Coder(codebook=book).fit_predict(said)
+    assert found[0].tolist() == [True, False, False] and found[3:, 1].any()
+    assert not found[:, :2].all(1).any()
+
+
 def test_which_labels_mean_other():
     assert all(map(means_other, ["OTHER", "All others", "Other/misc.", "Other (please specify)"]))
     assert not any(map(means_other, ["Other banks", "Staff: other", "Mother", "Diverse staff"]))

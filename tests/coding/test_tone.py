@@ -51,7 +51,12 @@ def test_the_tone_that_a_question_asks_for(question, tone):
 
 
 @pytest.mark.parametrize(
-    "labels", [["Staff - positive", "Staff - negative"], ["Friendly staff", "Rude staff"]]
+    "labels",
+    [
+        ["Staff - positive", "Staff - negative"],
+        ["Staff (+)", "Staff (-)"],
+        ["Nice staff", "Rude staff"],
+    ],
 )
 def test_opposite_codes_share_out_praise_and_complaint(labels):
     said = ["Staff were lovely", "Staff were rude", "helpful staff", "unhelpful staff", "The cost"]
@@ -63,3 +68,5 @@ def test_a_complaint_s_code_takes_no_praise_but_a_subject_s_does():
     said = ["Staff were lovely", "Staff were rude", "Excellent quality", "Awful quality"]
     found = Coder(codebook=["Rude staff", "Quality"]).fit_predict(said)
     assert found.T.tolist() == [[False, True, False, False], [False, False, True, True]]
+    coder = Coder(codebook=["Staff knowledge", "Rude staff", "Price"]).fit(said)
+    assert coder.predict(["Staff sadly lacked knowledge"])[0, 0]

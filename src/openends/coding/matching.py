@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from openends.coding.arrays import Flags, directions
-from openends.coding.codebook import Code
+from openends.coding.codebook import Code, means_other
 from openends.coding.reader import Reader
 from openends.coding.sides import Sides, sides_of
 from openends.coding.space import Sample
@@ -26,11 +26,21 @@ def match(
 ) -> Themes:
     """Themes for those of the codes that have these numbers."""
     new = np.isin([code.number for code in codes], numbers)
-    lowest, highest, opposite = sides_of([code.label for code in codes], tone, reader)
+    labels = [code.label for code in codes]
+    lowest, highest, mirror = sides_of(labels, tone, reader, sample.function_words)
     named = _meanings(codes, sample.question, reader)
-    named = unit_rows(named + named[opposite])  # Opposites look for one subject.
+    named = unit_rows(named + named[mirror])  # Such opposites look for one subject.
     sides = Sides(tone, lowest[new], highest[new])
-    return Themes(numbers, _aims(named, new, sample), sides=sides)
+    return Themes(
+        numbers, _aims(named, new, sample), sides=sides, behind=_behind(codes)[new][:, new]
+    )
+
+
+def _behind(codes: Sequence[Code]) -> Flags:
+    """Codes × codes: "Other staff issues" takes only what the rest of its net does not."""
+    nets = np.array([code.net for code in codes])
+    other = np.array([any(map(means_other, code.label.split())) for code in codes]) & (nets != "")
+    return np.outer(other, ~other) & (nets[:, None] == nets)
 
 
 def _meanings(codes: Sequence[Code], question: str | None, reader: Reader) -> Vectors:

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from openends.coding.arrays import Flags, Floats, Indices
 from openends.coding.block import Block
+from openends.coding.grammar import word_classes
 from openends.coding.reader import Reader
 from openends.coding.tone import NEUTRAL, Tone
+from openends.text import words
 
-PRAISE, COMPLAINT = 1.7, -1.3  # A label past these takes a side. "Quality" and "Costs" do not.
-TWINS = 0.58  # The cosine from which two labels have one subject.
-APART = 1.5  # How far apart in tone such labels are when they take its two sides.
+PRAISE, COMPLAINT = 1.7, -1.3  # A label past these takes a side. "Costs" does not.
+APART = 1.5  # Related labels take two sides when their tones are this far apart.
+RELATED = 0.58  # The cosine from which two labels share a subject.
+MIRRORED = 0.7  # And from which they differ in nothing but their side.
+NOUN = 0.6
+
+_PLUS = re.compile(r"(?i)\(\+\)|\+ve\b|(?<=\s)\+$|\(pos\)|(?<=\s)pos$")
+_MINUS = re.compile(r"(?i)\([-–−]\)|(?<!\w)-ve\b|(?<=\s)[-–−]$|\(neg\)|(?<=\s)neg$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +39,24 @@ class Sides:
         return (lean < self.lowest) | (lean >= self.highest)
 
 
-def sides_of(labels: list[str], tone: Tone, reader: Reader) -> tuple[Floats, Floats, Indices]:
-    """The limits for `Sides`, and each label's opposite, or else itself.
+def sides_of(
+    labels: list[str], tone: Tone, reader: Reader, function_words: frozenset[str]
+) -> tuple[Floats, Floats, Indices]:
+    """The limits for `Sides`, and each label's mirror image, or else itself.
 
     Opposites share out all clauses. A label with none keeps those that have no tone.
     """
-    vectors = reader.alone(labels)
-    whole = [[(0, len(label))] for label in labels]
+    labels = [_PLUS.sub("positive", _MINUS.sub("negative", label)) for label in labels]
+    vectors, whole = reader.alone(labels), [[(0, len(label))] for label in labels]
     lean = tone.place(reader.in_context(labels, whole, "Reading the codes"))
-    opposed = (np.outer(lean, lean) < 0) & (abs(lean[:, None] - lean) >= APART)
-    alike = vectors @ vectors.T * opposed
-    paired = alike.max(1) >= TWINS
+    # Nouns such as "quality" and "knowledge" sound like praise, but only name a subject.
+    said = [set(words(label)) - function_words for label in labels]
+    classes = word_classes(chain(*said), reader)
+    lean[(lean > 0) & [all(classes[word][0] > NOUN for word in some) for some in said]] = 0
+    alike = vectors @ vectors.T * (np.outer(lean, lean) < 0) * (abs(lean[:, None] - lean) >= APART)
+    paired = alike.max(1) >= RELATED
     limit = np.where(paired, 0, NEUTRAL)
     lowest = np.where(lean > np.where(paired, 0, PRAISE), -limit, -np.inf)
     highest = np.where(lean < np.where(paired, 0, COMPLAINT), limit, np.inf)
-    return lowest, highest, np.where(paired, alike.argmax(1), np.arange(len(labels)))
+    mirror = np.where(alike.max(1) >= MIRRORED, alike.argmax(1), np.arange(len(labels)))
+    return lowest, highest, mirror

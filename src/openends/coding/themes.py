@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from openends.coding.arrays import Indices, highest
+from openends.coding.arrays import Flags, Indices, highest
 from openends.coding.block import Block
 from openends.coding.codebook import Codebook
 from openends.coding.evidence import ABSENT, Evidence
@@ -49,6 +49,8 @@ class Themes:
     cut: float = CUT
     floor: float = FLOOR
     sides: Sides | None = None
+    behind: Flags | None = None
+    """Codes × codes: a net's own "Other" stands behind the rest of its net."""
 
     def __call__(self, before: Evidence, block: Block, space: Space, _: Codebook) -> Evidence:
         best, clause = block.memory.keep(
@@ -60,10 +62,13 @@ class Themes:
         return before.beside(Evidence(self.numbers, margin, confidence, clause))
 
     def scores(self, block: Block, space: Space) -> Vectors:
-        """Clauses × codes. Those that are on the wrong side, or outshone, stay below the cut."""
+        """Clauses × codes. Those that a clause must not earn stay below the cut."""
         scores = space.scores(block, self.aims)
         if self.sides:
             scores -= self.sides.bars(block)
+        if self.behind is not None:
+            for code in np.flatnonzero(self.behind.any(1)):
+                scores[:, code] -= scores[:, self.behind[code]].max(1) >= CUT
         needed = np.maximum(OUTSHONE * scores.max(1, keepdims=True), CUT)
         scores -= (scores < needed) * (needed - CUT)
         return scores
