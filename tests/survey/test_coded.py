@@ -1,3 +1,5 @@
+import pandas as pd
+import pyreadstat
 import pytest
 
 from openends import Codebook
@@ -132,3 +134,33 @@ def test_numbers_in_the_ways_that_people_write_them(saved, text):
 def test_ticks_under_an_unknown_heading_are_not_taken_for_no_code(saved):
     with pytest.raises(ValueError, match="only under 'Stuff'"):
         read_coded(saved("why,Price,Stuff\ndear,1,0\nrude,0,1\nlater,,\n"), WHY, FRAME)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Wish #1,Wish #1 code,Wish #2,Wish #2 code\ndear,1,rude,2\n",
+        "Wish #1,Wish #2,Wish #1 code,Wish #2 code\ndear,rude,1,2\n",
+    ],
+)
+def test_each_box_may_have_its_own_codes(saved, text):
+    wish = Question("Wish", "Wish", ("Wish #1", "Wish #2"))
+    assert read_coded(saved(text), wish, FRAME) == [("dear", ["Price"]), ("rude", ["Staff"])]
+
+
+@pytest.mark.parametrize(
+    ("cells", "meanings"),
+    [
+        ({"Price": [1, 2], "Staff": [2, 1]}, {1: "Yes", 2: "No"}),
+        ({"Price": [1, 0], "Staff": [0, 1]}, {0: "Not mentioned", 1: "Mentioned"}),
+        ({"code": [11, 12]}, {11: "Price", 12: "Staff"}),
+    ],
+)
+def test_codes_in_spss(tmp_path, cells, meanings):
+    pyreadstat.write_sav(
+        pd.DataFrame({"v1": ["dear", "rude"]} | cells),
+        tmp_path / "coded.sav",
+        column_labels={"v1": "why"},
+        variable_value_labels=dict.fromkeys(cells, meanings),
+    )
+    assert read_coded(tmp_path / "coded.sav", WHY) == [("dear", ["Price"]), ("rude", ["Staff"])]

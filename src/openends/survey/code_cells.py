@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from openends.coding.codebook import Codebook, label_key
+from openends.survey.numbers import LABELLED
 from openends.survey.writing import as_typed
 
 Labels = list[str] | str | None
@@ -70,9 +71,10 @@ def tick_columns(
 
 
 def _marks(cells: pd.Series) -> pd.Series:
-    """Cells in one spelling: `X` as `x`, and `1.00` or `01` as `1`."""
+    """Cells in one spelling: `X` as `x`, and `1.00`, `01` or `1 = Mentioned` as `1`."""
     plain = cells.str.normalize("NFKC").str.strip().str.casefold()
-    return plain.str.replace(WHOLE, r"\1", regex=True)
+    labels, numbers = (plain.str.replace(LABELLED, part, regex=True) for part in (r"\2", r"\1"))
+    return labels.where(labels.isin(TICKS | CROSSES), numbers).str.replace(WHOLE, r"\1", regex=True)
 
 
 def _label_in(heading: str, codebook: Codebook) -> str | None:
@@ -109,9 +111,8 @@ def from_cells(table: pd.DataFrame, names: list[str], codebook: Codebook | None)
     if {"codes", "labels"} <= set(names):
         _check_edits(table)
         names = ["labels"]
-    rows = [
-        list(map(as_typed, row)) for row in zip(*(table[n].tolist() for n in names), strict=True)
-    ]
+    columns = (table[name].str.replace(LABELLED, r"\2", regex=True).tolist() for name in names)
+    rows = [list(map(as_typed, row)) for row in zip(*columns, strict=True)]
     distinct = dict.fromkeys(cell for row in rows for cell in row if cell.strip())
     parts = _split_cells(list(distinct), codebook)
     labels = _spellings(Counter(p for row in rows for c in row for p in parts.get(c, ())), codebook)

@@ -37,13 +37,31 @@ def read_coded(
     try:
         sheet = _rows_of(sheet, question)
         boxes = _answer_columns(sheet, question, ignore)
-        rows = coded_rows(sheet, boxes, codebook, ignore)
+        return [
+            (text, labels)
+            for some in _coded_together(sheet, boxes)
+            for text, labels in zip(
+                _texts(sheet, some), coded_rows(sheet, some, codebook, ignore), strict=True
+            )
+            if text and labels is not None
+        ]
     except ValueError as error:
         raise ValueError(f"{Path(path).name}: {error}") from error
+
+
+def _texts(sheet: Export, boxes: list[str]) -> list[str]:
     cells = zip(*(sheet.table[box].tolist() for box in boxes), strict=True)
-    texts = (BOX_SEPARATOR.join(as_typed(box) for box in row if box.strip()) for row in cells)
-    pairs = zip(texts, rows, strict=True)
-    return [(text, labels) for text, labels in pairs if text and labels is not None]
+    return [BOX_SEPARATOR.join(as_typed(box) for box in row if box.strip()) for row in cells]
+
+
+def _coded_together(sheet: Export, boxes: list[str]) -> list[list[str]]:
+    """All of a question's boxes at once, or one by one if each has columns of codes of its own."""
+    headings = list(filter(_heads_codes, sheet.table))
+    own = {box: _beside(sheet, [box], headings) for box in boxes}
+    taken = [name for names in own.values() for name in names]
+    if not all(own.values()) or len(set(taken)) < len(taken):
+        return [boxes]
+    return [[box] for box in boxes if (sheet.table[own[box]] != "").any(axis=None)] or [boxes]
 
 
 def coded_rows(
@@ -81,7 +99,8 @@ def _rows_of(sheet: Export, question: Question | None) -> Export:
 
 
 def _answer_columns(sheet: Export, question: Question | None, ignore: Collection[str]) -> list[str]:
-    names = {name.casefold(): name for name in sheet.table}
+    names = {text.casefold(): name for name, text in sheet.questions.items()}
+    names |= {name.casefold(): name for name in sheet.table}
     for wanted in (question.columns, [question.name]) if question else ():
         if all(name.casefold() in names for name in wanted):
             return [names[name.casefold()] for name in wanted]
