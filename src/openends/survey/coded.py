@@ -106,7 +106,7 @@ def _answer_columns(sheet: Export, question: Question | None, ignore: Collection
             return [names[name.casefold()] for name in wanted]
     if "answer" in names:
         return [names["answer"]]
-    others = {id_column(sheet), *ignore, *filter(_heads_codes, sheet.table)}
+    others = {id_column(sheet), "clause", *ignore, *filter(_heads_codes, sheet.table)}
     rest = sheet.table[[name for name in sheet.table if name not in others]]
     try:
         (found,) = open_questions(Export(rest, sheet.questions, sheet.typed, sheet.closed))

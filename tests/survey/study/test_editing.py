@@ -213,3 +213,13 @@ def test_an_edit_after_undo_drops_the_redo(study):
     study.rename("why", 1, "Second")
     assert study.next_redo is None
     assert [step.summary[-8:] for step in study.history()[1:]] == ["“Second”"]
+
+
+def test_a_handed_over_file_reads_back_as_it_was_or_not_at_all(study, coding, tmp_path):
+    before = coding(study)
+    study.load_coded(None, study.export(tmp_path / "codes.sav")[0])
+    assert not study.notes
+    assert not study.select("why", status="coded", confirmed=False)
+    assert coding(study) == before
+    with pytest.raises(ValueError, match="not clear to see"):
+        study.load_coded("why", study.export(tmp_path / "long.csv", "why", layout="long")[0])

@@ -34,11 +34,11 @@ class Contents:
     text: bool
     masked: bool
 
-    def columns(self, layout: Layout) -> list[Column]:
-        """The table in one layout. Its names are unique."""
+    def columns(self, layout: Layout, *more: Layout) -> list[Column]:
+        """The table in one layout, or in several wide ones. Its names are unique."""
         if layout not in LAYOUTS:
             raise ValueError(f"There is no layout {layout!r}. Choose from: {', '.join(LAYOUTS)}.")
-        columns = self._long() if layout == "long" else list(self._wide(layout))
+        columns = self._long() if layout == "long" else list(self._wide([layout, *more]))
         names = unique(column.name for column in columns)
         return [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
 
@@ -111,7 +111,7 @@ class Contents:
             if name in self._answers or not is_personal(export, name)
         }
 
-    def _wide(self, layout: Layout) -> Iterator[Column]:
+    def _wide(self, wanted: Sequence[Layout]) -> Iterator[Column]:
         """Each question's codes follow its last box. Without the answers, they come at the end."""
         originals, waves = self._originals(), self.study.waves
         for key in self._keys:
@@ -126,12 +126,9 @@ class Contents:
             yield Column(name, cells, self._export.questions[name], verbatim=is_verbatim)
             for responses in [one for one in waiting if one.question.columns[-1] == name]:
                 waiting.remove(responses)
-                yield from self._codes(responses, layout)
+                yield from layouts.wide(responses, self.short_name(responses), wanted)
         for responses in waiting:
-            yield from self._codes(responses, layout)
-
-    def _codes(self, responses: Responses, layout: Layout) -> Iterator[Column]:
-        return layouts.wide(responses, self.short_name(responses), layout)
+            yield from layouts.wide(responses, self.short_name(responses), wanted)
 
     def _long(self) -> list[Column]:
         clauses = self.text and not self.masked

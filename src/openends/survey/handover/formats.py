@@ -74,10 +74,7 @@ def export(
         from openends.survey.handover.spss import write_spss
 
         check_free(study, path.with_suffix(".sps"), overwrite)
-        columns = contents.columns(layout or "binary")
-        if layout is None:
-            names = {column.name for column in columns}
-            columns += [c for c in contents.columns("mentions") if c.name not in names]
+        columns = contents.columns(layout) if layout else contents.columns("binary", "mentions")
         return write_spss(columns, path)
     elif kind == ".qdc":
         from openends.survey.qdc import write_qdc

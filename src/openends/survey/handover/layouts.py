@@ -19,24 +19,24 @@ Layout = Literal["labels", "binary", "mentions", "long"]
 LAYOUTS = get_args(Layout)
 
 
-def wide(responses: Responses, short: str, layout: Layout) -> Iterator[Column]:
+def wide(responses: Responses, short: str, layouts: Sequence[Layout]) -> Iterator[Column]:
     """The status and the codes, under names that start with `short`."""
     text = responses.question.text
     labels = {code.number: code.label for code in responses.codebook}
     yield Column(f"{short}_status", _statuses(responses), f"Status: {text}")
-    if layout == "labels":
+    if "labels" in layouts:
         numbers = responses.joined({number: str(number) for number in labels})
         yield Column(f"{short}_codes", numbers, f"Codes: {text}", verbatim=True)
         yield Column(f"{short}_labels", responses.joined(labels, "; "), f"Labels: {text}")
-    elif layout == "binary":
+    if "binary" in layouts:
         yield from _binary(responses, short)
-    else:
+    if "mentions" in layouts:
         mentions = responses.mentions()
         ranks = _ranks(mentions)
         for rank in range(1, ranks.max(initial=2) + 1):
             codes = mentions[ranks == rank].set_index("row")["code"]
             codes = codes.astype("Int32").reindex(range(len(responses)))
-            label, group = f"Mention {rank}: {text}", (layout, short, text)
+            label, group = f"Mention {rank}: {text}", ("mentions", short, text)
             yield Column(f"{short}_m{rank}", codes, label, meanings=labels, member_of=group)
 
 
