@@ -84,6 +84,20 @@ def test_a_net_s_own_other_takes_what_the_rest_of_its_net_does_not():
     assert not found[:, :2].all(1).any()
 
 
+def test_one_odd_correction_leaves_the_other_answers_nearly_alone(answers, cache):
+    coder = Coder(codebook=["Price", "Staff", "Parking", "Booking app"], cache=cache).fit(answers)
+    odd = next(row for row, text in enumerate(answers) if "staff" in text.lower())
+    examples = [["Price"] if row == odd else None for row in range(len(answers))]
+    after = coder.revise(coder.codebook_, answers, examples).predict(answers)
+    assert (after != coder.predict(answers)).sum() < 0.05 * len(answers)
+
+
+def test_a_doubtful_code_takes_about_as_many_answers_as_it_should_have():
+    odds = np.random.default_rng(0).normal(-2.5, 0.3, (2000, 1))
+    taken = (odds >= best_cuts(odds, np.ones(2000, int))).sum()
+    assert expit(odds).sum() < taken < 1.4 * expit(odds).sum()
+
+
 def test_which_labels_mean_other():
     assert all(map(means_other, ["OTHER", "All others", "Other/misc.", "Other (please specify)"]))
     assert not any(map(means_other, ["Other banks", "Staff: other", "Mother", "Diverse staff"]))
@@ -176,7 +190,7 @@ def test_the_logistic_fit_matches_a_general_optimiser():
 
 
 def test_the_cut_is_near_half_of_the_best_expected_f1():
-    odds = np.random.default_rng(0).normal(-2, 2, (300, 1))
+    odds = np.random.default_rng(0).normal(-1, 4, (300, 1))
     p = expit(odds[:, 0])
     best = max(2 * p[p >= cut].sum() / (p.sum() + (p >= cut).sum()) for cut in p)
     assert expit(best_cuts(odds, np.ones(300))) == pytest.approx(EASE * best / 2)

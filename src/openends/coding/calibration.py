@@ -7,6 +7,7 @@ from scipy.special import expit
 from openends.coding.arrays import Floats, Indices
 
 EASE = 0.9
+SURPLUS = 1.3  # The most answers that a code takes, for each one that it is expected to have.
 
 
 def fit_logistic(
@@ -44,10 +45,12 @@ def best_cuts(odds: Floats, counts: Indices) -> Floats:
     """Per column of log-odds, the cut-off with the highest expected F1.
 
     That cut-off is half of the F1 that it reaches (Lipton, Elkan and Narayanaswamy, 2014).
-    It is eased a little, since a rare code loses more by a miss than by a false alarm.
+    It is eased a little, since a rare code loses more by a miss than by a false alarm. It is raised
+    where a doubtful code would take many times its share, since its count is reported.
     """
     order = np.argsort(-odds, axis=0)
-    weights = counts[order]
-    hits = np.cumsum(expit(np.take_along_axis(odds, order, 0)) * weights, axis=0)
-    half = EASE * (hits / (hits[-1] + weights.cumsum(0))).max(0).clip(0.05, 0.5)
-    return np.log(half / (1 - half))
+    ranked, taken = np.take_along_axis(odds, order, 0), counts[order].cumsum(0)
+    hits = np.cumsum(expit(ranked) * counts[order], axis=0)
+    half = EASE * (hits / (hits[-1] + taken)).max(0).clip(0.05, 0.5)
+    enough = np.where(taken >= SURPLUS * hits[-1], ranked, -np.inf).max(0)
+    return np.maximum(np.log(half / (1 - half)), np.minimum(enough, 0))

@@ -20,7 +20,7 @@ from openends.text.vectors import Vectors
 
 FOLDS = 10
 RIDGE = 0.5
-FULL_SAY = 10  # Fewer examples than this only nudge the codes, unless those missed nearly all.
+FULL_SAY = 10  # Fewer examples than this only nudge the codes, unless they are all that is known.
 JUDGED = 5  # Examples that a code needs before its F1 means anything.
 PRIOR_EXAMPLES = 1  # What a code was before counts as this many examples of it.
 
@@ -90,8 +90,8 @@ def learn(
     lengths = np.linalg.norm(slopes, axis=1)
     learner = Learner(before.numbers, aims, profiler, directions(slopes), lengths, weights, lengths)
     cuts = best_cuts(learner.odds(sample_before, sample.block, space)[0], sample.block.counts)
-    missed = 1 - (truth * before.given).sum() / max(truth.sum(), 1e-9)
-    share = min(len(truth) / FULL_SAY + missed**4, 1)
+    unknown = truth.any(0).mean() * (1 - sample_before.given.any(1).mean())
+    share = min(len(truth) / FULL_SAY + unknown**4, 1)
     weights, cuts = share * weights + (1 - share) * BEFORE, share * cuts + (1 - share) * BEFORE[-1]
     found = (signals * weights).sum(-1) >= cuts
     f1 = 2 * (found * truth).sum(0) / np.maximum(found.sum(0) + truth.sum(0), 1e-9)
