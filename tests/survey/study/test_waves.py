@@ -138,3 +138,13 @@ def test_weights_are_not_lost_silently(study, june):
         study.add_wave(june.assign(weight=["1", "1", "-1"] + ["1"] * 197))
     study.add_wave(june.drop(columns="weight"), weight="")
     assert set(Study(study.folder).responses("why").weights[160:]) == {1}
+
+
+def test_a_foreign_wave_is_not_left_to_the_english_model(tmp_path):
+    def wave(words):
+        return pd.DataFrame({"why": [f"{words} {n}" for n in range(30)]})
+
+    study = Study.create(wave("the price is over"), tmp_path, columns=["why"], codebook=["Price"])
+    with pytest.raises(ValueError, match=r"language \(es\).*--encoder multilingual"):
+        study.add_wave(wave("el precio es muy alto, más de"), "June")
+    assert len(study.waves) == 1

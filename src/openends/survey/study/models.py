@@ -44,11 +44,13 @@ class Rows:
         counts = [batch.answers.table(["count"])[0].to_numpy() for batch in self.batches]
         return np.concatenate([*counts, np.ones(len(self.extra), int)])
 
+    def texts(self) -> list[str]:
+        return [text for b in self.batches for text in b.answers.table(["text"])[0].to_pylist()]
+
     def corpus(self) -> Corpus:
         from openends.coding.corpus import Corpus
 
-        texts = [text for b in self.batches for text in b.answers.table(["text"])[0].to_pylist()]
-        return Corpus([*texts, *self.extra], self.counts.tolist())
+        return Corpus([*self.texts(), *self.extra], self.counts.tolist())
 
     def examples(self, coded: Mapping[int, Sequence[CodeName]]) -> Examples:
         """From the codes of some rows, an entry for each."""

@@ -21,9 +21,12 @@ from openends.survey.study.editing import clean
 from openends.survey.study.models import Models, Rows, proposals_blob
 from openends.survey.study.snapshot import Change, Sheet, Snapshot
 from openends.survey.study.state import State, Wave
+from openends.text import languages_of, load_encoder
 
 SAME = 0.9
 """Two exports are of the same respondents if this share of the smaller is in the other."""
+JUDGED = 20
+"""Different answers from which a wave's language is clear."""
 
 
 @dataclass(frozen=True)
@@ -200,10 +203,23 @@ def _coded(state: State, models: Models, question: int) -> State:
     owners, wave = state.sharing(question), len(state.waves) - 1
     rows = Rows([state.questions[owner].batches[wave] for owner in owners])
     coder = models.coder(state.frame(question))
+    if not state.options.get("encoder"):
+        _check_language(coder.model_name_, rows.texts())
     corpus, known = models.corpus(coder, rows), tuple(coder.codebook_.numbers)
     for owner, layer in zip(owners, rows.assignments(coder.code(corpus)), strict=True):
         state = state.with_batch(owner, wave, coding=layer.to_blob(), known=known)
     return state.with_frame(question, proposals=proposals_blob(coder.propose(corpus)))
+
+
+def _check_language(model: str, texts: list[str]) -> None:
+    """The English model would leave most of a foreign wave uncoded, and show that as a trend."""
+    is_english = model == load_encoder("english").model_name
+    if is_english and len(texts) >= JUDGED and (language := languages_of(texts)[0]) != "en":
+        raise ValueError(
+            f"The wave is mostly in another language ({language}), and this study's model reads "
+            "only English. Code the first wave into a new folder with --encoder multilingual and "
+            "this study's codebook.csv as --codebook, then add the waves there."
+        )
 
 
 def _inherited(before: Sheet, after: Sheet) -> bytes:
