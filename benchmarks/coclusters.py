@@ -1,7 +1,7 @@
 """The co-clusterers on planted blocks, labelled matrices, social circles and growing input."""
 
 import argparse
-import resource
+import os
 import time
 import timeit
 from functools import partial
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
-from measure import DATA, function, table
+from measure import DATA, function, high_water_mib, table
 from scipy import sparse
 from sklearn.cluster import SpectralCoclustering
 from threadpoolctl import threadpool_limits
@@ -136,8 +136,8 @@ def fit_at_scale(name: str, n: int) -> float:
 
 def fit_at_each_scale(name: str) -> list[str]:
     """The sizes rise, so each one sets a new peak of memory."""
-    runs = ((fit_at_scale(name, n), resource.getrusage(resource.RUSAGE_SELF)) for n in SIZES)
-    return [f"{seconds:.2f} s, {used.ru_maxrss >> 10:,} MiB" for seconds, used in runs]
+    runs = ((fit_at_scale(name, n), high_water_mib(os.getpid())) for n in SIZES)
+    return [f"{seconds:.2f} s, {mib:,.0f} MiB" for seconds, mib in runs]
 
 
 def scale(data: Path) -> None:

@@ -74,7 +74,7 @@ def page(folder: Path, cpu: bool) -> Runs:
     with served(folder / "study") as url:
         (server,) = psutil.Process().children()
         now = (lambda: sum(server.cpu_times()[:2])) if cpu else time.perf_counter
-        runs = [Run(now() - (0 if cpu else start), measure._high_water_mib(server.pid))]
+        runs = [Run(now() - (0 if cpu else start), measure.high_water_mib(server.pid))]
         with sync_playwright() as playwright:
             origin = {"Origin": f"http://{urlsplit(url).netloc}"}
             client = playwright.request.new_context(
@@ -83,7 +83,7 @@ def page(folder: Path, cpu: bool) -> Runs:
             for route, body in PAGE.values():
                 start = now()
                 request(client, route, folder / body if isinstance(body, str) else body)
-                runs.append(Run(now() - start, measure._high_water_mib(server.pid)))
+                runs.append(Run(now() - start, measure.high_water_mib(server.pid)))
     return runs
 
 

@@ -42,7 +42,7 @@ def main(call: str, clock: str, started: str, *folders: str) -> None:
         exec(setup, names)
         start = now() if costs else float(started)
         exec(timed, names)
-        costs.append((now() - start, measure._high_water_mib(os.getpid())))
+        costs.append((now() - start, measure.high_water_mib(os.getpid())))
     print("\n", json.dumps(costs))
 
 

@@ -134,7 +134,7 @@ class _Watch(threading.Thread):
                     family = [self.process, *self.process.children(recursive=True)]
                     listed = time.monotonic()
                 now = sum(member.memory_info().rss for member in family) / 2**20
-                self.mib = max(self.mib, now, _high_water_mib(self.process.pid))
+                self.mib = max(self.mib, now, high_water_mib(self.process.pid))
             if self.mib > self.gib * 1024:
                 self.failure = f"over {self.gib:g} GiB"
             elif time.monotonic() > deadline:
@@ -146,7 +146,7 @@ class _Watch(threading.Thread):
                 return
 
 
-def _high_water_mib(pid: int) -> float:
+def high_water_mib(pid: int) -> float:
     """Linux's record of a process's peak, which catches what falls between two samples."""
     status = Path(f"/proc/{pid}/status")
     lines = status.read_text().splitlines() if status.exists() else []
