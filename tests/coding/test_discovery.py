@@ -34,6 +34,7 @@ def test_only_related_codes_share_a_net():
     coder = Coder(n_codes=6).fit([frame.format(thing) for thing in things for frame in frames])
     netted = [code for code in coder.codebook_ if code.net]
     assert len(netted) == 2 and len({code.net for code in netted}) == 1
+    assert netted[0].net not in coder.codebook_.labels
     assert all("swimming" in code.keywords for code in netted)
 
 

@@ -1,8 +1,11 @@
 """Group related codes into nets."""
 
+from itertools import compress
+
 import numpy as np
 
 from openends.coding.arrays import Flags, Floats, merges
+from openends.coding.codebook import label_key
 from openends.coding.naming import name
 from openends.coding.reader import Reader
 from openends.coding.space import Sample
@@ -26,6 +29,10 @@ def nets(sample: Sample, members: Flags, labels: list[str], reader: Reader) -> l
     shared = joined[:, joined.sum(0) > 1]
     alone = [label for label, row in zip(labels, shared, strict=True) if not row.any()]
     names = name(sample, members @ shared, reader, alone, broad=True) if shared.size else []
+    for net, column in enumerate(shared.T):
+        parts = list(compress(labels, column))
+        if len(parts) == 2 and label_key(names[net]) in map(label_key, parts):
+            names[net] = " / ".join(parts)  # Or one name would stand beside two counts.
     return [names[row.argmax()] if row.any() else "" for row in shared]
 
 
