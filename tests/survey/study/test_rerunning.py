@@ -277,3 +277,15 @@ def test_coded_csv_survives_being_saved_without_unicode_or_leading_zeros(tmp_pat
     lines.to_csv(tmp_path / "coded.csv", sep=";", index=False, encoding="ascii", errors="replace")
     study.load_edits()
     assert [(a.text, a.codes) for a in study.answers(confirmed=True).answers] == [("太贵了", [1])]
+
+
+def test_likes_and_dislikes_read_one_codebook_each_in_its_own_tone(tmp_path):
+    table = pd.DataFrame(
+        {"What do you like?": ["The staff"], "What do you dislike?": ["The staff"]}
+    )
+    labels = ["Staff - positive", "Staff - negative"]
+    study = Study.create(table, tmp_path, columns=list(table), codebook=labels)
+    assert [study.responses(name).codes.tolist() for name in table] == [
+        [[True, False]],
+        [[False, True]],
+    ]

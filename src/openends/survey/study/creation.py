@@ -75,11 +75,15 @@ def with_labels(codebook: Codebook, lines: Sequence[Line]) -> Codebook:
 
 
 def create(request: Request, models: Models) -> Change:
+    from openends.coding.tone import asked_for
+
     export, asked = request.export, request.questions
     books = [request.codebook_for(question) for question in asked]
-    # Questions that were given the same codebook share it.
+    # Questions that were given the same codebook share it, unless they ask for different tones:
+    # "The price" is praise under one and a complaint under the other.
+    kinds = [(book, asked_for(q.text or "")) for book, q in zip(books, asked, strict=True)]
     owners = [
-        0 if request.share else i if book is None else books.index(book)
+        0 if request.share else i if book is None else kinds.index(kinds[i])
         for i, book in enumerate(books)
     ]
     frames = list(dict.fromkeys(owners))
