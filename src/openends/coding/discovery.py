@@ -51,8 +51,10 @@ def discover(
     sums, sizes = (small.T * weights) @ vectors, weights @ small
     steps = list(merges(len(sizes), partial(_merge_costs, sums, sizes)))
     kept = KEPT if clauses is None else 1
-    natural = _natural_count(steps, graph, fine, weights, counts.sum())
-    count = np.ceil(n_codes / kept) if n_codes else natural
+    if n_codes:
+        count = np.ceil(n_codes / kept)
+    else:
+        count = _natural_count(steps, graph, fine, weights, counts.sum())
     merged = next(step for _, step in steps if step.shape[1] <= min(count, fine.shape[1]))
     tightness = np.linalg.norm(merged.T @ sums, axis=1) / (sizes @ merged)
     people = counts @ small @ merged

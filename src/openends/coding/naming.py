@@ -123,7 +123,7 @@ def _options(
     texts = [phrase.text for phrase in shortlist]
     aims = directions(vectors - sample.space.middle)
     style = style + CENTRAL * aims @ sample.centres(members[:, None])[0]
-    merits = _recovery(sample, members, vectors) + style
+    merits = _recovery(sample, members, aims) + style
     options = list(map(Option, merits, map(_capital, texts), vectors))
     best = np.argsort(-merits, kind="stable")[:10]
     enough = max(PAIR_SHARE * sample.weights[members][:READ].sum(), 2.5)
@@ -139,16 +139,17 @@ def _options(
     ]
     if pairs:
         joint = directions([vectors[a] + vectors[b] for a, b in pairs])
-        merits = _recovery(sample, members, joint) + style[pairs].min(1)
+        aims = directions(joint - sample.space.middle)
+        merits = _recovery(sample, members, aims) + style[pairs].min(1)
         texts = [_capital(f"{texts[a]} & {texts[b]}") for a, b in pairs]
         options += map(Option, merits + (PAIR_COST if broad else -PAIR_COST), texts, joint)
     return sorted(options, key=lambda option: -option.merit)
 
 
-def _recovery(sample: Sample, members: Flags, vectors: Vectors) -> Floats:
-    """Of the clauses closest to each vector, as many as the group has, the share in the group."""
+def _recovery(sample: Sample, members: Flags, aims: Vectors) -> Floats:
+    """Of the clauses closest to each aim, as many as the group has, the share in the group."""
     judged = members[:JUDGES] if members[:JUDGES].sum() >= min(members.sum(), 10) else members
-    scores = directions(vectors - sample.space.middle) @ sample.vectors[: len(judged)].T
+    scores = aims @ sample.vectors[: len(judged)].T
     closest = np.argpartition(-scores, judged.sum() - 1, axis=1)[:, : judged.sum()]
     return judged[closest].mean(1)
 

@@ -72,12 +72,12 @@ def name_column(export: Export) -> str | None:
 def has_index(table: pd.DataFrame) -> bool:
     """Whether the first column alone has no name, or counts the rows of a long table."""
     first, *others = table
-    counts = [str(number) for number in range(len(table) + 1)]
-    is_count = len(table) > table.shape[1] > 2 and table[first].tolist() in (
-        counts[:-1],
-        counts[1:],
-    )
-    return is_count or (first == "column 1" and others[:1] not in ([], ["column 2"]))
+    if first == "column 1" and others[:1] not in ([], ["column 2"]):
+        return True
+    if not len(table) > table.shape[1] > 2:
+        return False
+    counts = numbered(len(table))
+    return table[first].tolist() in (counts, ["0", *counts[:-1]])
 
 
 def numbered(n: int) -> list[str]:

@@ -223,11 +223,11 @@ def _order(lines: list[Line], shares: list[float]) -> list[int]:
     nets = {line.key: n for n, line in enumerate(lines) if line.kind == "net"}
 
     def place(n: int) -> tuple[float, ...]:
-        if lines[n].kind == "state":
+        line = lines[n]
+        is_other = line.kind == "code" and not line.net and means_other(line.label)
+        if line.kind == "state" or is_other:
             return (2, n)
-        if means_other(lines[n].label) and lines[n].kind == "code" and not lines[n].net:
-            return (2, n)
-        net = n if lines[n].kind == "net" else nets.get(lines[n].net)
+        net = n if line.kind == "net" else nets.get(line.net)
         return (1, -shares[n]) if net is None else (0, -shares[net], net, net != n, -shares[n])
 
     return sorted(range(len(lines)), key=place)
