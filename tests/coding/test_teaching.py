@@ -36,8 +36,9 @@ def test_descriptions_and_examples_define_a_code_whose_label_does_not(answers, c
     assert f1(truth[:, 0], found[:, 0]) > 0.7 and f1(truth[:, 1], found[:, 1]) > 0.6
 
 
-def test_a_code_that_nobody_mentions_stays_nearly_empty(coder, answers):
-    added = coder.revise(coder.codebook_.add("Tennis courts").add("Wifi"), answers)
+@pytest.mark.parametrize("absent", ["Sauna", "Tennis courts"])
+def test_a_code_that_nobody_mentions_stays_nearly_empty(coder, answers, absent):
+    added = coder.revise(coder.codebook_.add(absent).add("Wifi"), answers)
     assert added.predict(answers)[:, -2:].sum(0).max() < 8
 
 
@@ -96,6 +97,26 @@ def test_a_doubtful_code_takes_about_as_many_answers_as_it_should_have():
     odds = np.random.default_rng(0).normal(-2.5, 0.3, (2000, 1))
     taken = (odds >= best_cuts(odds, np.ones(2000, int))).sum()
     assert expit(odds).sum() < taken < 1.4 * expit(odds).sum()
+
+
+@pytest.mark.parametrize(("label", "said"), [("Other", "The moon"), ("Don't know", "idk")])
+def test_zero_is_a_number_like_any_other(label, said):
+    coder = Coder(codebook=Codebook((Code(0, label), Code(1, "Price"))))
+    assert coder.fit_predict([said, "Too expensive"]).tolist() == [[True, False], [False, True]]
+
+
+def test_what_code_zero_took_is_not_proposed(answers, cache):
+    coder = Coder(codebook=Codebook((Code(0, "Parking"), Code(1, "Price"))), cache=cache)
+    assert not any("park" in code.label.lower() for code in coder.fit(answers).propose(answers))
+
+
+def test_answers_that_were_read_once_follow_a_change_of_nets(answers, cache):
+    labels, corpus = ("Rude staff", "Other staff issues", "Price"), Coder().read(answers)
+    for net in "", "Staff":
+        coder = Coder(
+            codebook=Codebook(tuple(map(Code, [1, 2, 3], labels, [net, net, ""]))), cache=cache
+        )
+        assert (coder.fit_predict(corpus) == coder.fit_predict(answers)).all()
 
 
 def test_which_labels_mean_other():

@@ -158,7 +158,7 @@ class Coder(Settings):
         """New themes among the answers that fit no code, largest first."""
         corpus = corpus_of(answers)
         mentions, left = self.code(corpus).mentions, np.ones(len(corpus), bool)
-        left[mentions["answer"][mentions["code"] != (self._fitted.rest or 0)]] = False
+        left[mentions["answer"][mentions["code"] != self._fitted.rest]] = False
         others = self._sample(corpus, left)
         return drafting.propose(others, self.codebook_, self._reader, self.random_state)
 

@@ -73,12 +73,12 @@ class Model:
     def rest(self) -> int | None:
         """The number under which the codebook's own "Other" was made, if it still has one."""
         made = (step.numbers[0] for step in self.steps if isinstance(step, Rest))
-        return next(filter(self.codebook.heir, made), None)
+        return next((number for number in made if self.codebook.heir(number) is not None), None)
 
     def then_rest(self, number: int | None) -> Model:
         """Give this code, if any, to the answers that have none so far."""
         rivals = [other for other in self.codebook.numbers if other != number]
-        return self.then(Rest([number], rivals)) if number else self
+        return self if number is None else self.then(Rest([number], rivals))
 
     def evidence(self, block: Block) -> Evidence:
         evidence = Evidence.none(len(block))
@@ -113,7 +113,9 @@ class Model:
 
     def _state_mentions(self, corpus: Corpus) -> NDArray[np.void]:
         heirs = {
-            state: sorted(set(filter(None, map(self.codebook.heir, numbers))))
+            state: sorted(
+                heir for heir in set(map(self.codebook.heir, numbers)) if heir is not None
+            )
             for state, numbers in self.states.items()
         }
         return np.array(

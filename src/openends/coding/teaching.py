@@ -46,7 +46,8 @@ def with_codes(model: Model, codebook: Codebook, sample: Sample, reader: Reader)
     model = replace(model, codebook=codebook, reliability={})
     known = {n for step in model.steps if not isinstance(step, Learner) for n in step.numbers}
     fresh = [code for code in codebook if code.number not in known]
-    rest = model.rest or next((code.number for code in fresh if means_other(code.label)), None)
+    if (rest := model.rest) is None:
+        rest = next((code.number for code in fresh if means_other(code.label)), None)
     steps = tuple(s for s in model.steps if not isinstance(s, Learner) and s.numbers != [rest])
     states: dict[str, list[int]] = {}
     for code in codebook:

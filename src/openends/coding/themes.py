@@ -55,7 +55,7 @@ class Themes:
     def __call__(self, before: Evidence, block: Block, space: Space, _: Codebook) -> Evidence:
         best, clause = block.memory.keep(
             f"themes {self.numbers[:1]}",
-            (self.aims.tobytes(), space.middle.tobytes()),
+            (self.aims.tobytes(), space.middle.tobytes(), np.asarray(self.behind, bool).tobytes()),
             lambda: strongest(block, self.scores(block, space)),
         )
         margin, confidence = margins(best, self.cut, self.floor), expit(SURENESS * (best - EVEN))
