@@ -71,8 +71,8 @@ def test_an_answer_that_is_one_code_does_not_take_its_neighbour_too():
 
 def test_three_examples_teach_codes_whose_names_say_nothing():
     said = ["Too expensive", "Rude staff", "No parking", "The staff ignored me", "Nowhere to park"]
-    found = Coder().fit_predict(said, [["A"], ["B"], ["C"], None, None])
-    assert found.tolist() == np.eye(3)[[0, 1, 2, 1, 2]].tolist()
+    found = Coder().fit_predict([*said, "It costs too much"], [["A"], ["B"], ["C"], *[None] * 3])
+    assert found.tolist() == np.eye(3)[[0, 1, 2, 1, 2, 0]].tolist()
 
 
 def test_a_net_s_own_other_takes_what_the_rest_of_its_net_does_not():
