@@ -49,7 +49,7 @@ COMMANDS = [
 ]
 
 # What stands before " | " is not timed. Calls that a user makes together share a line.
-READ = "from openends.survey.exports import read_export | "
+READ = "from openends.survey.intake.exports import read_export | "
 CORPUS = "corpus = coder.read(texts); coder.code(corpus) | "
 CACHE = "cache='study/.vectors'"
 LIBRARY = {

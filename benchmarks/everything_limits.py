@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from openends.coding.settings import MOST_CODES
-from openends.survey.edges import MAX_BYTES, MAX_LINE
-from openends.survey.limits import LIMITS
+from openends.formats.edges import MAX_BYTES, MAX_LINE
+from openends.formats.limits import LIMITS
 from openends.survey.study.editing import MAX_LABEL
 
 

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from openends import Coder
-from openends.coding import corpus
+from openends.coding.reading import corpus
 from openends.metrics import matched_f1
 
 JUDGED = 10_000  # Answers that are also coded in full.

@@ -16,8 +16,10 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 
 from openends import Coder
-from openends.coding import discovery, learning, matching, reader, space
-from openends.coding.student import Student
+from openends.coding.discovery import grouping as discovery
+from openends.coding.reading import reader, space
+from openends.coding.reading.student import Student
+from openends.coding.scoring import learning, matching
 from openends.metrics import matched_f1
 from openends.text import SentenceEncoder, choose_encoder, load_encoder
 

@@ -11,9 +11,9 @@ import pandas as pd
 import xlsxwriter
 from study import export
 
-from openends.survey.exports import read_export
-from openends.survey.limits import LIMITS
-from openends.survey.questions import open_questions
+from openends.formats.limits import LIMITS
+from openends.survey.intake.exports import read_export
+from openends.survey.intake.questions import open_questions
 
 
 def ours(path: Path) -> str:

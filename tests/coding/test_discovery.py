@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
 
 from openends import Coder
-from openends.coding.engines import ENGINES
+from openends.coding.discovery.engines import ENGINES
 from openends.text import load_encoder
 
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from openends import Coder
 from openends.cli import main
 from openends.coding import coder as coder_module
-from openends.coding import corpus
+from openends.coding.reading import corpus
 
 dd = pytest.importorskip("dask.dataframe")
 

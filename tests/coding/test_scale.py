@@ -6,8 +6,8 @@ import pytest
 
 from openends import Coder
 from openends.coding import coder as coder_module
-from openends.coding import corpus, reader
 from openends.coding.arrays import directions, highest
+from openends.coding.reading import corpus, reader
 from openends.metrics import matched_f1
 from openends.ragged import ranges
 from openends.text import SentenceEncoder

@@ -4,8 +4,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from openends import Code, Codebook, Coder
-from openends.coding.calibration import EASE, best_cuts, fit_logistic
 from openends.coding.codebook import means_other
+from openends.coding.scoring.calibration import EASE, best_cuts, fit_logistic
 
 CLUES = {"k1": ["park"], "k2": ["shower", "toilet", "changing"], "k3": ["class", "yoga", "spin"]}
 

@@ -1,7 +1,7 @@
 import pytest
 
 from openends import Coder
-from openends.coding.tone import asked_for
+from openends.coding.scoring.tone import asked_for
 
 
 def test_praise_and_complaint_are_told_apart():

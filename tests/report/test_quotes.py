@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from openends.report.quotes import LONGEST, excerpt, pieces
 from openends.report.render import percent, signed
-from openends.survey.study.records import Answer, Mention
+from openends.survey.store.records import Answer, Mention
 
 
 def answer(text, *spans):

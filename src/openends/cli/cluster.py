@@ -12,7 +12,7 @@ from openends.cli.group import main, progress_bar
 from openends.cli.listing import say, shorten, table
 
 if TYPE_CHECKING:
-    from openends.survey.arrays import Numbers
+    from openends.formats.arrays import Numbers
 
 METHODS = {
     "kmedoids": "NEOKMedoids",
@@ -105,7 +105,7 @@ def cluster(
 ) -> None:
     """Find overlapping clusters and outliers in a table of numbers or dissimilarities."""
     from openends import cluster as library
-    from openends.survey.arrays import read_points
+    from openends.formats.arrays import read_points
 
     out = out or Path(f"{file.stem}_clusters.csv")
     _check_outputs(out, plot)
@@ -160,8 +160,8 @@ def _write(model: Any, data: Numbers, path: Path) -> None:
     import numpy as np
     import pandas as pd
 
-    from openends.survey.covers import joined
-    from openends.survey.writing import write_csv
+    from openends.formats.covers import joined
+    from openends.formats.writing import write_csv
 
     medoid_of = np.zeros(len(data.ids), int)
     medoids = getattr(model, "medoid_indices_", [])

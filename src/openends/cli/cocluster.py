@@ -83,8 +83,8 @@ def cocluster(
     with progress_bar(), _noted() as notes:
         from openends.cocluster import Blocks
         from openends.cocluster.choice import choose
+        from openends.formats.matrices import read_matrix
         from openends.report import coclusters
-        from openends.survey.matrices import read_matrix
 
         coclusters.check_folder(out, "coclusters", file)
         matrix = read_matrix(file, **reading)
@@ -142,8 +142,8 @@ def communities(
     with progress_bar(), _noted() as notes:
         from openends.cocluster import find_communities
         from openends.cocluster.trawl import Trawl
+        from openends.formats.edges import read_edges
         from openends.report import coclusters
-        from openends.survey.edges import read_edges
 
         coclusters.check_folder(out, "communities", file)
         trawling = Trawl(*core, max_in_degree=max_in_degree, max_cores=limit or Trawl.max_cores)

@@ -51,8 +51,8 @@ def compare(
     an id column, or else by row order.
     """
     from openends import metrics
-    from openends.survey.arrays import read_points
-    from openends.survey.covers import align, read_cover
+    from openends.formats.arrays import read_points
+    from openends.formats.covers import align, read_cover
 
     files = read_cover(truth, truth_column, **reading), read_cover(found, found_column, **reading)
     classes, clusters, notes = align(*files, items)

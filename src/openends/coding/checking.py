@@ -3,8 +3,8 @@
 import numpy as np
 
 from openends.coding.arrays import Floats, Indices
-from openends.coding.block import Block
-from openends.coding.space import Space
+from openends.coding.reading.block import Block
+from openends.coding.reading.space import Space
 from openends.text.vectors import Vectors, unit_rows
 
 FADE = 0.7  # What a code's close calls are still worth after one of them is chosen.

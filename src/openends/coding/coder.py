@@ -9,20 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from openends.coding import drafting, partitioned, storage, teaching
+from openends.coding import partitioned, storage, teaching
 from openends.coding.arrays import Flags, Floats, Indices, directions, highest
 from openends.coding.checking import most_telling
 from openends.coding.codebook import Code, Codebook
-from openends.coding.corpus import Answers, Corpus, corpus_of
+from openends.coding.discovery import drafting
 from openends.coding.model import Coding, Model
-from openends.coding.profile import Profiler
-from openends.coding.reader import Cache, Reader
+from openends.coding.reading.corpus import Answers, Corpus, corpus_of
+from openends.coding.reading.reader import Cache, Reader
+from openends.coding.reading.space import Sample, Space
+from openends.coding.reading.student import LESSONS, Student
+from openends.coding.scoring.profile import Profiler
+from openends.coding.scoring.themes import Themes
+from openends.coding.scoring.tone import Tone
 from openends.coding.settings import Settings
-from openends.coding.space import Sample, Space
-from openends.coding.student import LESSONS, Student
 from openends.coding.teaching import Examples
-from openends.coding.themes import Themes
-from openends.coding.tone import Tone
 from openends.compiled import serial_blas
 from openends.lazy import is_dask
 from openends.text import TfidfEncoder, load_encoder

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openends.coding.arrays import Flags, Floats, Indices
-from openends.coding.block import Block
 from openends.coding.codebook import Codebook
-from openends.coding.corpus import Corpus
-from openends.coding.evidence import Evidence
-from openends.coding.learning import Learner
-from openends.coding.reader import Reader
-from openends.coding.space import Space
-from openends.coding.themes import Rest, Split, Themes
-from openends.coding.tone import Tone
+from openends.coding.reading.block import Block
+from openends.coding.reading.corpus import Corpus
+from openends.coding.reading.reader import Reader
+from openends.coding.reading.space import Space
+from openends.coding.scoring.evidence import Evidence
+from openends.coding.scoring.learning import Learner
+from openends.coding.scoring.themes import Rest, Split, Themes
+from openends.coding.scoring.tone import Tone
 from openends.ragged import ranges
 
 Step = Themes | Split | Rest | Learner

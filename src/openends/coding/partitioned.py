@@ -10,8 +10,8 @@ from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from openends.coding import corpus
-from openends.coding.corpus import Corpus, as_text
+from openends.coding.reading import corpus
+from openends.coding.reading.corpus import Corpus, as_text
 from openends.text import plain
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from numbers import Integral
 from typing import Any, Self
 
 from openends.coding.codebook import Codebook
-from openends.coding.engines import ENGINES
-from openends.coding.reader import Cache
+from openends.coding.discovery.engines import ENGINES
+from openends.coding.reading.reader import Cache
 
 MOST_CODES = 500
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from openends.coding.codebook import Code, Codebook
 from openends.coding.model import Model, Step
-from openends.coding.profile import Profiler
-from openends.coding.sides import Sides
-from openends.coding.space import Space
-from openends.coding.student import Student
-from openends.coding.tone import Tone
+from openends.coding.reading.space import Space
+from openends.coding.reading.student import Student
+from openends.coding.scoring.profile import Profiler
+from openends.coding.scoring.sides import Sides
+from openends.coding.scoring.tone import Tone
 from openends.files import atomic
 
 Target = str | os.PathLike[str] | IO[bytes]

@@ -8,13 +8,13 @@ import numpy as np
 
 from openends.coding.arrays import Floats, Indices
 from openends.coding.codebook import Codebook, label_key, means_other
-from openends.coding.corpus import Corpus
-from openends.coding.learning import Learner, learn
-from openends.coding.matching import match
 from openends.coding.model import Model
-from openends.coding.reader import Reader
-from openends.coding.space import Sample
-from openends.coding.themes import CUT
+from openends.coding.reading.corpus import Corpus
+from openends.coding.reading.reader import Reader
+from openends.coding.reading.space import Sample
+from openends.coding.scoring.learning import Learner, learn
+from openends.coding.scoring.matching import match
+from openends.coding.scoring.themes import CUT
 from openends.text import non_answer
 
 Names = list[int | str]

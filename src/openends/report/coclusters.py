@@ -15,11 +15,11 @@ from openends.cocluster import Blocks, Communities, telling_columns
 from openends.cocluster.blocks import coverage, sizes
 from openends.cocluster.incidence import Incidence
 from openends.files import atomic
+from openends.formats.covers import joined
+from openends.formats.matrices import NamedMatrix
+from openends.formats.writing import write_csv
 from openends.report.picture import draw
 from openends.report.render import render
-from openends.survey.covers import joined
-from openends.survey.matrices import NamedMatrix
-from openends.survey.writing import write_csv
 
 DRAWN = 30  # Co-clusters in the picture.
 LISTED = 200  # On the page.

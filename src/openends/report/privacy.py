@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from openends.report.quotes import Quote, excerpt
-from openends.survey.masking import mask
-from openends.survey.study.records import Answer
+from openends.survey.store.records import Answer
+from openends.text.masking import mask
 
 if TYPE_CHECKING:
     from openends.survey import Study

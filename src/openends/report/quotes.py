@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from openends.survey.masking import BLOCK, mask
-from openends.survey.study.records import Answer, Mention
+from openends.survey.store.records import Answer, Mention
+from openends.text.masking import BLOCK, mask
 
 LONGEST = 260
 """The characters of a quote, its clause first."""

@@ -6,8 +6,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
-from openends.survey.masking import mask
 from openends.survey.tables import records
+from openends.text.masking import mask
 
 Where = dict[str, Any]
 """The filter that finds the answers behind a number."""

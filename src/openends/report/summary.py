@@ -15,12 +15,12 @@ from openends.report.quotes import Quote
 from openends.report.render import plural
 from openends.report.rows import Row, Where, row_of
 from openends.survey import tables
-from openends.survey.methods import methods
+from openends.survey.tables.methods import methods
 from openends.survey.tables.records import Table
 
 if TYPE_CHECKING:
     from openends.survey import Study
-    from openends.survey.study.responses import Responses
+    from openends.survey.store.responses import Responses
 
 QUOTES = 3
 KEYWORDS = 5

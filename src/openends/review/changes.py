@@ -9,7 +9,7 @@ from flask import Blueprint, abort, request
 from openends.coding.codebook import Code
 from openends.report.render import plural
 from openends.review.context import conditions, learner, lines, question, study
-from openends.survey.study.standins import StandIns
+from openends.survey.store.standins import StandIns
 
 routes = Blueprint("changes", __name__)
 

@@ -9,7 +9,7 @@ from flask import current_app, request
 from openends.review.learner import Learner
 from openends.review.workspace import Workspace
 from openends.survey import Study
-from openends.survey.study.records import Filter
+from openends.survey.store.records import Filter
 
 CONFIDENCE = {"low": (None, 0.6), "medium": (0.6, 0.8), "high": (0.8, None)}
 

@@ -17,7 +17,7 @@ from openends.report.summary import summarize_question, title_of
 from openends.review.context import question, study, workspace
 from openends.review.pages import page
 from openends.survey.handover import FORMATS, Format, export
-from openends.survey.methods import methods
+from openends.survey.tables.methods import methods
 
 if TYPE_CHECKING:
     from openends.survey import Study

@@ -16,9 +16,9 @@ from werkzeug.datastructures import FileStorage
 from openends.review.context import study, workspace
 from openends.review.pages import page
 from openends.survey import Study
-from openends.survey.columns import id_column, sample, weight_columns
-from openends.survey.exports import read_export
-from openends.survey.questions import open_questions
+from openends.survey.intake.columns import id_column, sample, weight_columns
+from openends.survey.intake.exports import read_export
+from openends.survey.intake.questions import open_questions
 
 routes = Blueprint("start", __name__)
 

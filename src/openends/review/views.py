@@ -10,8 +10,8 @@ from flask import Blueprint, request
 from openends.review import results
 from openends.review.context import conditions, learner, numbers, question, study
 from openends.review.pages import by_net, page
-from openends.survey.study.records import Answer, Order, Page
-from openends.survey.study.standins import StandIns
+from openends.survey.store.records import Answer, Order, Page
+from openends.survey.store.standins import StandIns
 
 routes = Blueprint("views", __name__)
 

@@ -14,17 +14,17 @@ import pandas as pd
 from openends import progress
 from openends.coding import Codebook, Coder
 from openends.coding.partitioned import travelling
-from openends.survey.codebooks import read_codebook
-from openends.survey.columns import id_column
-from openends.survey.exports import Export
-from openends.survey.questions import open_questions
+from openends.formats.writing import write_csv
+from openends.survey.intake.codebooks import read_codebook
+from openends.survey.intake.columns import id_column
+from openends.survey.intake.exports import Export
+from openends.survey.intake.questions import open_questions
+from openends.survey.store.blobs import Blob
+from openends.survey.store.snapshot import Snapshot
+from openends.survey.store.state import Frame, Question, State
 from openends.survey.study import intake, views
-from openends.survey.study.blobs import Blob
 from openends.survey.study.models import Rows
 from openends.survey.study.quotes import examples_of
-from openends.survey.study.snapshot import Snapshot
-from openends.survey.study.state import Frame, Question, State
-from openends.survey.writing import write_csv
 
 LOOKED_AT = 5000  # Rows in which the questions and the ID column are looked for.
 FIELDS = ["id", "question", "answer", "status", "codes", "labels"]

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from openends import Coder
-from openends.survey.study.store import EXACT_UNDOS
+from openends.survey.store.store import EXACT_UNDOS
 
 
 def test_the_queue_holds_unconfirmed_answers_with_random_ones_among_them(study):

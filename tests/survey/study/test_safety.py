@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 from openends import Study
-from openends.survey.study.database import FORMAT_VERSION
+from openends.survey.store.database import FORMAT_VERSION
 
 SAMPLES = Path(__file__).parent / "samples"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from openends import Study
-from openends.survey.exports import Export
+from openends.survey.intake.exports import Export
 
 
 @pytest.fixture

@@ -12,17 +12,17 @@ import numpy as np
 import pandas as pd
 
 from openends.coding.codebook import Codebook
-from openends.survey.columns import closed_columns, is_open, is_personal
-from openends.survey.exports import Export
 from openends.survey.handover import layouts
 from openends.survey.handover.column import Column
 from openends.survey.handover.layouts import LAYOUTS, Layout
-from openends.survey.headers import unique
-from openends.survey.masking import mask, mask_column
+from openends.survey.intake.columns import closed_columns, is_open, is_personal
+from openends.survey.intake.exports import Export
+from openends.survey.intake.headers import unique
+from openends.text.masking import mask, mask_column
 
 if TYPE_CHECKING:
+    from openends.survey.store.responses import Responses
     from openends.survey.study import Study
-    from openends.survey.study.responses import Responses
 
 
 @dataclass(frozen=True)

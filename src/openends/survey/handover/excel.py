@@ -16,8 +16,8 @@ from openends.survey.handover.column import Column
 from openends.survey.handover.contents import Contents
 from openends.survey.handover.layouts import Layout
 from openends.survey.handover.sheets import HEADING, Book, workbook
-from openends.survey.methods import methods
 from openends.survey.tables.groups import means_waves
+from openends.survey.tables.methods import methods
 
 Styled = tuple[object, dict[str, Any]]
 """A cell's value, and what it adds to the style of its line."""

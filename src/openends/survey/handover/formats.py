@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from openends.files import atomic
-from openends.survey.exports import listed
+from openends.formats.writing import write_csv
 from openends.survey.handover.contents import Contents
 from openends.survey.handover.layouts import Layout
-from openends.survey.writing import write_csv
+from openends.survey.intake.exports import listed
 
 if TYPE_CHECKING:
     from openends.survey.study import Study
@@ -77,7 +77,7 @@ def export(
         columns = contents.columns(layout) if layout else contents.columns("binary", "mentions")
         return write_spss(columns, path)
     elif kind == ".qdc":
-        from openends.survey.qdc import write_qdc
+        from openends.survey.intake.qdc import write_qdc
 
         write_qdc({one.question.name: one.codebook for one in contents.questions}, path)
     elif kind == ".csv":

@@ -13,7 +13,7 @@ from openends.survey.handover.column import Column
 from openends.survey.tables.lines import themes
 
 if TYPE_CHECKING:
-    from openends.survey.study.responses import Responses
+    from openends.survey.store.responses import Responses
 
 Layout = Literal["labels", "binary", "mentions", "long"]
 LAYOUTS = get_args(Layout)

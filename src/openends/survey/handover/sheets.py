@@ -17,7 +17,7 @@ from xlsxwriter.worksheet import Worksheet
 from openends import progress
 from openends.files import atomic
 from openends.survey.handover.column import Column
-from openends.survey.headers import tidy
+from openends.survey.intake.headers import tidy
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767
 HEADING = {

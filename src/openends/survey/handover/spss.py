@@ -16,8 +16,8 @@ import pyreadstat
 
 from openends.files import atomic
 from openends.survey.handover.column import Column
-from openends.survey.headers import tidy
-from openends.survey.numbers import LABELLED
+from openends.survey.intake.headers import tidy
+from openends.survey.intake.numbers import LABELLED
 
 RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
 LONGEST_TEXT = 32_760

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.survey.study.assignments import SILENT
+from openends.survey.store.assignments import SILENT
+from openends.survey.store.records import BLANK, Accuracy, Answer
+from openends.survey.store.snapshot import Sheet
 from openends.survey.study.models import Models
 from openends.survey.study.queries import checked_ids, describe
-from openends.survey.study.records import BLANK, Accuracy, Answer
-from openends.survey.study.snapshot import Sheet
 from openends.survey.tables.counts import Z_95
 
 SAMPLE_EVERY = 4

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from openends.survey.study import respondents
+from openends.survey.store import respondents
+from openends.survey.store.records import Copies
+from openends.survey.store.snapshot import Sheet
 from openends.survey.study.queries import describe
-from openends.survey.study.records import Copies
-from openends.survey.study.snapshot import Sheet
 
 MIN_WORDS = 12
 """Shorter answers are often the same by chance."""

@@ -9,12 +9,12 @@ from pathlib import Path
 import pandas as pd
 
 from openends.coding.codebook import Codebook, label_key
-from openends.survey.exports import read_export
+from openends.formats.writing import as_typed
+from openends.survey.intake.exports import read_export
+from openends.survey.store.snapshot import Sheet, Snapshot
 from openends.survey.study import views
 from openends.survey.study.deciding import Verdict
 from openends.survey.study.handcoding import Line
-from openends.survey.study.snapshot import Sheet, Snapshot
-from openends.survey.writing import as_typed
 
 VERDICT = ["status", "codes", "labels"]
 

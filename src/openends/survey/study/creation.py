@@ -12,15 +12,15 @@ from typing import Any
 
 from openends import progress
 from openends.coding.codebook import Codebook, label_key
-from openends.survey.codebooks import read_codebook
-from openends.survey.exports import Export
-from openends.survey.questions import Question as OpenQuestion
+from openends.survey.intake.codebooks import read_codebook
+from openends.survey.intake.exports import Export
+from openends.survey.intake.questions import Question as OpenQuestion
+from openends.survey.store.blobs import Blob
+from openends.survey.store.snapshot import Change, Snapshot
+from openends.survey.store.state import Batch, Frame, Question, State, Wave
 from openends.survey.study import handcoding, intake, learning, views
-from openends.survey.study.blobs import Blob
 from openends.survey.study.handcoding import Line
 from openends.survey.study.models import Models, Rows, proposals_blob
-from openends.survey.study.snapshot import Change, Snapshot
-from openends.survey.study.state import Batch, Frame, Question, State, Wave
 
 LARGE_OTHER = 0.1
 """With more of the answers left uncoded, new codes are proposed."""
@@ -75,7 +75,7 @@ def with_labels(codebook: Codebook, lines: Sequence[Line]) -> Codebook:
 
 
 def create(request: Request, models: Models) -> Change:
-    from openends.coding.tone import asked_for
+    from openends.coding.scoring.tone import asked_for
 
     export, asked = request.export, request.questions
     books = [request.codebook_for(question) for question in asked]

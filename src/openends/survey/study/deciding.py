@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.survey.study import log
-from openends.survey.study.assignments import SILENT, Assignments, by_answer, certain
+from openends.survey.store import log
+from openends.survey.store.assignments import SILENT, Assignments, by_answer, certain
+from openends.survey.store.records import CODED, OTHER, STATUSES, CodeName
+from openends.survey.store.snapshot import Change, Sheet
 from openends.survey.study.editing import named
 from openends.survey.study.queries import checked_ids, numbers, status_number
-from openends.survey.study.records import CODED, OTHER, STATUSES, CodeName
-from openends.survey.study.snapshot import Change, Sheet
 
 Codes = CodeName | Sequence[CodeName]
 Verdict = Sequence[CodeName] | str

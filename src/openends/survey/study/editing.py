@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from openends.coding.codebook import Codebook, label_key
+from openends.survey.store.records import CodeName
+from openends.survey.store.snapshot import Change, Sheet
 from openends.survey.study.queries import codes_in_net, numbers
-from openends.survey.study.records import CodeName
-from openends.survey.study.snapshot import Change, Sheet
 
 MAX_LABEL = 500
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from openends.coding.codebook import Code, Codebook
+from openends.survey.store.records import CodeName, Preview
+from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.study import deciding, editing, learning, loading, splitting
 from openends.survey.study.deciding import Codes, Verdict
 from openends.survey.study.queries import Selection
 from openends.survey.study.reader import StudyReader
-from openends.survey.study.records import CodeName, Preview
-from openends.survey.study.snapshot import Change, Snapshot
 
 Ids = int | Iterable[int]
 

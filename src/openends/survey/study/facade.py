@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from openends import progress
-from openends.survey import agreement, handover, methods, tables
-from openends.survey.questions import open_questions
+from openends.survey import handover, tables
+from openends.survey.intake.questions import open_questions
 from openends.survey.study import intake, running, views, waves
 from openends.survey.study.creation import CodebookSource, Request
 from openends.survey.study.editor import StudyEditor
 from openends.survey.study.intake import Source
+from openends.survey.tables import agreement, methods
 
 ABANDONED_SECONDS = 3600
 

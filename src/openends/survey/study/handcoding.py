@@ -12,16 +12,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from openends.coding.codebook import Codebook
-from openends.survey.coded import read_coded
-from openends.survey.gathering import TEXT
-from openends.survey.questions import BOX_SEPARATOR
-from openends.survey.questions import Question as OpenQuestion
+from openends.formats.gathering import TEXT
+from openends.survey.intake.coded import read_coded
+from openends.survey.intake.questions import BOX_SEPARATOR
+from openends.survey.intake.questions import Question as OpenQuestion
+from openends.survey.store.records import CODED, STATUSES, CodeName
+from openends.survey.store.snapshot import Sheet
+from openends.survey.store.state import Question
 from openends.survey.study.deciding import Verdict, decide_each
 from openends.survey.study.intake import keys
 from openends.survey.study.queries import numbers
-from openends.survey.study.records import CODED, STATUSES, CodeName
-from openends.survey.study.snapshot import Sheet
-from openends.survey.study.state import Question
 
 
 class Line(NamedTuple):

@@ -14,14 +14,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends import progress
-from openends.survey.columns import id_column
-from openends.survey.exports import Export, read_export
-from openends.survey.gathering import TEXT
-from openends.survey.numbers import read_weights
+from openends.formats.gathering import TEXT
+from openends.survey.intake.columns import id_column
+from openends.survey.intake.exports import Export, read_export
+from openends.survey.intake.numbers import read_weights
+from openends.survey.store.blobs import Blob
+from openends.survey.store.state import Batch, Wave
 from openends.survey.study import copies
-from openends.survey.study.blobs import Blob
 from openends.survey.study.editing import clean
-from openends.survey.study.state import Batch, Wave
 
 Source: TypeAlias = str | PathLike[str] | Export | pd.DataFrame
 

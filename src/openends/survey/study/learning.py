@@ -9,13 +9,13 @@ from itertools import product
 import numpy as np
 
 from openends.coding.codebook import Code, Codebook, label_key
-from openends.survey.study.assignments import Assignments, certain
-from openends.survey.study.blobs import Blob
+from openends.survey.store.assignments import Assignments, certain
+from openends.survey.store.blobs import Blob
+from openends.survey.store.snapshot import Change, Sheet, Snapshot
+from openends.survey.store.state import State
 from openends.survey.study.editing import clean, net_named
 from openends.survey.study.models import Models, Rows, lesson, proposals_blob
 from openends.survey.study.quotes import examples_of
-from openends.survey.study.snapshot import Change, Sheet, Snapshot
-from openends.survey.study.state import State
 
 
 def taught(snapshot: Snapshot, question: int) -> str:

@@ -7,18 +7,18 @@ from os import PathLike
 from pathlib import Path
 
 from openends.coding.codebook import Codebook, label_key
-from openends.survey.cells import read_rows
-from openends.survey.codebooks import read_codebook
-from openends.survey.exports import listed
-from openends.survey.qdc import qdc_entries
-from openends.survey.questions import Question
+from openends.formats.cells import read_rows
+from openends.formats.writing import as_typed
+from openends.survey.intake.codebooks import read_codebook
+from openends.survey.intake.exports import listed
+from openends.survey.intake.qdc import qdc_entries
+from openends.survey.intake.questions import Question
+from openends.survey.store.respondents import headers
+from openends.survey.store.snapshot import Change, Sheet, Snapshot
+from openends.survey.store.store import Store
 from openends.survey.study import corrections, handcoding, learning, views
 from openends.survey.study.models import Models
 from openends.survey.study.quotes import examples_of
-from openends.survey.study.respondents import headers
-from openends.survey.study.snapshot import Change, Sheet, Snapshot
-from openends.survey.study.store import Store
-from openends.survey.writing import as_typed
 
 
 def take_in(store: Store, models: Models) -> str:

@@ -15,16 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Code, Codebook
-from openends.survey.study.assignments import DETAILS, MENTION, Assignments
-from openends.survey.study.blobs import Blob
-from openends.survey.study.records import STATUSES, CodeName
-from openends.survey.study.snapshot import Sheet
-from openends.survey.study.state import Batch, Frame
+from openends.survey.store.assignments import DETAILS, MENTION, Assignments
+from openends.survey.store.blobs import Blob
+from openends.survey.store.records import STATUSES, CodeName
+from openends.survey.store.snapshot import Sheet
+from openends.survey.store.state import Batch, Frame
 
 if TYPE_CHECKING:
     from openends.coding import Coder
-    from openends.coding.corpus import Corpus
     from openends.coding.model import Coding
+    from openends.coding.reading.corpus import Corpus
 
 CACHE = ".vectors"
 KEPT = 4
@@ -48,7 +48,7 @@ class Rows:
         return [text for b in self.batches for text in b.answers.table(["text"])[0].to_pylist()]
 
     def corpus(self) -> Corpus:
-        from openends.coding.corpus import Corpus
+        from openends.coding.reading.corpus import Corpus
 
         return Corpus([*self.texts(), *self.extra], self.counts.tolist())
 

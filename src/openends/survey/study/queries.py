@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Codebook, label_key
-from openends.survey.study import records, respondents
-from openends.survey.study.records import BLANK, STATUSES, Answer, Counts, Filter, Mention, Page
-from openends.survey.study.responses import nets_of
-from openends.survey.study.snapshot import Sheet, Snapshot
+from openends.survey.store import records, respondents
+from openends.survey.store.records import BLANK, STATUSES, Answer, Counts, Filter, Mention, Page
+from openends.survey.store.responses import nets_of
+from openends.survey.store.snapshot import Sheet, Snapshot
 
 NEAREST = 200
 

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from openends.coding.codebook import Code
+from openends.survey.store.records import Answer, CodeName
+from openends.survey.store.snapshot import Sheet
 from openends.survey.study.queries import describe
-from openends.survey.study.records import Answer, CodeName
-from openends.survey.study.snapshot import Sheet
 
 CANDIDATES = 40
 LONGEST = 1000

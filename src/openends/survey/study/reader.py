@@ -12,9 +12,8 @@ from typing import Any, Self, Unpack
 import pandas as pd
 
 from openends.coding.codebook import Code, Codebook
-from openends.survey.study import checking, copies, learning, queries, quotes, respondents
-from openends.survey.study.models import Models, lesson
-from openends.survey.study.records import (
+from openends.survey.store import respondents
+from openends.survey.store.records import (
     Accuracy,
     Answer,
     CodeName,
@@ -27,10 +26,12 @@ from openends.survey.study.records import (
     Step,
     WaveInfo,
 )
-from openends.survey.study.responses import Responses
+from openends.survey.store.responses import Responses
+from openends.survey.store.snapshot import Sheet, Snapshot
+from openends.survey.store.store import Store
+from openends.survey.study import checking, copies, learning, queries, quotes
+from openends.survey.study.models import Models, lesson
 from openends.survey.study.running import FILE
-from openends.survey.study.snapshot import Sheet, Snapshot
-from openends.survey.study.store import Store
 
 
 class StudyReader:

@@ -9,11 +9,12 @@ from os import PathLike
 from pathlib import Path
 
 from openends.files import atomic
-from openends.survey.study import creation, database, learning, loading, views, waves
+from openends.survey.store import database
+from openends.survey.store.state import State, Wave
+from openends.survey.store.store import Store
+from openends.survey.study import creation, learning, loading, views, waves
 from openends.survey.study.creation import Request
 from openends.survey.study.models import CACHE, Models
-from openends.survey.study.state import State, Wave
-from openends.survey.study.store import Store
 from openends.survey.study.waves import Arrival
 
 FILE = "study.db"

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Code
-from openends.survey.study import log
-from openends.survey.study.assignments import Assignments, by_answer, certain
+from openends.survey.store import log
+from openends.survey.store.assignments import Assignments, by_answer, certain
+from openends.survey.store.records import CodeName
+from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.study.editing import clean, named
 from openends.survey.study.models import Models, lesson
-from openends.survey.study.records import CodeName
-from openends.survey.study.snapshot import Change, Snapshot
 
 
 def split(

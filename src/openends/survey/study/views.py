@@ -14,13 +14,13 @@ import pandas as pd
 from openends import progress
 from openends.coding.codebook import Code
 from openends.files import atomic
-from openends.survey.study import database
-from openends.survey.study.blobs import Blob
+from openends.formats.writing import write_csv
+from openends.survey.store import database
+from openends.survey.store.blobs import Blob
+from openends.survey.store.responses import Responses
+from openends.survey.store.snapshot import Snapshot
+from openends.survey.store.state import dump
 from openends.survey.study.quotes import examples_of
-from openends.survey.study.responses import Responses
-from openends.survey.study.snapshot import Snapshot
-from openends.survey.study.state import dump
-from openends.survey.writing import write_csv
 
 CODED, CODEBOOK, REPORT = "coded.csv", "codebook.csv", "report.html"
 CHUNK = 100_000

@@ -12,15 +12,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends.coding.codebook import label_key
-from openends.survey.columns import id_column
-from openends.survey.exports import Export, listed
-from openends.survey.questions import open_questions
-from openends.survey.study import intake, learning, respondents
-from openends.survey.study.aligning import study_names
+from openends.survey.intake.aligning import study_names
+from openends.survey.intake.columns import id_column
+from openends.survey.intake.exports import Export, listed
+from openends.survey.intake.questions import open_questions
+from openends.survey.store import respondents
+from openends.survey.store.snapshot import Change, Sheet, Snapshot
+from openends.survey.store.state import State, Wave
+from openends.survey.study import intake, learning
 from openends.survey.study.editing import clean
 from openends.survey.study.models import Models, Rows, proposals_blob
-from openends.survey.study.snapshot import Change, Sheet, Snapshot
-from openends.survey.study.state import State, Wave
 from openends.text import languages_of, load_encoder
 
 SAME = 0.9

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from openends.survey.exports import match_column
-from openends.survey.numbers import read_scores
+from openends.survey.intake.exports import match_column
+from openends.survey.intake.numbers import read_scores
 from openends.survey.tables.effects import prevalence
 from openends.survey.tables.groups import groups_by
 

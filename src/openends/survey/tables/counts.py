@@ -21,8 +21,8 @@ from openends.survey.tables.lines import (
 from openends.survey.tables.records import Base, BaseName, Cell, Line, Pair, Row, Table
 
 if TYPE_CHECKING:
+    from openends.survey.store.responses import Responses
     from openends.survey.study import Study
-    from openends.survey.study.responses import Responses
 
 Floats = NDArray[np.float64]
 

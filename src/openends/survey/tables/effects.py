@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.survey.exports import listed, match_column
-from openends.survey.numbers import read_scores
+from openends.survey.intake.exports import listed, match_column
+from openends.survey.intake.numbers import read_scores
 from openends.survey.tables.groups import Groups, groups_by
 from openends.survey.tables.lines import Mask, comparable_themes, smallest_cell
 from openends.survey.tables.records import Estimate, Prevalence, ScoreRow, Scores, Term

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from openends.survey.exports import match_column
-from openends.survey.headers import tidy
-from openends.survey.numbers import LABELLED, is_missing_code, read_numbers
+from openends.survey.intake.exports import match_column
+from openends.survey.intake.headers import tidy
+from openends.survey.intake.numbers import LABELLED, is_missing_code, read_numbers
 from openends.survey.tables.lines import Mask
 
 if TYPE_CHECKING:
+    from openends.survey.store.responses import Responses
     from openends.survey.study import Study
-    from openends.survey.study.responses import Responses
 
 WAVE = "wave"
 MOST_GROUPS = 26

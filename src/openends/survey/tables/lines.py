@@ -11,8 +11,8 @@ from openends.survey.tables.records import BaseName, Line
 from openends.text import non_answer
 
 if TYPE_CHECKING:
+    from openends.survey.store.responses import Responses
     from openends.survey.study import Study
-    from openends.survey.study.responses import Responses
 
 Mask = NDArray[np.bool_]
 

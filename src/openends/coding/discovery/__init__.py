@@ -1,0 +1,1 @@
+"""Finds groups among clauses, and gives them labels and nets."""

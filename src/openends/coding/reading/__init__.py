@@ -1,0 +1,1 @@
+"""From answers to clauses, and from clauses to vectors."""

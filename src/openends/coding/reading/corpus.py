@@ -1,0 +1,122 @@
+"""A list of answers, with each distinct one read once."""
+
+import hashlib
+import math
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, takewhile
+
+import numpy as np
+import numpy.typing as npt
+
+from openends import progress
+from openends.coding.arrays import Indices
+from openends.coding.reading import parsing
+from openends.coding.reading.block import Block, Memory
+from openends.coding.reading.reader import Reader
+from openends.text import non_answer, plain
+
+RESIDENT = 100_000  # Distinct answers. Past this, vectors are made a chunk at a time and let go.
+CHUNK = 20_000
+SAMPLE = 12_000  # Clauses that codes are discovered from.
+
+
+class Corpus:
+    """Answers that the coder reads once, however many of its methods they are passed to.
+
+    `texts` holds the distinct answers: the `size` that say something, then the non-answers, whose
+    `states` follow in order. Of answers that differ only in letter case or spacing, one speaks
+    for all and has their count. These `voices` come first, in an order that depends on their words
+    and count alone, so that any first few are a sample in which common answers are more likely.
+    """
+
+    def __init__(self, answers: Iterable[object], times: Iterable[int] | None = None) -> None:
+        """With `times`, each answer stands for that many people."""
+        if isinstance(answers, str | bytes) or getattr(answers, "ndim", 1) != 1:
+            raise ValueError("Pass the answers as a list or a column, with one text per row.")
+        given = [answer if type(answer) is str else as_text(answer) for answer in answers]
+        counts = Counter(given if times is None else ())
+        for text, count in () if times is None else zip(given, times, strict=True):
+            counts[text] += count
+        states = {text: state for text in counts if (state := non_answer(text))}
+        said = sorted(text for text in counts if text not in states)
+        marks = np.array([_mark(text) for text in said], np.uint64)
+        marks, speakers, same = np.unique(marks, return_index=True, return_inverse=True)
+        totals = np.bincount(same, [counts[text] for text in said]).astype(int)
+        order = np.argsort(marks / totals, kind="stable")
+        others = np.setdiff1d(np.arange(len(said)), speakers, assume_unique=True)
+        self.size, self.voices = len(said), len(speakers)
+        self.texts = [*(said[i] for i in np.append(speakers[order], others).tolist()), *states]
+        self.states = list(states.values())
+        self.counts = np.append(totals[order], np.zeros_like(others))
+        place = {text: position for position, text in enumerate(self.texts)}
+        self.rows: Indices = np.array([place[text] for text in given], int)
+        self.memory = Memory()
+        self._reading = threading.RLock()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def resident(self) -> bool:
+        return self.voices <= RESIDENT
+
+    def block(self, reader: Reader, positions: npt.ArrayLike) -> Block:
+        """The distinct answers at these positions."""
+        chosen = np.asarray(positions, int)
+        if self.resident:
+            return self._whole(reader).take(chosen)
+        return reader.read([self.texts[position] for position in chosen], self.counts[chosen])
+
+    def blocks(self, reader: Reader) -> Iterator[tuple[int, Block]]:
+        """Every distinct answer that says something, in order, with each block's first position."""
+        if self.resident:
+            yield from [(0, self._whole(reader))] if self.size else []
+            return
+        for start in range(0, self.size, CHUNK):
+            progress.report("Coding the answers", start, self.size)
+            with progress.listen(lambda *_: None):
+                yield start, self.block(reader, np.arange(start, min(start + CHUNK, self.size)))
+
+    def sample(self, reader: Reader, among: Indices | None = None) -> Block:
+        """As many of the first answers, or of those at `among`, as fill a sample."""
+        if among is None:
+            return self._keep("sample", reader, lambda: self.sample(reader, np.arange(self.voices)))
+        sizes: Iterable[int] = (
+            np.diff(self._whole(reader).bounds)[among].tolist()
+            if self.resident
+            else (len(parsing.said(self.texts[position])) for position in among)
+        )
+        enough = sum(1 for _ in takewhile(lambda total: total < SAMPLE, accumulate(sizes)))
+        return self.block(reader, among[: enough + 1])
+
+    def _whole(self, reader: Reader) -> Block:
+        said = slice(self.size)
+        return self._keep("whole", reader, lambda: reader.read(self.texts[said], self.counts[said]))
+
+    def _keep(self, name: str, reader: Reader, read: Callable[[], Block]) -> Block:
+        with self._reading:
+            return self.memory.keep(name, reader.key, read)
+
+
+Answers = Iterable[object] | Corpus
+
+
+def corpus_of(answers: Answers) -> Corpus:
+    return answers if isinstance(answers, Corpus) else Corpus(answers)
+
+
+def _mark(text: str) -> int:
+    digest = hashlib.blake2b(plain(text).encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest)
+
+
+def as_text(answer: object) -> str:
+    """Missing values of Python, NumPy and pandas are blank. Numbers are read as typed."""
+    absent = answer is None or type(answer).__name__ in ("NAType", "NaTType")
+    if absent or (isinstance(answer, float | np.floating) and math.isnan(answer)):
+        return ""
+    if isinstance(answer, bytes):
+        raise ValueError("An answer is bytes, not text. Decode the answers first.")
+    return str(answer)

@@ -1,0 +1,146 @@
+"""From texts to blocks."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from copy import copy
+from dataclasses import dataclass
+from itertools import chain, compress
+from typing import Any
+
+import numpy as np
+
+from openends import progress
+from openends.coding.arrays import Indices, directions
+from openends.coding.reading.block import Block
+from openends.coding.reading.cache import VectorCache
+from openends.coding.reading.parsing import bag, block_of, parse
+from openends.coding.reading.student import Student
+from openends.text import SentenceEncoder, TfidfEncoder, choose_encoder, load_encoder, words
+from openends.text.clauses import Span
+from openends.text.vectors import Vectors
+
+Cache = str | os.PathLike[str] | None
+
+LEXICON = 1500  # Words, at least. Reading rarer ones too takes a fifth longer and gains nothing.
+CONTEXT = 0.5  # The whole answer's share in a clause's vector, for encoders without tokens.
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """An encoder, the file that remembers its work, and the student that stands in for it."""
+
+    encoder: Any
+    cache: Cache = None
+    student: Student | None = None
+    lexicon: frozenset[str] | None = None
+    """The words that are also read alone. None is all of them."""
+
+    @classmethod
+    def of(
+        cls, texts: list[str], labels: Sequence[str], encoder: Any, cache: Cache = None
+    ) -> Reader:
+        """A reader that suits a sample of a survey's answers, and the labels of its codes."""
+        encoder = load_encoder(choose_encoder(texts) if encoder is None else encoder)
+        if isinstance(encoder, TfidfEncoder):
+            encoder = copy(encoder).fit([*texts, *labels])
+        uses, most = Counter(chain(*map(words, texts))), max(LEXICON, len(texts) // 2)
+        lexicon = frozenset(chain(dict(uses.most_common(most)), *map(words, labels)))
+        return cls(encoder, cache, None, lexicon if len(uses) > most else None)
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for two readers only if they make the same blocks."""
+        return getattr(self.encoder, "fingerprint", self.encoder), self.student, self.lexicon
+
+    def read(self, texts: list[str], counts: Indices) -> Block:
+        if self.student and texts:
+            return self.student.read(texts, counts, self.in_context)
+        spans, used = parse(texts)
+        vocabulary = sorted(set(chain(*used)))
+        vectors = self.in_context(texts, spans)
+        common = [self.lexicon is None or word in self.lexicon for word in vocabulary]
+        word_vectors = np.zeros((len(vocabulary), vectors.shape[1]), np.float32)
+        word_vectors[common] = self.alone(list(compress(vocabulary, common)), "Reading the words")
+        found = bag(used, vocabulary)
+        return block_of(texts, counts, spans, vectors, found, vocabulary, word_vectors)
+
+    def alone(self, phrases: Sequence[str], step: str = "Naming the codes") -> Vectors:
+        """A vector for each word or phrase, read by itself."""
+        lowered = [_named(phrase) or _lower(phrase) for phrase in phrases]
+
+        def encode(positions: list[int]) -> list[Vectors]:
+            return list(directions(self.encoder.encode([lowered[i] for i in positions]))[:, None])
+
+        return self._encode(lowered, encode, step)
+
+    def in_context(
+        self, texts: list[str], spans: list[list[Span]], step: str = "Reading the answers"
+    ) -> Vectors:
+        """A vector for each clause, read as part of its answer."""
+        names = list(map(_named, texts))
+        lowered = [name or _lower(text) for name, text in zip(names, texts, strict=True)]
+        spans = [
+            [(0, len(n))] * len(cut) if n else cut for n, cut in zip(names, spans, strict=True)
+        ]
+        pool = _pool_tokens if isinstance(self.encoder, SentenceEncoder) else _mix_in_answer
+
+        def encode(positions: list[int]) -> list[Vectors]:
+            return pool(
+                self.encoder, [lowered[i] for i in positions], [spans[i] for i in positions]
+            )
+
+        keys = [f"{text}\0{cut}" for text, cut in zip(lowered, spans, strict=True)]
+        return self._encode(keys, encode, step)
+
+    def _encode(
+        self, keys: list[str], encode: Callable[[list[int]], list[Vectors]], step: str
+    ) -> Vectors:
+        if not keys:
+            return self.encoder.encode([])
+
+        def reported(positions: list[int]) -> list[Vectors]:
+            with progress.part_of(step, positions[0], len(keys)):
+                return encode(positions)
+
+        if self.cache is None or not isinstance(self.encoder, SentenceEncoder):
+            return np.concatenate(reported(list(range(len(keys)))))
+        return VectorCache(self.cache, self.encoder.fingerprint).through(keys, reported)
+
+
+def _lower(text: str) -> str:
+    """Lower case, with every character in its place."""
+    return text.replace("İ", "i").lower()
+
+
+def _named(text: str) -> str:
+    """The names of a text's emoji, if it has no words. To some models, all emoji look the same."""
+    if any(map(str.isalnum, text)):
+        return ""
+    signs = (sign for sign in dict.fromkeys(text) if unicodedata.category(sign) == "So")
+    return ", ".join(unicodedata.name(sign, "").lower() for sign in signs)
+
+
+def _pool_tokens(
+    encoder: SentenceEncoder, texts: list[str], spans: list[list[Span]]
+) -> list[Vectors]:
+    """Sum each clause's tokens from one pass over the whole answer."""
+    pooled = {}
+    for row, tokens, offsets in encoder.token_vectors(texts):
+        starts, ends = offsets.T
+        inside = ((starts < end) & (ends > start) for start, end in spans[row])
+        pooled[row] = directions([tokens[flags if flags.any() else ...].sum(0) for flags in inside])
+    return [pooled[row] for row in range(len(texts))]
+
+
+def _mix_in_answer(encoder: Any, texts: list[str], spans: list[list[Span]]) -> list[Vectors]:
+    pieces = [[text[a:b] for a, b in cut] for text, cut in zip(texts, spans, strict=True)]
+    distinct = list(dict.fromkeys([*texts, *(piece for some in pieces for piece in some)]))
+    vector = dict(zip(distinct, encoder.encode(distinct), strict=True))
+    return [
+        directions([vector[piece] + CONTEXT * vector[text] for piece in some])
+        for text, some in zip(texts, pieces, strict=True)
+    ]

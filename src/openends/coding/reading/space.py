@@ -1,0 +1,129 @@
+"""Meaning, measured from the middle of one survey."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from openends.coding.arrays import Flags, Floats, directions, highest, moments, snap
+from openends.coding.reading.block import Block
+from openends.text import function_words_of, words
+from openends.text.vectors import Vectors, normalize, unit_rows
+
+WORD_SHARE = 1 / 3  # Of a clause's score, the part that its best single word earns.
+RIDGE = 0.01  # Variance below which a direction is not stretched further.
+ECHO = 0.05  # A word of the question in this share of the answers is the survey's subject.
+SHRINK = 8  # The middle of a handful of answers is not trusted.
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Takes out what all of a survey's answers have in common, such as its subject."""
+
+    middle: Vectors
+    word_middle: Vectors
+
+    @classmethod
+    def of(cls, block: Block) -> Space:
+        weights = block.weights
+        middle = weights @ block.vectors / max(weights.sum(), 1e-9)
+        middle *= len(weights) / (len(weights) + SHRINK)
+        word_middle = block.word_vectors.sum(0, float) / (block.common.sum() + SHRINK)
+        return cls(snap(middle), snap(word_middle))
+
+    def clauses(self, block: Block) -> Vectors:
+        return normalize(block.vectors - self.middle)
+
+    def words(self, block: Block) -> Vectors:
+        return normalize(block.word_vectors - np.outer(block.common, self.word_middle))
+
+    def by_clause(self, block: Block, aims: Vectors) -> Vectors:
+        """Clauses × aims: the cosine of the whole clause."""
+        return _cosines(block.vectors, self.middle, aims)
+
+    def by_word(self, block: Block, aims: Vectors) -> Vectors:
+        """Clauses × aims: the cosine of the clause's closest word, or 0 at least."""
+        cosines = _cosines(block.word_vectors, self.word_middle, aims)
+        cosines[~block.common] = 0
+        return np.maximum(highest(cosines, block.words.indptr, block.words.indices), 0)
+
+    def scores(self, block: Block, aims: Vectors) -> Vectors:
+        """Clauses × aims: how strongly each clause points each way.
+
+        A rare word has no vector, and is taken to mean what its clause does.
+        """
+        scores, by_word = self.by_clause(block, aims), self.by_word(block, aims)
+        np.maximum(by_word, scores, out=by_word, where=(block.words @ ~block.common > 0)[:, None])
+        scores += np.float32(WORD_SHARE) * (by_word - scores)
+        return scores
+
+
+class Sample:
+    """A block that codes are made from, with what that work needs again and again."""
+
+    def __init__(self, block: Block, space: Space, question: str | None = None) -> None:
+        self.block = block
+        self.space = space
+        self.question = question
+        self.asked = frozenset(words(question or ""))
+        self.weights = block.weights
+        self.vectors = space.clauses(block)
+        spread = moments(self.vectors, self.weights) / max(self.weights.sum(), 1)
+        self.contrast = np.linalg.inv(spread + RIDGE * np.eye(len(spread)))
+
+    @classmethod
+    def of(cls, block: Block, space: Space, question: str | None) -> Sample:
+        key = space.middle.tobytes(), question
+        return block.memory.keep("sample", key, lambda: cls(block, space, question))
+
+    @cached_property
+    def function_words(self) -> frozenset[str]:
+        return function_words_of(self.block.texts)
+
+    @cached_property
+    def content(self) -> Flags:
+        """Which words of the vocabulary carry meaning."""
+        known = self.block.vocabulary
+        return np.array([w not in self.function_words and not w.isdigit() for w in known], bool)
+
+    @cached_property
+    def subject(self) -> Vectors:
+        """The directions of the question's words that many answers repeat."""
+        asked = np.array([word in self.asked for word in self.block.vocabulary], bool)
+        echoed = self.block.words.sum(0) > max(ECHO * len(self.block), 10)
+        return self.space.words(self.block)[asked & echoed & self.content]
+
+    def telling(self, members: Flags) -> Floats:
+        """Per word, from 0 to 1: how often these clauses use it, and the others do not."""
+        words = self.block.words
+        share = (members @ words) / np.maximum(words.sum(0), 1)
+        merit = ((self.weights * members) @ words) * share**2 * self.content
+        return merit / max(merit.max(initial=0), 1e-9)
+
+    def centres(self, members: Flags | Floats) -> Vectors:
+        """The mean direction of each column's clauses."""
+        return unit_rows((members.T * self.weights) @ self.vectors)
+
+    def aims(self, centres: Floats) -> Vectors:
+        """The directions that best tell these centres from the rest of the survey.
+
+        They are linear discriminants: what varies everywhere counts for less.
+        """
+        return directions(centres @ self.contrast)
+
+    def scores(self, aims: Vectors) -> Vectors:
+        return self.space.scores(self.block, aims)
+
+
+def _cosines(vectors: Vectors, middle: Vectors, aims: Vectors) -> Vectors:
+    """Between `vectors - middle` and unit `aims`, from products that are all exact.
+
+    Vectors count as 1 long. A student's guess is shorter, and so rightly scores less.
+    """
+    squares = 1 - 2 * (vectors @ middle) + middle @ middle
+    products = vectors @ aims.T
+    products -= aims @ middle
+    products /= np.sqrt(np.maximum(squares, 0.01))[:, None]
+    return products

@@ -1,0 +1,1 @@
+"""The steps that say how an answer stands with each code."""

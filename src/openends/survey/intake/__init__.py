@@ -1,0 +1,1 @@
+"""What a grid means: headers, questions, IDs, codebooks and coded sheets."""

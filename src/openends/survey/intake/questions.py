@@ -1,0 +1,95 @@
+"""The open-ended questions of an export, each with the boxes in which it was answered."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from openends.survey.intake.columns import is_open, is_personal
+from openends.survey.intake.exports import Export, listed, match_column
+from openends.survey.intake.headers import unique
+
+BOX_SEPARATOR = " | "
+"""What stands between a respondent's boxes where they share one cell."""
+BOX_FIRST = re.compile(r"[^:?]{0,40}?#?(?P<box>\d\d?) ?: ?(?P<stem>.{12,})")
+BOX_LAST = re.compile(
+    r"(?P<stem>.+?)(?: - [^\d?]{0,20}| ?\[[^\d\]]{0,20}| ?[#(]|[ _.]|(?<=\d)r)"
+    r"0*(?P<box>\d\d?)[.):\]]?(?:_TEXT)?"
+)
+SERIES = re.compile(
+    r"[a-z]{1,3}|question|frage|pregunta|vraag|column|item|open(?:.?end(?:ed)?)?|text|"
+    r"comments?|answer|response|verbatim|feedback",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    """Its column's name, or what the names of its boxes share."""
+    text: str
+    columns: tuple[str, ...]
+
+
+def open_questions(export: Export, names: Sequence[str] = ()) -> list[Question]:
+    """The questions that `names` mean, or else all that look open-ended, in the file's order."""
+    every = _group_boxes(export, list(export.table))
+    if names:
+        chosen = {column for name in names for column in _columns_of(export, every, name)}
+        return _group_boxes(export, [column for column in export.table if column in chosen])
+    if len(every) == 1 and not is_personal(export, every[0].columns[0]):
+        return every
+    if export.table.empty:
+        raise ValueError("The file has a header but no answers. Export it again with its rows.")
+    if found := [question for question in every if is_open(export, question.columns)]:
+        return found
+    found = [question for question in every if is_open(export, question.columns, last_resort=True)]
+    if len(found) == 1:
+        return found
+    raise ValueError(
+        "No column clearly holds open-ended answers. Name one with --column: "
+        f"{listed([question.name for question in found or every])}."
+    )
+
+
+def _columns_of(export: Export, questions: list[Question], name: str) -> tuple[str, ...]:
+    """A question's name or wording means all of its boxes; a box's own name means that box."""
+    try:
+        match = match_column(name, {question.name: question.text for question in questions})
+    except ValueError:
+        return (export.column(name),)
+    return next(question.columns for question in questions if question.name == match)
+
+
+def _box(header: str) -> tuple[str, int] | None:
+    """What a box's header shares with its neighbours', and its number among them."""
+    if len(header) > 1000:
+        return None
+    match = BOX_FIRST.fullmatch(header) or BOX_LAST.fullmatch(header)
+    if not match or SERIES.fullmatch(stem := match["stem"].strip(" -_:")):
+        return None
+    return stem, int(match["box"])
+
+
+def _group_boxes(export: Export, columns: list[str]) -> list[Question]:
+    """Neighbours whose wording differs only in a rising number are boxes of one question."""
+    groups: list[list[str]] = []
+    before = None
+    for column in columns:
+        box = _box(export.questions[column])
+        if box and before and box == (before[0], before[1] + 1):
+            groups[-1].append(column)
+        else:
+            groups.append([column])
+        before = box
+    questions = [_question(export, group) for group in groups]
+    names = unique(question.name for question in questions)
+    return [replace(question, name=name) for question, name in zip(questions, names, strict=True)]
+
+
+def _question(export: Export, columns: list[str]) -> Question:
+    name, text = columns[0], export.questions[columns[0]]
+    if len(columns) > 1:
+        name, text = ((_box(header) or (header,))[0] for header in (name, text))
+    return Question(name, text, tuple(columns))

@@ -1,0 +1,1 @@
+"""How a study is kept: the schema, its migrations, the history and snapshots."""

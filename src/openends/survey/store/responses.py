@@ -1,0 +1,159 @@
+"""One question's coding by respondent, as the plain arrays that tables and exports start from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from openends.coding.codebook import Codebook
+from openends.formats.gathering import TEXT
+from openends.ragged import ranges
+from openends.survey.intake.questions import BOX_SEPARATOR
+from openends.survey.store import respondents
+from openends.survey.store.records import BLANK, STATUSES
+from openends.survey.store.snapshot import Sheet
+
+
+def nets_of(codebook: Codebook, codes: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
+    """From codes by respondents, who is in each net."""
+    nets = np.array([code.net for code in codebook], object)
+    return {net: codes[nets == net].any(axis=0) for net in dict.fromkeys(nets) if net}
+
+
+class Responses:
+    """Every array has an entry for each row of each wave, in input order. Boxes are united."""
+
+    def __init__(self, sheet: Sheet, machine: bool = False) -> None:
+        self._sheet, self._state = sheet, sheet.state
+        self._layer = sheet.machine if machine else sheet.coding
+        self._decided = np.append(sheet.confirmed & (not machine), False)
+        self._status, self._codes = sheet.united(self._layer)
+        self.question = sheet.info
+        self.codebook, self.stand_ins = sheet.codebook, sheet.stand_ins
+        self.waves = tuple(wave.name for wave in self._state.waves)
+        self.weighted = any(wave.weight for wave in self._state.waves)
+
+    def __len__(self) -> int:
+        return len(self._status)
+
+    @cached_property
+    def ids(self) -> pd.Series:
+        return respondents.ids(self._state)
+
+    @cached_property
+    def wave(self) -> NDArray[np.intp]:
+        """Positions in `waves`."""
+        return respondents.waves(self._state)
+
+    @cached_property
+    def weights(self) -> NDArray[np.float64]:
+        """Ones, unless the study is `weighted`."""
+        return respondents.weights(self._state)
+
+    @cached_property
+    def status(self) -> NDArray[np.str_]:
+        return np.array(STATUSES).take(self._status)
+
+    @property
+    def answering(self) -> NDArray[np.bool_]:
+        """Who left at least one box not blank."""
+        return self._status != BLANK
+
+    @property
+    def codes(self) -> NDArray[np.bool_]:
+        """Respondents by codes, in codebook order."""
+        return self._codes.T
+
+    @cached_property
+    def nets(self) -> dict[str, NDArray[np.bool_]]:
+        return nets_of(self.codebook, self._codes)
+
+    def find_wave(self, name: str) -> int:
+        return self._state.find_wave(name)
+
+    def in_wave(self, name: str | None) -> NDArray[np.bool_]:
+        """The rows of one wave, or of all."""
+        return np.ones(len(self), bool) if name is None else self.wave == self.find_wave(name)
+
+    def percents(self, wave: str | None = None) -> list[float | None]:
+        """Each code's weighted percentage of those who answered in the waves `measured` for it."""
+        weights = self.weights * (self.answering & self.in_wave(wave))
+        percents = []
+        for rows, waves in zip(self._codes, self.measured.T, strict=True):
+            own = weights if waves.all() else weights * waves[self.wave]
+            percents.append(100 * float(own @ rows / base) if (base := own.sum()) else None)
+        return percents
+
+    @cached_property
+    def confirmed(self) -> NDArray[np.bool_]:
+        """Whose answers a person has all decided."""
+        boxes = self._sheet.answers.boxes
+        decided = self._decided[boxes]
+        return decided.any(axis=0) & (decided | (boxes < 0)).all(axis=0)
+
+    @cached_property
+    def measured(self) -> NDArray[np.bool_]:
+        """Waves by codes. False where a code is newer than a closed wave: that 0 is no finding."""
+        found = map(self._sheet.measured, range(len(self.waves)))
+        return np.array([np.isin(self.codebook.numbers, numbers) for numbers in found])
+
+    @cached_property
+    def texts(self) -> pd.Series:
+        """The answers as they were typed, with `BOX_SEPARATOR` between filled boxes."""
+        parts = []
+        for wave, batch in zip(self._state.waves, self._sheet.batches, strict=True):
+            joined, *others = respondents.cells(wave, batch.columns or [""]).columns
+            for box in others:
+                both = pc.binary_join_element_wise(joined, box, pa.scalar(BOX_SEPARATOR, TEXT))
+                joined = pc.if_else(_empty(box), joined, pc.if_else(_empty(joined), box, both))
+            parts += joined.chunks
+        return pa.chunked_array(parts, TEXT).to_pandas()
+
+    @property
+    def statuses(self) -> pd.Categorical:
+        """`status`, in a form that is cheap to write."""
+        return pd.Categorical.from_codes(self._status, STATUSES)
+
+    @cached_property
+    def _mentions(self) -> tuple[NDArray[np.intp], NDArray]:
+        boxes, layer = self._sheet.speaking(self._layer), self._layer
+        cells = boxes.T.ravel()
+        sizes = np.append(layer.sizes, 0)[cells]
+        mentions = layer.mentions.take(ranges(layer.bounds[cells], sizes))
+        rows = np.repeat(np.arange(len(cells)) // len(boxes), sizes)
+        if len(boxes) == 1:
+            return rows, mentions
+        first = ~pd.DataFrame({"row": rows, "code": mentions["code"]}).duplicated().to_numpy()
+        return rows[first], mentions.compress(first)
+
+    def mentions(self, clauses: bool = False) -> pd.DataFrame:
+        """A line for each respondent (`row`) and code, in order of mention."""
+        rows, mentions = self._mentions
+        details = {name: mentions[name] for name in ("code", "confidence", "tone")}
+        confirmed = self._decided[mentions["answer"]]
+        frame = pd.DataFrame({"row": rows, **details, "confirmed": confirmed})
+        if clauses:
+            texts = self._sheet.answers.texts.to_pylist()
+            spans = zip(*(mentions[n].tolist() for n in ("answer", "start", "end")), strict=True)
+            found = [texts[answer][start:end] for answer, start, end in spans]
+            frame["clause"] = pa.array(found, TEXT).to_pandas()
+        return frame
+
+    def joined(self, names: Mapping[int, str], separator: str = ";") -> pd.Series:
+        """Each respondent's codes in one cell, by their `names`, in order of mention."""
+        rows, mentions = self._mentions
+        positions = pc.index_in(mentions["code"], pa.array(list(names), pa.int64()))
+        bounds = np.searchsorted(rows, np.arange(len(self) + 1))
+        words = pa.array(list(names.values()), TEXT).take(positions)
+        lists = pa.LargeListArray.from_arrays(bounds, words)
+        return pc.binary_join(lists, pa.scalar(separator, TEXT)).to_pandas()
+
+
+def _empty(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.equal(pc.utf8_trim_whitespace(cells), "")

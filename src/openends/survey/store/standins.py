@@ -1,0 +1,48 @@
+"""A codebook's own "Other", "Nothing" and "Don't know", each of which stands in for a status."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from openends.coding.codebook import Codebook, means_other
+from openends.survey.store.assignments import Assignments, by_answer, certain
+from openends.survey.store.records import STATUSES
+from openends.text import non_answer
+
+
+@dataclass(frozen=True)
+class StandIns:
+    codes: dict[str, int]
+    """Code numbers by status."""
+
+    @classmethod
+    def of(cls, codebook: Codebook) -> StandIns:
+        meant = {
+            "other" if means_other(code.label) else non_answer(code.label): code.number
+            for code in reversed(codebook.codes)
+        }
+        return cls({s: meant[s] for s in ("other", "nothing", "dont_know") if s in meant})
+
+    def given(self, layer: Assignments) -> Assignments:
+        """With the code in place of each status that has one."""
+        new = [
+            certain(answers, number)
+            for status, number in self.codes.items()
+            if len(answers := np.flatnonzero(layer.status == STATUSES.index(status)))
+        ]
+        return layer.with_mentions(by_answer(layer.mentions, *new)) if new else layer
+
+    def statuses(self, layer: Assignments) -> NDArray[np.int8]:
+        """Each answer's status, or the one that its only code stands in for."""
+        found = layer.status.copy()
+        for status, number in self.codes.items():
+            answers = layer.mentions["answer"][layer.mentions["code"] == number]
+            found[answers[layer.sizes[answers] == 1]] = STATUSES.index(status)
+        return found
+
+    def ousted(self, added: list[int]) -> list[int]:
+        """Those that an answer loses when it gains these codes, as it would lose a status."""
+        return [n for n in self.codes.values() if added and n not in added]

@@ -1,0 +1,152 @@
+import random
+
+import pandas as pd
+import pytest
+
+from openends.survey.intake.columns import closed_columns, id_column, is_personal, weight_columns
+from openends.survey.intake.exports import Export, read_export
+from openends.survey.intake.questions import open_questions
+
+WORDS = ["slow", "rude", "staff", "price", "queue", "pool", "cold", "late", "very", "the", "was"]
+GIVEN = ["Ann", "Bo", "Cy", "Dee", "Eli", "Fay", "Gus", "Hal", "Ida", "Jo", "Kit", "Lu", "Max"]
+GIVEN += [name + "ra" for name in GIVEN]
+CHOICES = ["From a friend or a colleague", "On the radio, or on television", "By walking past"]
+
+
+def survey(rows):
+    rng = random.Random(rows)
+
+    def row(n):
+        name = f"{rng.choice(GIVEN)} van {rng.choice(GIVEN)}sen"
+        return {
+            "Respondent ID": f"R_{n}",
+            "Submitted": f"{n % 28 + 1} March 2024 10:{n % 60:02}",
+            "Your full name": name.lower(),
+            "Q1": name,
+            "Q2": f"{name} <{name.replace(' ', '.').lower()}@example.org>",
+            "Q3": f"192.0.2.{n % 256}",
+            "Q4": f"+44 20 7946 {n:04}",
+            "Q5": f"{n + 1} {rng.choice(GIVEN)} Street, upper {rng.choice(GIVEN)}ton",
+            "What is your home address?": f"flat {n} behind the {rng.choice(WORDS)} mill",
+            "Site": rng.choice(["North", "South"]),
+            "How did you hear of us? Select all that apply": ", ".join(rng.sample(CHOICES, 2)),
+            "Weight": str(rng.random()),
+            "Q9": " ".join(rng.choices(WORDS, k=rng.randint(3, 9))),
+        }
+
+    return Export.from_frame(pd.DataFrame(map(row, range(rows))))
+
+
+def found(columns, *names):
+    export = Export.from_frame(pd.DataFrame(columns))
+    return [(question.name, len(question.columns)) for question in open_questions(export, names)]
+
+
+@pytest.mark.parametrize("rows", [1, 5, 30, 500])
+def test_only_typed_opinions_are_taken(rows):
+    export = survey(rows)
+    assert [question.name for question in open_questions(export)] == ["Q9"]
+    assert id_column(export) == "Respondent ID"
+
+
+def test_the_roles_of_other_columns():
+    export = survey(200)
+    assert closed_columns(export) == ["Site", "How did you hear of us? Select all that apply"]
+    assert weight_columns(export) == ["Weight"]
+    personal = [name for name in export.table if is_personal(export, name)]
+    assert personal == [
+        "Your full name",
+        "Q1",
+        "Q2",
+        "Q3",
+        "Q4",
+        "Q5",
+        "What is your home address?",
+    ]
+
+
+@pytest.mark.parametrize(
+    "header", ["What do you think of the company?", "How was the phone service?", "Name a fault"]
+)
+def test_questions_about_phones_and_names_are_not_personal(header):
+    assert found({"id": range(50), header: survey(50).table["Q9"]}) == [(header, 1)]
+
+
+@pytest.mark.parametrize("header", ["DOB", "Date of birth", "PLZ", "Code postal", "Lat"])
+def test_birth_dates_and_places_are_personal(header):
+    assert is_personal(Export.from_frame(pd.DataFrame({header: ["1"]})), header)
+
+
+def test_identical_answers():
+    assert found({"id": range(40), "Site": "North", "Q1": "It is too expensive"}) == [("Q1", 1)]
+    assert found({"id": range(40), "Site": "North", "comment": "Good"}) == [("comment", 1)]
+
+
+def test_a_question_that_most_answer_with_no():
+    answers = [*survey(30).table["Q9"], *["no", "n/a", "nothing"] * 100]
+    assert found({"Q1": answers, "Q2": survey(330).table["Q9"]}) == [("Q1", 1), ("Q2", 1)]
+
+
+def test_a_file_of_closed_questions_asks_for_a_column():
+    with pytest.raises(ValueError, match="Name one with --column"):
+        found({"id": range(90), "Site": ["North", "South"] * 45, "Heard": CHOICES * 30})
+
+
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        (["Q5_1", "Q5_2", "Q6_1", "Q6_2"], [("Q5", 2), ("Q6", 2)]),
+        (["Aspect #1", "Aspect #2", "Aspect #3"], [("Aspect", 3)]),
+        (["Reason 1", "Reason 2"], [("Reason", 2)]),
+        (["Q1[SQ001]", "Q1[SQ002]"], [("Q1", 2)]),
+        (["Wish #1:What do you wish?", "Wish #2:What do you wish?"], [("What do you wish?", 2)]),
+        (["Q1", "Q2"], [("Q1", 1), ("Q2", 1)]),
+        (["Question 1", "Question 2"], [("Question 1", 1), ("Question 2", 1)]),
+        (["Why ad 1?", "Why ad 2?"], [("Why ad 1?", 1), ("Why ad 2?", 1)]),
+    ],
+)
+def test_boxes(headers, expected):
+    assert (
+        found({name: survey(40 + n).table["Q9"][:40] for n, name in enumerate(headers)}) == expected
+    )
+
+
+def test_naming_columns():
+    columns = dict.fromkeys(
+        ["Wish #1", "Wish #2", "What did you like?", "What did you hate?"], ("a",)
+    )
+    assert found(columns, "wish") == [("Wish", 2)]
+    assert found(columns, "Wish #2") == [("Wish #2", 1)]
+    assert found(columns, "Wish #2", "Wish #1", "LIKE") == [("Wish", 2), ("What did you like?", 1)]
+    with pytest.raises(ValueError, match="fits several columns"):
+        found(columns, "What did")
+    with pytest.raises(ValueError, match="Did you mean 'What did you like"):
+        found(columns, "What did you lkie?")
+
+
+JUPYTER = [
+    [4],
+    [6, 7, 8],
+    [10],
+    *([n, n + 1, n + 2] for n in range(11, 27, 3)),
+    [30],
+    [31],
+    [33, 34, 35],
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "columns"),
+    [
+        ("jupyter_2015.csv", 1706, JUPYTER),
+        ("r_community_2019.csv", 1838, [[22], [23]]),
+        ("r_community_2019_es.csv", 338, [[22], [23]]),
+        ("qualtrics_current.csv", 1, [[18]]),
+        ("qualtrics_legacy.csv", 1, [[11]]),
+    ],
+)
+def test_real_exports(data, name, rows, columns):
+    export = read_export(data / "exports" / name)
+    position = list(export.table).index
+    assert len(export.table) == rows
+    assert [[*map(position, question.columns)] for question in open_questions(export)] == columns
