@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 import click
 
 from openends import __version__, progress
+from openends.errors import Fixable
 
 SECTIONS = {
     "Code": "code wave",
@@ -20,8 +22,35 @@ SECTIONS = {
 }
 
 
-class Commands(click.Group):
-    """Lists commands in the order of the work, and shows what they refuse as one line."""
+class Command(click.Command):
+    """Shows what the library refuses as one line, with the option that would mend it."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (ValueError, OSError, MemoryError) as error:
+            problem = " ".join(str(error).split()) or repr(error)
+            raise click.ClickException(problem + self._next_step(error)) from error
+
+    def _next_step(self, error: Exception) -> str:
+        if isinstance(error, Fixable):
+            for option in self.params:
+                flag = max(option.opts, key=len)
+                if flag.startswith("--") and error.setting in (option.name, flag[2:]):
+                    return f" Use {flag}."
+        return ""
+
+
+class Subcommands(click.Group):
+    command_class = Command
+
+
+class Sections(Subcommands):
+    """Lists commands in the order of the work."""
+
+    group_class = Subcommands
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
@@ -30,19 +59,15 @@ class Commands(click.Group):
                     [(f"{n:11}", self.commands[n].get_short_help_str(200)) for n in names.split()]
                 )
 
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (ValueError, OSError, MemoryError) as error:
-            raise click.ClickException(" ".join(str(error).split()) or repr(error)) from error
 
-
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Sections, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def main() -> None:
     """Code open-ended survey answers on this machine. Start with: openends code FILE"""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            # Windows would write to a file or pipe in a code page that lacks ▲ and most scripts.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Arrow's own allocator holds on to memory that the coder could use.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # At exit, collecting the libraries' objects would take a tenth of a usual run.
