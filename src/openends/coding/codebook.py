@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+ROLES = ("theme", "other", "nothing", "dont_know")
+_LISTS = ("keywords", "examples", "aliases", "always", "never")
 _OTHER = re.compile(
     r"(all |any )?(\W*(others?|misc|miscellaneous|otr[oa]s?|outr[oa]s?|autres?|divers|sonstiges?"
     r"|anderes?|anders|overige?|altr[oi]|övrigt|an[nd]et|muu|inne|другое|прочее|其[他它]|その他|기타))+"
@@ -26,6 +28,30 @@ class Code:
     quote: str = ""
     """What a respondent said at the centre of a discovered code."""
     examples: tuple[str, ...] = ()
+    role: str = ""
+    """One of `ROLES`. If none is given it is guessed from the label, once: renaming keeps it."""
+    aliases: tuple[str, ...] = ()
+    """Other ways to write a name."""
+    always: tuple[str, ...] = ()
+    """Words or phrases that earn the code."""
+    never: tuple[str, ...] = ()
+    """Words or phrases that bar it."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "role", self.role or _guess_role(self.label))
+        if self.role not in ROLES:
+            raise ValueError(f"A code's role is one of {', '.join(ROLES)}, not {self.role!r}.")
+        for name in _LISTS:
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+
+
+def _guess_role(label: str) -> str:
+    from openends.text import non_answer
+
+    if means_other(label):
+        return "other"
+    return state if (state := non_answer(label)) in ("nothing", "dont_know") else "theme"
 
 
 def label_key(label: str) -> str:
@@ -68,11 +94,7 @@ class Codebook:
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Codebook:
         """The inverse of `to_dict`."""
-        codes = (
-            Code(**code | {name: tuple(code[name]) for name in ("keywords", "examples")})
-            for code in stored["codes"]
-        )
-        return cls(tuple(codes), dict(stored["retired"]))
+        return cls(tuple(Code(**code) for code in stored["codes"]), dict(stored["retired"]))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
@@ -108,6 +130,10 @@ class Codebook:
         known = ", ".join(f"{code.number} {code.label}" for code in self) or "none"
         raise ValueError(f"There is no code {name!r}. The codes are: {known}.")
 
+    def with_role(self, role: str) -> list[int]:
+        """The numbers of the codes in this role."""
+        return [code.number for code in self if code.role == role]
+
     def heir(self, number: int) -> int | None:
         """The code that now holds what `number` held: itself, a merger, or none."""
         if number not in self.retired:
@@ -120,7 +146,7 @@ class Codebook:
         return replace(self, codes=(*self.codes, Code(self.next_number, label, **details)))
 
     def change(self, name: int | str, **details: Any) -> Codebook:
-        """Set a code's label, net, description, keywords, quote or examples."""
+        """Set any of a code's fields but its number."""
         old = self.find(name)
         new = replace(old, number=old.number, **details)
         return replace(self, codes=tuple(new if code is old else code for code in self))
