@@ -16,8 +16,8 @@ from openends.formats.gathering import TEXT
 from openends.ragged import ranges
 from openends.survey.intake.questions import BOX_SEPARATOR
 from openends.survey.store import respondents
-from openends.survey.store.records import BLANK, STATUSES
-from openends.survey.store.snapshot import Sheet
+from openends.survey.store.records import BLANK, STATUSES, Counts
+from openends.survey.store.sheet import Sheet
 
 
 def nets_of(codebook: Codebook, codes: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
@@ -157,3 +157,27 @@ class Responses:
 
 def _empty(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.equal(pc.utf8_trim_whitespace(cells), "")
+
+
+def counts(sheet: Sheet, wave: str | None = None) -> Counts:
+    status, codes = sheet.united(sheet.coding)
+    listed = sheet.coding.status != BLANK
+    if wave is not None:
+        position = sheet.state.find_wave(wave)
+        rows = respondents.waves(sheet.state) == position
+        status, codes = status[rows], codes.compress(rows, axis=1)
+        listed &= sheet.answers.waves == position
+    statuses = np.bincount(status, minlength=len(STATUSES)).tolist()
+    return Counts(
+        respondents=len(status),
+        answering=len(status) - statuses[BLANK],
+        codes=dict(zip(sheet.codebook.numbers, map(_count, codes), strict=True)),
+        nets={net: _count(rows) for net, rows in nets_of(sheet.codebook, codes).items()},
+        statuses=dict(zip(STATUSES, statuses, strict=True)),
+        distinct=_count(listed),
+        confirmed=_count(listed & sheet.confirmed),
+    )
+
+
+def _count(flags: NDArray[np.bool_]) -> int:
+    return int(np.count_nonzero(flags))

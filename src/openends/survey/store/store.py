@@ -116,7 +116,9 @@ class Store:
             steps = db.execute("SELECT decisions FROM history WHERE NOT undone ORDER BY number")
             log = tuple(decisions for (decisions,) in steps)
             state = load(text, blobs.__getitem__)
-            return Snapshot(state, log, revision, json.loads(preferences), self._memo)
+            return Snapshot(
+                state, log, revision, json.loads(preferences), self._memo, self.path.parent
+            )
 
         return self._memo.get("snapshot", row, fetch)
 

@@ -12,39 +12,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Codebook, label_key
-from openends.survey.store import records, respondents
-from openends.survey.store.records import BLANK, STATUSES, Answer, Counts, Filter, Mention, Page
-from openends.survey.store.responses import nets_of
+from openends.survey.store import records
+from openends.survey.store.records import BLANK, STATUSES, Answer, Filter, Mention, Page
 from openends.survey.store.snapshot import Sheet, Snapshot
+from openends.survey.study.groups import in_group
 
 NEAREST = 200
 
 Closeness = Callable[[str], NDArray[np.floating]]
 """How close each distinct answer is in meaning to a text."""
-
-
-def counts(sheet: Sheet, wave: str | None = None) -> Counts:
-    status, codes = sheet.united(sheet.coding)
-    listed = sheet.coding.status != BLANK
-    if wave is not None:
-        position = sheet.state.find_wave(wave)
-        rows = respondents.waves(sheet.state) == position
-        status, codes = status[rows], codes.compress(rows, axis=1)
-        listed &= sheet.answers.waves == position
-    statuses = np.bincount(status, minlength=len(STATUSES)).tolist()
-    return Counts(
-        respondents=len(status),
-        answering=len(status) - statuses[BLANK],
-        codes=dict(zip(sheet.codebook.numbers, map(_count, codes), strict=True)),
-        nets={net: _count(rows) for net, rows in nets_of(sheet.codebook, codes).items()},
-        statuses=dict(zip(STATUSES, statuses, strict=True)),
-        distinct=_count(listed),
-        confirmed=_count(listed & sheet.confirmed),
-    )
-
-
-def _count(flags: NDArray[np.bool_]) -> int:
-    return int(np.count_nonzero(flags))
 
 
 def status_number(status: str) -> int:
@@ -105,7 +81,7 @@ class Selection:
         self.codes = numbers(sheet.codebook, self.where.get("code", ()))
         self.counts: NDArray[np.integer] = sheet.answers.counts
         if "group" in self.where:
-            cells = sheet.answers.boxes[:, respondents.in_group(snapshot, *self.where["group"])]
+            cells = sheet.answers.boxes[:, in_group(snapshot, *self.where["group"])]
             self.counts = np.bincount(cells[cells >= 0], minlength=len(sheet.answers))
         kept = self.counts > 0
         for condition in self._conditions():

@@ -29,7 +29,7 @@ from openends.survey.store.records import (
 from openends.survey.store.responses import Responses
 from openends.survey.store.snapshot import Sheet, Snapshot
 from openends.survey.store.store import Store
-from openends.survey.study import checking, copies, learning, queries, quotes
+from openends.survey.study import checking, copies, groups, learning, queries, quotes
 from openends.survey.study.models import Models, lesson
 from openends.survey.study.running import FILE
 
@@ -57,6 +57,10 @@ class StudyReader:
 
     def _sheet(self, question: str | None) -> Sheet:
         return self._now().find(question)
+
+    def snapshot(self) -> Snapshot:
+        """The study as it is now, as the plain data that tables and hand-over take."""
+        return self._now()
 
     def frozen(self) -> Self:
         """The study as it is now, whatever changes later: for a report or an export."""
@@ -118,23 +122,21 @@ class StudyReader:
 
     def groups(self) -> dict[str, list[str]]:
         """The closed questions, each with its groups of respondents."""
-        return respondents.groups(self._now())
+        return groups.groups(self._now())
 
     def ratings(self) -> list[str]:
         """The closed questions that `scores` can take."""
-        return respondents.ratings(self._now())
+        return groups.ratings(self._now())
 
     def codebook(self, question: str | None = None) -> Codebook:
         return self._sheet(question).codebook
 
     def responses(self, question: str | None = None, machine: bool = False) -> Responses:
         """The coding by respondent, as arrays. With `machine`, people's decisions are left out."""
-        sheet = self._sheet(question)
-        slot = "responses", sheet.index, machine
-        return sheet.memo.get(slot, sheet, lambda: Responses(sheet, machine))
+        return self._now().responses(question, machine)
 
     def counts(self, question: str | None = None, wave: str | None = None) -> Counts:
-        return queries.counts(self._sheet(question), wave)
+        return self._now().counts(question, wave)
 
     def answers(
         self,
