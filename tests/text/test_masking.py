@@ -1,7 +1,9 @@
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from openends.text.masking import mask, mask_column
+from openends.text.masking import Masked, details, mask, mask_column
 
 HIDDEN = {
     "ann.o'neil+x@mail.example.org": "[email]",
@@ -16,6 +18,24 @@ HIDDEN = {
     "2001:db8::8a2e:370:7334": "[address]",
     "GB82 WEST 1234 5698 7654 32": "[account]",
     "SW1A 1AA": "[postcode]",
+    "sw1a 1aa": "[postcode]",
+    "ls14ap": "[postcode]",
+    "k1a 0b1": "[postcode]",
+    "linkedin.com/in/ann-lee": "[link]",
+    "T.ME/annlee": "[link]",
+    "ann at example dot org": "[email]",
+    "ann [at] example [dot] co.uk": "[email]",
+    "ａｎｎ＠ｅｘａｍｐｌｅ．ｏｒｇ": "[email]",
+    "０９０－１２３４－５６７８": "[number]",
+    "٠٥٠١٢٣٤٥٦٧": "[number]",
+    "020 7946 0958 ext. 214": "[number]",
+    "020‑7946‑0958": "[number]",
+    "+683 4002": "[number]",
+    "612 345 678": "[number]",
+    "555.0144": "[number]",
+    "51.507351, -0.127758": "[position]",
+    "12 Acacia Avenue": "[address]",
+    "Lindenstraße 4a": "[address]",
 }
 KEPT = [
     "in 2019-2020",
@@ -25,6 +45,15 @@ KEPT = [
     "£1 000 000",
     "open @ 9",
     "1.2345678",
+    "0,8734521",
+    "-1,0734521",
+    "12345.67",
+    "1,250,000 or 1.250.000",
+    "node.js/react and data.table/dplyr",
+    "booking.com",
+    "the m2 8gb, a ps5 1tb, b1 2nd floor",
+    "polka dot dress",
+    "12/03/2024 10:15",
 ]
 
 
@@ -44,3 +73,21 @@ def test_a_column_is_masked_as_its_cells_are():
     texts = [*HIDDEN, *KEPT, "", "电话13800138000谢谢", "see WWW.example.org"]
     assert mask_column(pd.Series(texts)).tolist() == [mask(text) for text in texts]
     assert mask(texts[-2]) == "电话[number]谢谢"
+
+
+def test_text_without_spaces_keeps_its_own_words():
+    assert mask("请写信到ann@example.org谢谢") == "请写信到[email]谢谢"
+    assert mask("room 12,07700900123") == "room [number]"
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.sampled_from([*HIDDEN, "rude", "staff"]), max_size=5), st.data())
+def test_spans_are_carried_between_a_text_and_its_masked_form(parts, data):
+    text = " and ".join(parts)
+    masked = Masked(text)
+    start, end = sorted(data.draw(st.tuples(*[st.integers(0, len(text))] * 2)))
+    if start < end:
+        touched = [one for one in details(text) if one.start < end and start < one.end]
+        whole = min([start, *(d.start for d in touched)]), max([end, *(d.end for d in touched)])
+        assert masked.original(*masked.span(start, end)) == whole
+        assert touched or masked.text[slice(*masked.span(start, end))] == text[start:end]
