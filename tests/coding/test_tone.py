@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 
 from openends import Coder
-from openends.coding.scoring.tone import asked_for
+from openends.coding.reading.reader import Reader
+from openends.coding.scoring.tone import Tone, asked_for
+from openends.text import load_encoder
 
 
 def test_praise_and_complaint_are_told_apart():
@@ -70,3 +73,23 @@ def test_a_complaint_s_code_takes_no_praise_but_a_subject_s_does():
     assert found.T.tolist() == [[False, True, False, False], [False, False, True, True]]
     coder = Coder(codebook=["Staff knowledge", "Rude staff", "Price"]).fit(said)
     assert coder.predict(["Staff sadly lacked knowledge"])[0, 0]
+
+
+def test_a_negative_word_can_be_praise_and_a_plain_one_a_complaint():
+    tones = {
+        "Could not be better": 1,
+        "No faults": 1,
+        "The wait was too long": -1,
+        "You should open more tills": -1,
+        "Swimming pool": 0,
+    }
+    coder = Coder(codebook=["Anything"], outliers=0).fit(list(tones))
+    assert [coder.code([text]).mentions["tone"][0] for text in tones] == list(tones.values())
+
+
+def test_a_correction_reaches_its_likes_and_nothing_else():
+    texts = ["The bass is sick", "the bass is so sick", "The staff were rude", "Lovely staff"]
+    reader = Reader(load_encoder("english"))
+    block, tone = reader.read(texts, np.ones(4, int)), Tone.of(reader, None)
+    assert tone(block).tolist() == [-1, -1, -1, 1]
+    assert tone.taught(block.vectors[:1], [1])(block).tolist() == [1, 1, -1, 1]

@@ -14,7 +14,7 @@ from openends.coding.reading.space import Space
 from openends.coding.reading.student import Student
 from openends.coding.scoring.profile import Profiler
 from openends.coding.scoring.sides import Sides
-from openends.coding.scoring.tone import Tone
+from openends.coding.scoring.tone import Precedents, Scale, Tone
 from openends.files import atomic
 
 Target = str | os.PathLike[str] | IO[bytes]
@@ -23,7 +23,19 @@ VERSION = 1
 _COLLECTIONS = {kind.__name__: kind for kind in (frozenset, list, tuple)}
 _KINDS = {
     kind.__name__: kind
-    for kind in (Code, Codebook, Model, Profiler, Sides, Space, Student, Tone, *get_args(Step))
+    for kind in (
+        Code,
+        Codebook,
+        Model,
+        Profiler,
+        Sides,
+        Space,
+        Student,
+        Tone,
+        Scale,
+        Precedents,
+        *get_args(Step),
+    )
 }
 
 
@@ -76,4 +88,7 @@ def _unpack(packed: Any, arrays: Any) -> Any:
         return {key: _unpack(item, arrays) for key, item in inside}
     if kind in _COLLECTIONS:
         return _COLLECTIONS[kind](_unpack(item, arrays) for item in inside)
-    return _KINDS[kind](**{name: _unpack(item, arrays) for name, item in inside.items()})
+    parts = {name: _unpack(item, arrays) for name, item in inside.items()}
+    if kind == "Tone" and "aim" in parts:
+        return Tone(asked=parts.pop("asked"), scale=Scale(**parts), contrast=0.6, neutral=0.6)
+    return _KINDS[kind](**parts)
