@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -134,12 +134,15 @@ class Codebook:
         """The numbers of the codes in this role."""
         return [code.number for code in self if code.role == role]
 
-    def heir(self, number: int) -> int | None:
-        """The code that now holds what `number` held: itself, a merger, or none."""
-        if number not in self.retired:
+    def heir(self, number: int, among: Container[int] = ()) -> int | None:
+        """The code that now holds what `number` held: itself, a merger, or none.
+
+        The line of heirs ends early at any of `among`.
+        """
+        if number in among or number not in self.retired:
             return number
         successor = self.retired[number]
-        return None if successor is None else self.heir(successor)
+        return None if successor is None else self.heir(successor, among)
 
     def add(self, label: str, **details: Any) -> Codebook:
         """Append a code with the next number."""

@@ -2,35 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from openends.coding.arrays import Flags, Floats, Indices
+from openends.coding.memory import Memory
 from openends.ragged import ranges
 from openends.text.vectors import Vectors
 
-T = TypeVar("T")
-
 FULL_VOICE = 12  # An answer with more clauses than this weighs no more for it.
-
-
-class Memory:
-    """The latest result of each named piece of work."""
-
-    def __init__(self) -> None:
-        self._kept: dict[str, tuple[Hashable, Any]] = {}
-
-    def keep(self, name: str, key: Hashable, compute: Callable[[], T]) -> T:
-        """What `compute` gave the last time, if `key` is the same as then."""
-        kept = self._kept.get(name)
-        if kept is None or kept[0] != key:
-            kept = self._kept[name] = key, compute()
-        return kept[1]
 
 
 @dataclass(frozen=True, eq=False)

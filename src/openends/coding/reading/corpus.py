@@ -12,8 +12,9 @@ import numpy.typing as npt
 
 from openends import progress
 from openends.coding.arrays import Indices
+from openends.coding.memory import Memory
 from openends.coding.reading import parsing
-from openends.coding.reading.block import Block, Memory
+from openends.coding.reading.block import Block
 from openends.coding.reading.reader import Reader
 from openends.text import non_answer, plain
 

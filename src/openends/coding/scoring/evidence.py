@@ -57,10 +57,7 @@ class Evidence:
             return self
         union = Evidence.none(len(self.margin), numbers)
         for column, start in enumerate(self.numbers):
-            number: int | None = start
-            while number is not None and number not in numbers:
-                number = codebook.retired.get(number)
-            if number is not None:
+            if (number := codebook.heir(start, numbers)) in numbers:
                 place = numbers.index(number)
                 better = self.margin[:, column] > union.margin[:, place]
                 for old, new in zip(union.tables, self.tables, strict=True):
