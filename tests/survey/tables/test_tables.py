@@ -11,7 +11,7 @@ from statsmodels.stats.proportion import proportions_ztest
 from openends.survey.intake.numbers import read_scores
 from openends.survey.tables import choose
 from openends.survey.tables.effects import regress
-from openends.survey.tables.groups import group_cells
+from openends.survey.tables.groups import closed_questions
 
 THEMES = ["Price", "Fees", "Staff", "Parking", "Money"]
 
@@ -170,24 +170,18 @@ def test_scores_match_statsmodels(tracker, facts):
     assert result.rows[-1].difference.high < -1
 
 
-@pytest.mark.parametrize(
-    ("cells", "names", "sizes"),
-    [
-        (["north", "North ", "North", "", "South"], ["North", "South"], [3, 1]),
-        (["Less often", "Daily"], ["Daily", "Less often"], [1, 1]),
-        (["Caf\xe9", "Cafe\u0301"], ["Caf\xe9"], [2]),
-        (["10", "9", "-1"], ["-1", "9", "10"], [1, 1, 1]),
-        (["65+", "Under 18", "18-64", "Refused"], ["Under 18", "18-64", "65+", "Refused"], [1] * 4),
-        ([*map(str, range(20))], ["0 to 4", "5 to 9", "10 to 14", "15 to 19"], [5] * 4),
-        (["Gym", "Pool", "Gym;Pool", "Pool;Spa", "Spa"], ["Gym", "Pool", "Spa"], [2, 3, 2]),
-        (["Yes, often", "Yes, once", "No"], ["No", "Yes, often", "Yes, once"], [1, 1, 1]),
-        (["Gym", "Spa", "Gym, Tea, hot", "Tea, hot, Spa"], ["Gym", "Spa", "Tea, hot"], [2, 2, 2]),
-        (["Gym"] * 40 + [f"odd{n}" for n in range(30)], ["Gym", "All others"], [40, 30]),
-    ],
-)
-def test_groups(cells, names, sizes):
-    groups = group_cells(pd.Series(cells), "column")
-    assert (groups.names, groups.members.sum(axis=1).tolist()) == (names, sizes)
+def test_who_respondents_are_makes_no_groups_while_masking_is_on(make_study, tmp_path):
+    emails = [f"user{n}@example.org" for n in range(5)] * 4
+    study = make_study(pd.DataFrame({"contact": emails, "why": "rude staff"}), tmp_path / "s")
+    with pytest.raises(ValueError, match="masking is on"):
+        study.crosstab(by="contact")
+    study.prefer(mask=False)
+    assert len(study.crosstab(by="contact").bases) == 6
+
+
+def test_the_columns_on_offer(tracker):
+    offered = closed_questions(tracker.snapshot())
+    assert list(offered) == ["region", "plan", "age", "rating"] and len(offered["age"]) == 4
 
 
 def test_groups_that_overlap_are_not_compared(make_study, tmp_path):
@@ -201,7 +195,7 @@ def test_groups_that_overlap_are_not_compared(make_study, tmp_path):
     ("ask", "message"),
     [
         (lambda study: study.crosstab(by="regoin"), "Did you mean 'region'"),
-        (lambda study: study.crosstab(by="email"), "too many different values"),
+        (lambda study: study.crosstab(by="email"), "who respondents are"),
         (lambda study: study.crosstab(by="id"), "too many different values"),
         (lambda study: study.crosstab(by="why"), "open-ended"),
         (lambda study: study.crosstab(wave="July"), "no wave 'July'.* 1 'May', 2 'June'"),
@@ -268,15 +262,6 @@ def test_labelled_values_keep_their_order_and_go_back_to_spss(make_study, tmp_pa
     assert about.variable_value_labels["liking"] == labels["liking"] | {3: "Good"}
 
 
-def test_missing_codes_are_in_no_band_and_no_score():
+def test_missing_codes_are_no_score():
     cells = pd.Series([*map(str, range(20, 100)), "999", "-99"])
-    assert group_cells(cells, "age").names == ["20 to 39", "40 to 59", "60 to 79", "80 to 99"]
     assert np.nanmean(read_scores(cells, "warmth")) == 59.5
-
-
-def test_groups_in_other_conventions():
-    incomes = ["unter 500 €", "500 bis 999 €", "1.000 bis 2.000 €", "über 2.000 €"]
-    assert group_cells(pd.Series(incomes[::-1]), "income").names == incomes
-    used = pd.Series(["ジム", "プール", "ジム、プール"])
-    assert group_cells(used, "used").members.sum(axis=1).tolist() == [2, 2]
-    assert group_cells(pd.Series(["2 = F", "1 = M", "F"]), "sex").names == ["M", "F"]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -18,12 +17,10 @@ from openends.survey.handover.column import Column
 from openends.survey.handover.formats import check_free
 from openends.survey.intake.coded import coded_rows
 from openends.survey.intake.exports import read_export
+from openends.survey.store.responses import Responses
+from openends.survey.store.snapshot import Snapshot
 from openends.text import non_answer
 from openends.text.masking import mask, mask_column
-
-if TYPE_CHECKING:
-    from openends.survey.store.responses import Responses
-    from openends.survey.study import Study
 
 Ratings = NDArray[np.float64]
 """Coders x answers: 1 for yes, 0 for no, and NaN where a coder skipped the answer."""
@@ -62,7 +59,7 @@ class Agreement:
 
 
 def draw_sample(
-    study: Study,
+    snapshot: Snapshot,
     path: str | PathLike[str],
     question: str | None = None,
     size: int = 200,
@@ -74,17 +71,17 @@ def draw_sample(
 
     The same seed draws the same answers, so each coder can get a file of their own.
     """
-    path, responses = Path(path), study.responses(question)
+    path, responses = Path(path), snapshot.responses(question)
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise ValueError(f"{path.name} should end in .xlsx or .csv.")
-    check_free(study, path, overwrite)
+    check_free(snapshot, path, overwrite)
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(responses.answering))[
         : max(size, 0)
     ]
     if not len(rows):
         raise ValueError("The sample would be empty. Ask for at least one of the answers given.")
     answers = responses.texts.take(rows).reset_index(drop=True)
-    answers = mask_column(answers) if study.preferences.get("mask") else answers
+    answers = mask_column(answers) if snapshot.preferences.get("mask") else answers
     sheet = pd.DataFrame({"row": rows + 1, "answer": answers, "codes": ""})
     if path.suffix.lower() == ".csv":
         write_csv(sheet, path)
@@ -115,7 +112,7 @@ def _write_workbook(sheet: pd.DataFrame, responses: Responses, path: Path) -> No
 
 
 def agreement(
-    study: Study,
+    snapshot: Snapshot,
     sheets: str | PathLike[str] | Sequence[str | PathLike[str]],
     question: str | None = None,
     *,
@@ -125,15 +122,14 @@ def agreement(
     paths = [Path(one) for one in ([sheets] if isinstance(sheets, str | PathLike) else sheets)]
     if not paths or len({path.resolve() for path in paths}) < len(paths):
         raise ValueError("Give each coder's sheet once.")
-    study = study.frozen()
-    responses = study.responses(question)
+    responses = snapshot.responses(question)
     if not responses.codebook:
         raise ValueError("The question has no codes to agree on. Add some first.")
     coders = [_read_sheet(path, responses) for path in paths]
     names, left_out = [path.name for path in paths], 0
     rows = sorted({row for coder in coders for row in coder})
     if machine or len(paths) == 1:
-        own = study.responses(question, machine=True).codes
+        own = snapshot.responses(question, machine=True).codes
         coders.append({row: own[row] for row in rows if not responses.confirmed[row]})
         names, left_out = [*names, MACHINE], len(rows) - len(coders[-1])
     rows = [row for row in rows if sum(row in coder for coder in coders) > 1]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.coding.codebook import means_other
+from openends.survey.store.responses import Responses
+from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.groups import Groups, groups_by, waves_of
 from openends.survey.tables.lines import (
     BASES,
@@ -20,10 +20,6 @@ from openends.survey.tables.lines import (
 )
 from openends.survey.tables.records import Base, BaseName, Cell, Line, Pair, Row, Table
 
-if TYPE_CHECKING:
-    from openends.survey.store.responses import Responses
-    from openends.survey.study import Study
-
 Floats = NDArray[np.float64]
 
 SMALL_BASE = 30
@@ -31,7 +27,7 @@ Z_95, Z_90 = 1.959963984540054, 1.6448536269514722
 
 
 def crosstab(
-    study: Study,
+    snapshot: Snapshot,
     question: str | None = None,
     by: str | None = None,
     *,
@@ -43,30 +39,30 @@ def crosstab(
 
     `by` is a closed question or "wave". Cells of fewer than `min_count` respondents are hidden.
     """
-    responses = study.responses(question)
+    responses = snapshot.responses(question)
     groups = Groups("", [], np.zeros((0, len(responses.wave)), bool))
     if by:
-        groups = groups_by(study, responses, by)
-    return _tabulate(responses, groups, base, wave, smallest_cell(study, min_count))
+        groups = groups_by(snapshot, responses, by)
+    return _tabulate(responses, groups, base, wave, smallest_cell(snapshot, min_count))
 
 
 def trend(
-    study: Study,
+    snapshot: Snapshot,
     question: str | None = None,
     *,
     base: BaseName = "answering",
     min_count: int | None = None,
 ) -> Table:
     """The table by wave, in which each cell also has its change since the wave before."""
-    responses = study.responses(question)
-    return _tabulate(responses, waves_of(responses), base, None, smallest_cell(study, min_count))
+    responses = snapshot.responses(question)
+    return _tabulate(responses, waves_of(responses), base, None, smallest_cell(snapshot, min_count))
 
 
 def pairs(
-    study: Study, question: str | None = None, *, wave: str | None = None, least: int = 5
+    snapshot: Snapshot, question: str | None = None, *, wave: str | None = None, least: int = 5
 ) -> list[Pair]:
     """The codes that come together more often than by chance, at 95%, the most marked first."""
-    responses = study.responses(question)
+    responses = snapshot.responses(question)
     rows = responses.answering & responses.in_wave(wave)
     codes, weights = responses.codes[rows], responses.weights[rows]
     sums = _Sums.of(codes, codes.T, weights)
@@ -76,7 +72,7 @@ def pairs(
     effective = weights.sum() ** 2 / ((weights**2).sum() or 1)
     with np.errstate(invalid="ignore", divide="ignore"):
         z = (shares - chance) * np.sqrt(effective / np.outer(spread, spread))
-    enough = counts >= max(least, smallest_cell(study, None))
+    enough = counts >= max(least, smallest_cell(snapshot, None))
     found = np.argwhere(np.triu(enough & np.isfinite(z) & (z > Z_95), 1)).tolist()
     found.sort(key=lambda pair: -z[*pair])
     lines = [Line("code", code.number, code.label, code.net) for code in responses.codebook]
@@ -160,7 +156,9 @@ def _tabulate(
         )
     )
     table = []
-    for n in _order(lines, np.nan_to_num(shares[:, 0]).tolist()):
+    for n in _order(
+        lines, responses.codebook.with_role("other"), np.nan_to_num(shares[:, 0]).tolist()
+    ):
         cells = [
             _cell(count, share, scores, heads, is_hidden)
             for count, share, scores, is_hidden in zip(
@@ -219,12 +217,12 @@ def _with_changes(cells: list[Cell], z: Floats) -> list[Cell]:
     return cells
 
 
-def _order(lines: list[Line], shares: list[float]) -> list[int]:
+def _order(lines: list[Line], others: list[int], shares: list[float]) -> list[int]:
     nets = {line.key: n for n, line in enumerate(lines) if line.kind == "net"}
 
     def place(n: int) -> tuple[float, ...]:
         line = lines[n]
-        is_other = line.kind == "code" and not line.net and means_other(line.label)
+        is_other = line.kind == "code" and not line.net and line.key in others
         if line.kind == "state" or is_other:
             return (2, n)
         net = n if line.kind == "net" else nets.get(line.net)

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from openends.survey.intake.exports import listed, match_column
 from openends.survey.intake.numbers import read_scores
+from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.groups import Groups, groups_by
 from openends.survey.tables.lines import Mask, comparable_themes, smallest_cell
 from openends.survey.tables.records import Estimate, Prevalence, ScoreRow, Scores, Term
-
-if TYPE_CHECKING:
-    from openends.survey.study import Study
 
 Floats = NDArray[np.float64]
 
@@ -24,7 +21,7 @@ FEWEST = 5
 
 
 def prevalence(
-    study: Study,
+    snapshot: Snapshot,
     question: str | None = None,
     traits: Sequence[str] = (),
     *,
@@ -36,9 +33,9 @@ def prevalence(
     The model is linear, so an effect is a difference in percentage points from the trait's
     largest group, with the other traits held equal.
     """
-    responses, least = study.responses(question), max(FEWEST, smallest_cell(study, min_count))
+    responses, least = snapshot.responses(question), max(FEWEST, smallest_cell(snapshot, min_count))
     named = (
-        groups_by(study, responses, name)
+        groups_by(snapshot, responses, name)
         for name in ([traits] if isinstance(traits, str) else traits)
     )
     groups = list({group.column: group for group in named}.values())
@@ -64,7 +61,7 @@ def prevalence(
 
 
 def scores(
-    study: Study,
+    snapshot: Snapshot,
     question: str | None = None,
     score: str = "",
     *,
@@ -72,9 +69,9 @@ def scores(
     min_count: int | None = None,
 ) -> Scores:
     """The mean of a rating among those who mention each code or net, against all others."""
-    responses, least = study.responses(question), max(FEWEST, smallest_cell(study, min_count))
-    column = match_column(score, study.column_texts)
-    values = read_scores(study.table([column])[column], column)
+    responses, least = snapshot.responses(question), max(FEWEST, smallest_cell(snapshot, min_count))
+    column = match_column(score, snapshot.column_texts)
+    values = read_scores(snapshot.table([column])[column], column)
     rows = responses.answering & responses.in_wave(wave) & (responses.weights > 0)
     rows &= np.isfinite(values)
     if rows.sum() < least:

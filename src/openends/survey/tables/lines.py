@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
 
+from openends.survey.store.responses import Responses
+from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.records import BaseName, Line
-from openends.text import non_answer
-
-if TYPE_CHECKING:
-    from openends.survey.store.responses import Responses
-    from openends.survey.study import Study
 
 Mask = NDArray[np.bool_]
 
@@ -40,7 +35,7 @@ def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
     if base == "answering":
         return responses.answering
     left_out = BASES[base][1]  # A codebook may have a code of its own for "don't know".
-    codes = [non_answer(label) in left_out for label in responses.codebook.labels]
+    codes = [code.role in left_out for code in responses.codebook]
     return ~np.isin(responses.status, left_out) & ~responses.codes[:, codes].any(axis=1)
 
 
@@ -70,6 +65,6 @@ def comparable_themes(responses: Responses, rows: Mask, least: int) -> tuple[lis
     return [line for line, kept in zip(lines, keep, strict=True) if kept], members[:, keep]
 
 
-def smallest_cell(study: Study, min_count: int | None) -> int:
+def smallest_cell(snapshot: Snapshot, min_count: int | None) -> int:
     """The fewest respondents that a figure may rest on: as given, or as the study prefers."""
-    return int(study.preferences.get("min_count") or 0) if min_count is None else min_count
+    return int(snapshot.preferences.get("min_count") or 0) if min_count is None else min_count
