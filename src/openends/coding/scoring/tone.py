@@ -94,7 +94,7 @@ class Tone:
     corrections: Precedents | None = None
     contrast: float = 0.3
     """A clause takes on some of its neighbours' tone. This takes it out again."""
-    neutral: float = 0.25
+    neutral: float = 0.18
     """Closer to 0 than this, a clause has no tone."""
 
     @classmethod
