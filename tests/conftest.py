@@ -30,3 +30,14 @@ def client():
     cluster = distributed.LocalCluster(n_workers=2, processes=True, **options)
     with cluster, distributed.Client(cluster) as client:
         yield client
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write text to a file, and give its path."""
+
+    def save(text, name="survey.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return save

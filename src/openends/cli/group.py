@@ -39,7 +39,7 @@ class Command(click.Command):
             for option in self.params:
                 flag = max(option.opts, key=len)
                 if flag.startswith("--") and error.setting in (option.name, flag[2:]):
-                    return f" Use {flag}."
+                    return f" Use {' or '.join([flag, *option.secondary_opts])}."
         return ""
 
 
