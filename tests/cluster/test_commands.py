@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from openends import metrics
 from openends.cli import main
 from openends.cluster import NEOKMedoids, plot_clusters
-from openends.formats.arrays import read_points
+from openends.datasets.points import read_points
 
 OPTIONS = "-k", 2, "--alpha", 0.1, "--beta", 0.05
 X = (np.random.default_rng(0).normal(size=(40, 3)) + np.arange(40)[:, None] % 2 * 5).round(3)

@@ -62,7 +62,7 @@ def test_numbered_names_are_no_header(read):
 def test_a_wide_table_needs_its_columns_named(read):
     content = "day,shop,buyer,price,good,n\nMon,A,ann,1,tea,2\nTue,A,bob,1,jam,0\n"
     assert read(content, columns=["Buyer", "good", "n"]) == [("ann", "tea")]
-    with pytest.raises(ValueError, match=r"Line 1 .* 6 cells.* --column"):
+    with pytest.raises(ValueError, match=r"Line 1 .* 6 cells.* two columns"):
         read(content)
 
 

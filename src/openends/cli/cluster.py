@@ -12,7 +12,7 @@ from openends.cli.group import main, progress_bar
 from openends.cli.listing import say, shorten, table
 
 if TYPE_CHECKING:
-    from openends.formats.arrays import Numbers
+    from openends.datasets.points import Numbers
 
 METHODS = {
     "kmedoids": "NEOKMedoids",
@@ -105,7 +105,7 @@ def cluster(
 ) -> None:
     """Find overlapping clusters and outliers in a table of numbers or dissimilarities."""
     from openends import cluster as library
-    from openends.formats.arrays import read_points
+    from openends.datasets.points import read_points
 
     out = out or Path(f"{file.stem}_clusters.csv")
     _check_outputs(out, plot)
@@ -160,7 +160,7 @@ def _write(model: Any, data: Numbers, path: Path) -> None:
     import numpy as np
     import pandas as pd
 
-    from openends.formats.covers import joined
+    from openends.datasets.covers import joined
     from openends.formats.writing import write_csv
 
     medoid_of = np.zeros(len(data.ids), int)

@@ -83,7 +83,7 @@ def cocluster(
     with progress_bar(), _noted() as notes:
         from openends.cocluster import Blocks
         from openends.cocluster.choice import choose
-        from openends.formats.matrices import read_matrix
+        from openends.datasets.matrices import read_matrix
         from openends.report import coclusters
 
         coclusters.check_folder(out, "coclusters", file)

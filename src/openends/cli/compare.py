@@ -8,6 +8,7 @@ import click
 
 from openends.cli.group import main
 from openends.cli.listing import say, table
+from openends.errors import Fixable
 
 FILE = click.Path(path_type=Path)
 
@@ -51,11 +52,18 @@ def compare(
     an id column, or else by row order.
     """
     from openends import metrics
-    from openends.formats.arrays import read_points
-    from openends.formats.covers import align, read_cover
+    from openends.datasets.covers import align, read_cover
+    from openends.datasets.points import read_points
 
-    files = read_cover(truth, truth_column, **reading), read_cover(found, found_column, **reading)
-    classes, clusters, notes = align(*files, items)
+    files = []
+    for path, column, side in ((truth, truth_column, "truth"), (found, found_column, "found")):
+        try:
+            files.append(read_cover(path, column, **reading))
+        except Fixable as error:
+            if error.setting != "column":
+                raise
+            raise ValueError(f"{error} Use --{side}-column or --lines.") from error
+    classes, clusters, notes = align(files[0], files[1], items)
     scores = metrics.compare(classes, clusters)
     if data:
         points = read_points(data, header=reading["header"], encoding=reading["encoding"])

@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from openends.errors import Fixable
 from openends.formats import limits
 from openends.formats.delimited import is_list, text_columns
 from openends.formats.gathering import TEXT, as_text, column_as_text, gather
@@ -127,9 +128,10 @@ def _read_spss(path: Path, encoding: str | None, is_portable: bool) -> Grid:
         limits.check_shape(path, about.number_rows or 0, about.number_columns or 0)
         values, about = read(path, output_format="dict")
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise ValueError(
+        raise Fixable(
             f"{path.name} is not an SPSS file that can be read ({error}). "
-            "Export it again, or name its encoding with --encoding."
+            "Export it again, or name its encoding.",
+            "encoding",
         ) from error
     columns = [
         _labelled(values.pop(name), about.variable_value_labels.get(name, {}))

@@ -17,6 +17,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from openends.errors import Fixable
 from openends.formats import limits
 from openends.formats.gathering import TEXT, gather
 
@@ -41,9 +42,10 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
             yield file
     except UnicodeError as error:
         problem = f"is not {encoding} text" if encoding else "is a binary file"
-        raise ValueError(
-            f"{path.name} {problem}. Give a CSV, Excel, SPSS or Parquet file, "
-            "or name the text's encoding with --encoding."
+        raise Fixable(
+            f"{path.name} {problem}. Give a CSV, Excel, SPSS, Stata or Parquet file, "
+            "or name the text's encoding.",
+            "encoding",
         ) from error
     except LookupError as error:
         raise ValueError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
@@ -59,7 +61,7 @@ def text_columns(path: Path, encoding: str | None = None) -> list[pa.ChunkedArra
         if "\0" in head[0]:
             raise UnicodeError
         stated = re.fullmatch(r'"?sep=(.)"?\s*', head[0], re.IGNORECASE)
-        separator = stated[1] if stated else _separator(head, is_list(path))
+        separator = stated[1] if stated else sniff(head, is_list(path)) or NO_SEPARATOR
         first = _parse(head[bool(stated) :], separator)[:1]
         spaced = separator in ";,|" and _is_spaced(first)
         width = len(first[0]) if first else 1
@@ -159,11 +161,12 @@ def _is_quoted(path: Path, file: TextIO, separator: str) -> bool:
     return True
 
 
-def _separator(head: list[str], expect_list: bool) -> str:
-    """The separator that gives the most rows one width, if any makes a table at all."""
-    fits = {mark: _fit(_parse(head, mark), expect_list and mark != "\t") for mark in SEPARATORS}
-    best = max(fits, key=fits.__getitem__)
-    return best if any(fits[best]) else NO_SEPARATOR
+def sniff(head: list[str], expect_list: bool = False) -> str | None:
+    """The separator that gives the most lines one width, if any makes a table at all."""
+    unquoted = re.sub(r'"[^"\n]*"', "", "\n".join(head))
+    marks = (mark for mark in SEPARATORS if mark in unquoted)
+    fits = {mark: _fit(_parse(head, mark), expect_list and mark != "\t") for mark in marks}
+    return max((mark for mark in fits if any(fits[mark])), key=fits.__getitem__, default=None)
 
 
 def _is_spaced(rows: list[list[str]]) -> bool:

@@ -17,12 +17,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends import progress
+from openends.errors import Fixable
 from openends.formats.cells import first_bytes, read_grid
-from openends.formats.delimited import open_text
+from openends.formats.delimited import open_text, sniff
+from openends.formats.gathering import NUMBER
+from openends.formats.headings import match_column, words_of
 from openends.formats.matrix_market import is_matrix_market, read_matrix_market
-from openends.survey.intake.columns import words_of
-from openends.survey.intake.exports import match_column
-from openends.survey.intake.numbers import NUMBER
 
 MAX_BYTES = 2**36
 MAX_LINE = 10_000  # Characters.
@@ -69,7 +69,7 @@ def read_edges(
     """
     path = Path(path)
     if len(columns) not in (0, 2, 3):
-        raise ValueError("Give --column once for each side of a pair, and maybe for a weight.")
+        raise Fixable("Name one column for each side of a pair, and maybe a weight.", "columns")
     if not _is_large(path) and is_matrix_market(path):
         X = read_matrix_market(path).tocoo()
         names = (pa.array(numbers + 1).cast(pa.string()) for numbers in X.coords)
@@ -139,7 +139,7 @@ def _blocks(path: Path, encoding: str | None, sheet: str | None = None) -> Itera
                 lines = lines.filter(keep)
                 if "{" in text:  # NetworkX ends each line with the edge's attributes.
                     lines = pc.replace_substring_regex(lines, r"\s+\{.*\}\s*$", "")
-                separator = separator or _separator(lines[:_HEAD].to_pylist())
+                separator = separator or sniff(lines[:_HEAD].to_pylist()) or " "
                 yield _split(path, lines, numbers[keep], separator, '"' in text)
 
 
@@ -150,12 +150,6 @@ def _table_blocks(path: Path, sheet: str | None) -> Iterator[_Rows]:
     if len(numbers):
         cells = pa.array(rows, pa.list_(pa.string())).take(numbers)
         yield _Rows(_trimmed(cells), numbers + bool(grid.names))
-
-
-def _separator(head: list[str]) -> str:
-    """The first mark that most lines have."""
-    bare = [re.sub(r'"[^"]*"', "x", line).strip() for line in head]
-    return next((m for m in "\t;,|" if 2 * sum(m in line for line in bare) > len(bare)), " ")
 
 
 def _split(
@@ -198,8 +192,12 @@ def _layout(path: Path, rows: _Rows, columns: Sequence[str] = ()) -> _Layout:
     names = [words_of(cell) for cell in top]
     roles = [[n for n, name in enumerate(names) if role.fullmatch(name)] for role in _ROLES]
     if len(used) > _WIDEST and not all(roles):
-        advice = "Name the pair with --column, twice. Save a matrix of links as Matrix Market"
-        raise _malformed(path, start, f"has {len(used):,} cells, so it is no plain pair", advice)
+        raise Fixable(
+            f"Line {start:,} of {path.name} has {len(used):,} cells, so it is no plain pair. Save "
+            "a matrix of links as Matrix Market, or name the pair's two columns.",
+            "columns",
+            top,
+        )
     if has_index := bool(extras) and not top[source] and all(top[n] for n in used[1:]):
         source, target, *extras = used[1:]
     is_header = (

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from openends.formats import limits
 
 TEXT = pa.large_string()
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
 def as_text(value: object) -> str:

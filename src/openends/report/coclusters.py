@@ -14,9 +14,10 @@ from openends import progress
 from openends.cocluster import Blocks, Communities, telling_columns
 from openends.cocluster.blocks import coverage, sizes
 from openends.cocluster.incidence import Incidence
+from openends.datasets.covers import joined
+from openends.datasets.matrices import NamedMatrix
+from openends.errors import Fixable
 from openends.files import atomic
-from openends.formats.covers import joined
-from openends.formats.matrices import NamedMatrix
 from openends.formats.writing import write_csv
 from openends.report.picture import draw
 from openends.report.render import render
@@ -130,8 +131,8 @@ def check_folder(folder: Path, name: str, source: Path) -> None:
         if path.exists() and (
             not is_ours or path.stat().st_mtime > page.stat().st_mtime or path.samefile(source)
         ):
-            raise FileExistsError(
-                f"{path} is not as openends left it. Move it, or name another folder with --out."
+            raise Fixable(
+                f"{path} is not as openends left it. Move it, or name another folder.", "out"
             )
 
 

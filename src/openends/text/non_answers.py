@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from functools import cache, lru_cache
 
+from openends import missing
 from openends.text.gibberish import is_mash, is_scrap
 from openends.text.vocabulary import MARKS, UNSPACED, word_lists
 
@@ -15,9 +16,6 @@ _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]")
 _APOSTROPHES = re.compile("['’‘`´]")
 _TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{MARKS}])+")
 _HELD_KEY = re.compile(r"([a-zа-я])\1{2,}")
-# What programs write for a missing value, and what a spreadsheet leaves of "- too slow".
-_MISSING = re.compile(r"(?i)-(9{1,3}|9{1,2}[78]|66|77|88)(\.0)?|nan|#?null!?|#n/a|<na>|\{empty\}")
-_LOST = re.compile(r"(?i)#(name|nom|naam|nome|¿nombre)\?|#(value|ref|error|div/0)!")
 _MEANT = re.compile(r"[:;=]-?[()|]|[$€£¥+<>]")
 
 
@@ -33,9 +31,9 @@ def non_answer(text: str) -> str | None:
     text = text.strip()
     if len(text) > LONGEST and len(set(text[: 4 * LONGEST])) > 12:
         return None
-    if _MISSING.fullmatch(text):
+    if missing.MARKER.fullmatch(text):
         return "blank"
-    if _LOST.fullmatch(text):
+    if missing.ERROR.fullmatch(text):
         return "gibberish"
     tokens = _tokens(text)
     if not tokens:

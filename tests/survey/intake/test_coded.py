@@ -4,9 +4,9 @@ import pytest
 
 from openends import Codebook
 from openends.survey.intake.coded import read_coded
-from openends.survey.intake.questions import Question
+from openends.survey.intake.questions import OpenQuestion
 
-WHY = Question("why", "Why?", ("why",))
+WHY = OpenQuestion("why", "Why?", ("why",))
 BOOK = Codebook.from_labels(["Price", "Staff", "Cold, damp"])
 EXPECTED = [("dear and rude", ["Price", "Staff"]), ("so rude", ["Staff"])]
 
@@ -38,7 +38,7 @@ def test_numbers_need_a_codebook(saved):
         read_coded(saved("why,Q5_1,Q5_2\ndear and rude,1,1\nso rude,0,1\n", "b.csv"), WHY, BOOK)
         == EXPECTED
     )
-    with pytest.raises(ValueError, match="--codebook"):
+    with pytest.raises(ValueError, match="in a codebook"):
         read_coded(path, WHY)
 
 
@@ -73,14 +73,14 @@ def test_the_survey_s_own_columns_are_not_codes(saved):
 )
 def test_codes_go_to_their_own_question_only(saved, text):
     path, survey = saved(text), ["why", "member", "wish"]
-    wish = Question("wish", "wish", ("wish",))
+    wish = OpenQuestion("wish", "wish", ("wish",))
     assert read_coded(path, wish, ignore=survey) == [("more kinds of tea", ["Tea"])]
     with pytest.raises(ValueError, match=r"No answer is coded|not clear to see"):
         read_coded(path, WHY, ignore=survey)
 
 
 def test_boxes_are_joined(saved):
-    question = Question("Wish", "Wish", ("Wish 1", "Wish 2"))
+    question = OpenQuestion("Wish", "Wish", ("Wish 1", "Wish 2"))
     assert read_coded(saved("Wish 1,Wish 2,codes\na,b,Price\n"), question) == [("a | b", ["Price"])]
 
 
@@ -144,7 +144,7 @@ def test_ticks_under_an_unknown_heading_are_not_taken_for_no_code(saved):
     ],
 )
 def test_each_box_may_have_its_own_codes(saved, text):
-    wish = Question("Wish", "Wish", ("Wish #1", "Wish #2"))
+    wish = OpenQuestion("Wish", "Wish", ("Wish #1", "Wish #2"))
     assert read_coded(saved(text), wish, FRAME) == [("dear", ["Price"]), ("rude", ["Staff"])]
 
 

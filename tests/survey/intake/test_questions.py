@@ -88,7 +88,7 @@ def test_a_question_that_most_answer_with_no():
 
 
 def test_a_file_of_closed_questions_asks_for_a_column():
-    with pytest.raises(ValueError, match="Name one with --column"):
+    with pytest.raises(ValueError, match="Name one of"):
         found({"id": range(90), "Site": ["North", "South"] * 45, "Heard": CHOICES * 30})
 
 

@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 
 from openends.coding.codebook import Codebook, label_key
+from openends.errors import Fixable
 from openends.formats.writing import as_typed
+from openends.missing import is_missing
 from openends.survey.intake.numbers import LABELLED
 
 Labels = list[str] | str | None
@@ -91,7 +93,9 @@ def _label_in(heading: str, codebook: Codebook) -> str | None:
 def from_ticks(table: pd.DataFrame, labels: dict[str, str], answered: np.ndarray) -> list[Labels]:
     """A row of zeros means "no code" only where the answers not yet coded are left empty."""
     cells = table[list(labels)].apply(_marks)
-    for row, column in np.argwhere(~cells.isin(TICKS | CROSSES | {"", "na", "n/a", "-"})):
+    for row, column in np.argwhere(
+        ~cells.map(lambda c: c in TICKS or c in CROSSES or is_missing(c))
+    ):
         name = cells.columns[column]
         raise ValueError(
             f"Row {row + 1:,} has {table[name].iloc[row]!r} for {name!r}. Write 0 or 1."
@@ -160,7 +164,7 @@ def _split_cells(cells: list[str], codebook: Codebook | None) -> dict[str, list[
 def _spellings(uses: Counter[str], codebook: Codebook | None) -> dict[str, str]:
     """What each typed name means: a code's label, or its commonest spelling. "" is no code."""
     if not codebook and sum(_words(name).isdigit() for name in uses) > len(uses) / 2:
-        raise ValueError("Its codes are numbers. Give their labels with --codebook.")
+        raise Fixable("Its codes are numbers. Give their labels in a codebook.", "codebook")
     labels = {label_key(code.label): code.label for code in codebook or ()}
     numbered = {
         _words(form): code.label

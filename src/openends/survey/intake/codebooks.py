@@ -13,10 +13,8 @@ from typing import Any
 from openends.coding.codebook import Code, Codebook, label_key
 from openends.formats import limits
 from openends.formats.cells import first_bytes, read_rows
+from openends.formats.headings import listed, tidy, words_of
 from openends.formats.writing import as_typed
-from openends.survey.intake.columns import words_of
-from openends.survey.intake.exports import listed
-from openends.survey.intake.headers import tidy
 from openends.survey.intake.qdc import qdc_entries
 
 Entry = dict[str, Any]

@@ -8,6 +8,8 @@ from os import PathLike
 from pathlib import Path
 
 from openends.coding.codebook import Codebook
+from openends.errors import Fixable
+from openends.formats.headings import listed, words_of
 from openends.formats.writing import as_typed
 from openends.survey.intake.code_cells import (
     Labels,
@@ -16,9 +18,9 @@ from openends.survey.intake.code_cells import (
     number_columns,
     tick_columns,
 )
-from openends.survey.intake.columns import id_column, words_of
-from openends.survey.intake.exports import Export, listed, read_export
-from openends.survey.intake.questions import BOX_SEPARATOR, Question, open_questions
+from openends.survey.intake.columns import id_column
+from openends.survey.intake.exports import Export, read_export
+from openends.survey.intake.questions import BOX_SEPARATOR, OpenQuestion, open_questions
 
 CODES_HEADING = re.compile(
     r"(?:.{0,200} )?(?:codes?|coding|labels?|themes?|topics?|tags?|categor(?:y|ies)|kategorien?|"
@@ -29,7 +31,7 @@ NOT_CODES = re.compile(r".*\b(?:zip|post|postal|area|country|product|promo|age|s
 
 def read_coded(
     path: str | PathLike[str],
-    question: Question | None = None,
+    question: OpenQuestion | None = None,
     codebook: Codebook | None = None,
     encoding: str | None = None,
     ignore: Collection[str] = (),
@@ -51,6 +53,8 @@ def read_coded(
             )
             if text and labels is not None
         ]
+    except Fixable as error:
+        raise Fixable(f"{Path(path).name}: {error}", error.setting, error.choices) from error
     except ValueError as error:
         raise ValueError(f"{Path(path).name}: {error}") from error
 
@@ -95,7 +99,7 @@ def coded_rows(
     return rows
 
 
-def _rows_of(sheet: Export, question: Question | None) -> Export:
+def _rows_of(sheet: Export, question: OpenQuestion | None) -> Export:
     """Our own coded.csv has a line for each row and question."""
     if not {"question", "answer"} <= set(sheet.table) or sheet.table["question"].nunique() < 2:
         return sheet
@@ -104,7 +108,9 @@ def _rows_of(sheet: Export, question: Question | None) -> Export:
     return Export(sheet.table[sheet.table["question"] == question.name], sheet.questions)
 
 
-def _answer_columns(sheet: Export, question: Question | None, ignore: Collection[str]) -> list[str]:
+def _answer_columns(
+    sheet: Export, question: OpenQuestion | None, ignore: Collection[str]
+) -> list[str]:
     names = {text.casefold(): name for name, text in sheet.questions.items()}
     names |= {name.casefold(): name for name in sheet.table}
     for wanted in (question.columns, [question.name]) if question else ():

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import difflib
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import reduce
 from os import PathLike
 from pathlib import Path
@@ -18,7 +17,8 @@ import pyarrow.compute as pc
 from openends import progress
 from openends.formats.cells import Grid, read_grid
 from openends.formats.gathering import TEXT, as_text
-from openends.survey.intake.headers import Header, find_header, tidy, unique
+from openends.formats.headings import listed, match_column, tidy, unique
+from openends.survey.intake.headers import Header, find_header
 
 
 @dataclass(frozen=True)
@@ -49,33 +49,29 @@ class Export:
         table = pd.DataFrame(dict(zip(names, columns, strict=True)))
         return cls(table, dict(zip(names, names, strict=True)))
 
+    @classmethod
+    def headed(cls, questions: Mapping[str, str]) -> Export:
+        """Columns with their wording, and no rows."""
+        return cls(pd.DataFrame(columns=list(questions), dtype=str), questions)
+
+    def renamed(self, names: Mapping[str, str]) -> Export:
+        """The same export with a new name for each column."""
+        return replace(
+            self,
+            table=self.table.rename(columns=names),
+            questions={names[name]: text for name, text in self.questions.items()},
+            typed=frozenset(map(names.__getitem__, self.typed)),
+            closed=frozenset(names[name] for name in self.closed if name in names),
+        )
+
+    def without(self, rows: np.ndarray, *notes: str) -> Export:
+        """The export less the rows of a mask, with notes on why."""
+        table = self.table[~rows].reset_index(drop=True) if rows.any() else self.table
+        return replace(self, table=table, notes=(*self.notes, *notes))
+
     def column(self, name: str) -> str:
         """The column that a user means by a name, a question, or a part of only one of them."""
         return match_column(name, self.questions)
-
-
-def match_column(name: str, columns: Mapping[str, str] | Iterable[str]) -> str:
-    """Find `name` among column names, or among a mapping of names to their wording."""
-    texts = columns if isinstance(columns, Mapping) else {column: column for column in columns}
-    key = tidy(name).casefold()
-    for found in (
-        [column for column in texts if column.casefold() == key],
-        [column for column, text in texts.items() if text.casefold() == key],
-        [column for column, text in texts.items() if len(key) > 3 and key in text.casefold()],
-    ):
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise ValueError(f"{name!r} fits several columns: {listed(found)}. Give one in full.")
-    close = difflib.get_close_matches(name, list(texts), n=3)
-    advice = f"Did you mean {listed(close)}?" if close else f"The columns are: {listed(texts)}."
-    raise ValueError(f"There is no column {name!r}. {advice}")
-
-
-def listed(names: Iterable[str], most: int = 12) -> str:
-    """Names for a one-line message."""
-    quoted = [repr(name if len(name) < 70 else f"{name[:66]}...") for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if quoted[most:] else "")
 
 
 def read_export(

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
+
+from openends.formats.headings import tidy
+from openends.formats.headings import unique as unique
 
 QUALTRICS_NAMES = {"startdate", "enddate", "responseid", "recordeddate", "v1"}
 SURVEYMONKEY_MARKS = {"open-ended response", "response"}
@@ -24,27 +26,6 @@ class Header:
     """The columns that the survey tool marks as text boxes."""
     skipped: str = ""
     """What the survey tool may write where a respondent skipped a question."""
-
-
-def tidy(text: str) -> str:
-    """One line, with single spaces and no control characters, and accents in one form."""
-    text = unicodedata.normalize("NFC", text)
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u200b\ufeff]", " ", text).split())
-
-
-def unique(names: Iterable[str]) -> list[str]:
-    """Name the unnamed and number the repeated, so that no two differ only in letter case."""
-    wanted = [name or f"column {position}" for position, name in enumerate(names, 1)]
-    reserved, copies, result = {name.casefold() for name in wanted}, dict[str, int](), []
-    for name in wanted:
-        key, new = name.casefold(), name
-        copies[key] = copies.get(key, 0) + 1
-        if copies[key] > 1:
-            while (new := f"{name} ({copies[key]})").casefold() in reserved:
-                copies[key] += 1
-            reserved.add(new.casefold())
-        result.append(new)
-    return result
 
 
 def find_header(head: list[list[str]]) -> Header:

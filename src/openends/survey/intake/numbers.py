@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+from openends.formats.gathering import NUMBER
+from openends.missing import NO_OPINION
+
 LABELLED = r"^(-?\d+) = (.+)$"
 """A number with its label, as values from SPSS are kept."""
-NO_OPINION = (-999, -99, -98, -9, -8, 77, 88, 97, 98, 99, 997, 998, 999)
-"""What surveys write for "don't know" or "refused"."""
 
 
 def read_numbers(cells: Iterable[str], name: str) -> NDArray[np.float64]:

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 from openends import __version__
 from openends.coding.codebook import Codebook
 from openends.files import atomic
-from openends.survey.intake.headers import tidy
+from openends.formats.headings import tidy
 
 NAMESPACE = "urn:QDA-XML:codebook:1.0"
 CODE, NET, QUESTION = "0e0ec0de", "0e0e0001", "0e0e0002"

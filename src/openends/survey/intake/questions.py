@@ -6,9 +6,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from openends.survey.intake.columns import is_open, is_personal
-from openends.survey.intake.exports import Export, listed, match_column
-from openends.survey.intake.headers import unique
+from openends.errors import Fixable
+from openends.formats.headings import listed, match_column, unique
+from openends.survey.intake.exports import Export
+from openends.survey.intake.openness import CHOICES, NO_TEXT, is_open, why_not_open
+from openends.survey.intake.personal import is_personal
+from openends.survey.intake.samples import sample
 
 BOX_SEPARATOR = " | "
 """What stands between a respondent's boxes where they share one cell."""
@@ -25,19 +28,22 @@ SERIES = re.compile(
 
 
 @dataclass(frozen=True)
-class Question:
+class OpenQuestion:
     name: str
     """Its column's name, or what the names of its boxes share."""
     text: str
     columns: tuple[str, ...]
 
 
-def open_questions(export: Export, names: Sequence[str] = ()) -> list[Question]:
+Question = OpenQuestion
+
+
+def open_questions(export: Export, names: Sequence[str] = ()) -> list[OpenQuestion]:
     """The questions that `names` mean, or else all that look open-ended, in the file's order."""
-    every = _group_boxes(export, list(export.table))
+    every = grouped(export)
     if names:
         chosen = {column for name in names for column in _columns_of(export, every, name)}
-        return _group_boxes(export, [column for column in export.table if column in chosen])
+        return grouped(export, [column for column in export.table if column in chosen])
     if len(every) == 1 and not is_personal(export, every[0].columns[0]):
         return every
     if export.table.empty:
@@ -47,13 +53,33 @@ def open_questions(export: Export, names: Sequence[str] = ()) -> list[Question]:
     found = [question for question in every if is_open(export, question.columns, last_resort=True)]
     if len(found) == 1:
         return found
-    raise ValueError(
-        "No column clearly holds open-ended answers. Name one with --column: "
-        f"{listed([question.name for question in found or every])}."
+    choices = [question.name for question in found or every]
+    raise Fixable(
+        f"No column clearly holds open-ended answers. Name one of {listed(choices)}.",
+        "columns",
+        choices,
     )
 
 
-def _columns_of(export: Export, questions: list[Question], name: str) -> tuple[str, ...]:
+def left_out(export: Export, questions: Sequence[OpenQuestion]) -> dict[str, str]:
+    """The other questions that hold text, each with the reason why it is not coded."""
+    taken = {column for question in questions for column in question.columns}
+    rest = grouped(export, [column for column in export.table if column not in taken])
+    reasons = {question.name: why_not_open(export, question.columns) for question in rest}
+    return {name: why for name, why in reasons.items() if why and why != NO_TEXT}
+
+
+def left_out_notes(export: Export, questions: Sequence[OpenQuestion]) -> list[str]:
+    """A line for each reason. Among choices, the most varied come first: they may be answers."""
+    names: dict[str, list[str]] = {}
+    for name, why in left_out(export, questions).items():
+        names.setdefault(why, []).append(name)
+    variety = {q.name: len(set(sample(export.table, q.columns))) for q in grouped(export)}
+    names.get(CHOICES, []).sort(key=lambda name: -variety.get(name, 0))
+    return [f"Not coded, as {why}: {listed(some, 6)}." for why, some in names.items()]
+
+
+def _columns_of(export: Export, questions: list[OpenQuestion], name: str) -> tuple[str, ...]:
     """A question's name or wording means all of its boxes; a box's own name means that box."""
     try:
         match = match_column(name, {question.name: question.text for question in questions})
@@ -72,11 +98,11 @@ def _box(header: str) -> tuple[str, int] | None:
     return stem, int(match["box"])
 
 
-def _group_boxes(export: Export, columns: list[str]) -> list[Question]:
+def grouped(export: Export, columns: Sequence[str] | None = None) -> list[OpenQuestion]:
     """Neighbours whose wording differs only in a rising number are boxes of one question."""
     groups: list[list[str]] = []
     before = None
-    for column in columns:
+    for column in export.table if columns is None else columns:
         box = _box(export.questions[column])
         if box and before and box == (before[0], before[1] + 1):
             groups[-1].append(column)
@@ -88,8 +114,8 @@ def _group_boxes(export: Export, columns: list[str]) -> list[Question]:
     return [replace(question, name=name) for question, name in zip(questions, names, strict=True)]
 
 
-def _question(export: Export, columns: list[str]) -> Question:
+def _question(export: Export, columns: list[str]) -> OpenQuestion:
     name, text = columns[0], export.questions[columns[0]]
     if len(columns) > 1:
         name, text = ((_box(header) or (header,))[0] for header in (name, text))
-    return Question(name, text, tuple(columns))
+    return OpenQuestion(name, text, tuple(columns))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from openends.datasets.bare_tables import name_column, read_table
+from openends.errors import Fixable
 from openends.formats import limits
 from openends.formats.arrays import read_array
-from openends.formats.bare_tables import name_column, read_table
 from openends.formats.delimited import open_text
+from openends.formats.headings import listed
 from openends.formats.writing import as_typed
 from openends.metrics.covers import as_matrix, from_labels
-from openends.survey.intake.columns import id_column
-from openends.survey.intake.exports import Export, listed
+from openends.missing import is_missing
+from openends.survey.intake.columns import named_id
+from openends.survey.intake.exports import Export
 
 LABEL_NAMES = (
     r"(?:co.?)?clusters?",
@@ -62,10 +66,10 @@ def read_cover(
     export = read_table(path, header, encoding, None)
     table = export.table
     if "question" in table and table["question"].nunique() > 1:
-        raise ValueError(f"{path.name} holds several questions. Use openends agreement for it.")
+        raise ValueError(f"{path.name} holds several questions. Measure agreement on it instead.")
     column = export.column(column) if column else _label_column(export)
     id = name_column(export)
-    id = id if id == table.columns[0] or id == id_column(export) else None  # Not a label column.
+    id = id if id == table.columns[0] or id == named_id(export) else None  # Not a label column.
     if not id and table.shape[1] == 2 and not _are_ticks(table):
         id = next(name for name in table if name != column) if column else table.columns[0]
     if id and (id == column or id == "row" or _is_prose(table[id])):
@@ -78,9 +82,11 @@ def read_cover(
         ticks = [value for value in _values(cells) if _plain(value) in TICKS]
         cover = sparse.csr_array(cells.isin(ticks).to_numpy())
     else:
-        raise ValueError(
-            f"It is not clear which of {listed(cells)} holds the clusters in {path.name}. Name it "
-            "with --truth-column or --found-column, or add --lines if each line is a cluster."
+        raise Fixable(
+            f"It is not clear which of {listed(cells)} holds the clusters in {path.name}. Name "
+            "that column, or say that each line is a cluster.",
+            "column",
+            cells,
         )
     if not id:
         return CoverFile(path.name, cover)
@@ -121,7 +127,7 @@ def align(truth: CoverFile, found: CoverFile, n_items: int | None) -> tuple[Any,
             if file.lists_all and len(at) < len(ids)
         ]
     if n_items is not None and n_items < len(ids):
-        raise ValueError(f"--items is {n_items:,}, but the files name {len(ids):,}.")
+        raise Fixable(f"The files name {len(ids):,} items, more than {n_items:,}.", "items")
     first, second = (
         _gather(file.cover, at, n_items or len(ids)) for file, at in zip(files, places, strict=True)
     )
@@ -196,8 +202,8 @@ def _labels(cells: pd.Series) -> sparse.csr_array:
     else:
         marks = "[;|,]" if all(re.fullmatch(r"[-\d\s,;|]*", value) for value in values) else "[;|]"
         lists = (re.split(marks, value) for value in values)
-    parts = (set(map(_plain, labels)) for labels in lists)
-    return from_labels(sorted(labels - {"", "-1", "na", "nan"}) for labels in parts)[rows]
+    parts = (set(map(_plain, labels)) - {"-1"} for labels in lists)
+    return from_labels(sorted(filterfalse(is_missing, labels)) for labels in parts)[rows]
 
 
 def _by_id(path: Path, cover: sparse.csr_array, ids: pd.Index, lists_all: bool = True) -> CoverFile:

@@ -14,16 +14,21 @@ import pyarrow as pa
 from scipy import sparse
 
 from openends import progress
+from openends.datasets.bare_tables import NUMBERS, has_index, is_no_number, numbered, read_table
+from openends.errors import Fixable
 from openends.formats import limits
 from openends.formats.arrays import read_array
-from openends.formats.bare_tables import NO_NUMBER, NUMBERS, has_index, numbered, read_table
 from openends.formats.edges import looks_like_pairs, read_edges
+from openends.formats.gathering import NUMBER
+from openends.formats.headings import listed
 from openends.hashing.matrix import nonnegative_csr
-from openends.survey.intake.columns import id_column, is_open, is_personal
-from openends.survey.intake.exports import Export, listed, read_export
-from openends.survey.intake.numbers import NUMBER, read_numbers
+from openends.survey.intake.columns import named_id
+from openends.survey.intake.exports import Export, read_export
+from openends.survey.intake.groups import REST, group_cells
+from openends.survey.intake.numbers import read_numbers
+from openends.survey.intake.openness import is_open
+from openends.survey.intake.personal import is_personal
 from openends.survey.intake.questions import open_questions
-from openends.survey.tables.groups import REST, group_cells
 
 MAX_CATEGORIES = 50  # A table of numbers with more different ones holds amounts.
 
@@ -63,7 +68,7 @@ def read_matrix(
         export = read_table(path, header, encoding, sheet)
     if export.table.empty:
         raise ValueError(f"{path.name} has a header but no rows. Export it again with its rows.")
-    id = export.column(id) if id else id_column(export)
+    id = export.column(id) if id else named_id(export)
     if kind in (None, "texts") and (open_ones := _open_columns(export, columns, kind == "texts")):
         return _texts(export, open_ones, id)
     chosen = [export.column(name) for name in columns]
@@ -78,9 +83,7 @@ def read_matrix(
 def _is_bare(export: Export) -> bool:
     """Whether numbers stand where the header would, or are parted by spaces."""
     if export.table.shape[1] > 1:
-        return all(
-            NUMBERS.fullmatch(t) or NO_NUMBER.fullmatch(t) for t in export.questions.values()
-        )
+        return all(NUMBERS.fullmatch(t) or is_no_number(t) for t in export.questions.values())
     ends = export.table.iloc[-3:, 0].str.contains(rf"(?:\s+{NUMBER}){{2}}\s*$")
     return bool(len(ends) and ends.all())
 
@@ -167,10 +170,12 @@ def _amounts(cells: pd.DataFrame, rows: list[str], notes: tuple[str, ...]) -> Na
     for name, column in cells.items():
         numbers = read_numbers(column.where(column.str.strip() != "", "0"), name)
         if (bad := ~((numbers >= 0) & (numbers < np.inf))).any():
-            raise ValueError(
+            raise Fixable(
                 f"Row {bad.argmax() + 1:,} of the data has {column.iloc[bad.argmax()][:40]!r} in "
-                f"column {name!r}. A matrix holds numbers of 0 or more; for categories, add "
-                "--as table."
+                f"column {name!r}. A matrix holds numbers of 0 or more; for categories, read "
+                "the file as a table.",
+                "kind",
+                ["table"],
             )
         columns.append(sparse.csr_array(numbers[None]))
     return NamedMatrix(sparse.vstack(columns).T.tocsr(), rows, list(cells), "matrix", notes=notes)
@@ -193,10 +198,7 @@ def _categories(export: Export, cells: pd.DataFrame, rows: list[str], choose: bo
         parts.append(sparse.csr_array(groups.members[kept]).T)
         names += [f"{name} = {groups.names[place]}" for place in kept]
     if not names:
-        raise ValueError(
-            "No column holds texts or categories. Name the columns with --column, or say what "
-            "the file is with --as."
-        )
+        raise Fixable("No column holds texts or categories. Name the columns.", "columns", cells)
     note = f"Left out, as personal, empty or too varied: {listed(skipped, 4)}."
     notes = (*export.notes, *[note] * bool(skipped))
     return NamedMatrix(sparse.hstack(parts, "csr", float), rows, names, "table", notes=notes)

@@ -9,15 +9,16 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from openends.errors import Fixable
 from openends.formats.cells import read_grid
-from openends.survey.intake.columns import id_column
+from openends.formats.headings import tidy, unique
+from openends.missing import is_missing
+from openends.survey.intake.columns import named_id
 from openends.survey.intake.exports import Export, read_export
-from openends.survey.intake.headers import find_header, tidy, unique
+from openends.survey.intake.headers import find_header
 
 NUMBERS = re.compile(r"[-+−]?[.,]?\d[\d\s.,;|eE+-]*")
 """A cell that holds a number, or several."""
-NO_NUMBER = re.compile(r"NA|NaN|nan|-?[Ii]nf|#.*[!A]")
-"""What R, NumPy and spreadsheets write where a number is missing."""
 
 
 def read_table(path: Path, header: bool | None, encoding: str | None, sheet: str | None) -> Export:
@@ -56,7 +57,7 @@ def read_table(path: Path, header: bool | None, encoding: str | None, sheet: str
 def name_column(export: Export) -> str | None:
     """The ID, or else a column of different texts, or a first one that `has_index`."""
     names = list(export.table)
-    if (name := id_column(export)) or len(names) == 1:
+    if (name := named_id(export)) or len(names) == 1:
         return name
     is_corner = has_index(export.table)
     for name, cells in export.table.items():
@@ -78,6 +79,11 @@ def has_index(table: pd.DataFrame) -> bool:
         return False
     counts = numbered(len(table))
     return table[first].tolist() in (counts, ["0", *counts[:-1]])
+
+
+def is_no_number(cell: str) -> bool:
+    """Whether a cell stands where a program had no finite number to write."""
+    return is_missing(cell) or cell.lstrip("-") in ("inf", "Inf")
 
 
 def numbered(n: int) -> list[str]:
@@ -108,7 +114,7 @@ def _has_header(path: Path, head: list[list[str]], table: pd.DataFrame) -> bool:
         return (table.iloc[:, -1].str.strip() == columns[-1][0]).sum() < 2
     first = [column[0] for column in numeric]
     if columns[0][0].casefold() in ("", "id") or any(
-        re.search(r"[^\W\deE]", cell) and not NO_NUMBER.fullmatch(cell) for cell in first
+        re.search(r"[^\W\deE]", cell) and not is_no_number(cell) for cell in first
     ):
         return True
     counts_up = first == numbered(max(len(first), 3)) or first == ["0", *numbered(len(first) - 1)]
@@ -118,8 +124,9 @@ def _has_header(path: Path, head: list[list[str]], table: pd.DataFrame) -> bool:
         if len(first) > 2 and first[-1] not in below:
             return True
         if set(first + below) != {"0", "1"}:
-            raise ValueError(
+            raise Fixable(
                 f"The first row of {path.name} ({', '.join(first[:3])}) could be names or data. "
-                "Say which with --header or --no-header."
+                "Say whether it is a header.",
+                "header",
             )
     return False

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from openends.formats.matrices import read_matrix
+from openends.datasets.matrices import read_matrix
 
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
 

@@ -1,0 +1,1 @@
+"""Files as the points, matrices and covers that the clustering commands take."""

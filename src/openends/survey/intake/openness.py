@@ -1,0 +1,147 @@
+"""Whether people typed a column in their own words, and if not, what it holds."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+from statistics import fmean
+
+from openends.formats.headings import words_of
+from openends.survey.intake.exports import Export
+from openends.survey.intake.personal import is_personal
+from openends.survey.intake.samples import count_words, is_proper_name, is_wordy, sample
+
+NO_TEXT = "no text"
+PERSONAL = "personal details"
+RECORDS = "records about the response"
+CHOICES = "choices from a list"
+FEW = "too few answers to tell"
+LABELS = "names that no question asks for"
+
+BOOKKEEPING = re.compile(
+    r".*\b(?:id|uuid|guid|token|url|user agent|referr?er|timestamp)|"
+    r"browser|device|status|codes?|labels?|tags?|topics?|themes?|nets?|question|.* topics|"
+    r"country|region|state|county|location|gender|sex|language|department|store|branch|product"
+)
+ASKS_FOR_TEXT = re.compile(
+    r"\b(?:comments?|feedback|verbatims?|answers?|responses?|text|open|reviews?|suggestions?|"
+    r"remarks?|why|explain|kommentare?|antwort|anmerkungen|warum|commentaires?|r[eé]ponse|"
+    r"pourquoi|comentarios?|respuesta|por qu[eé]|opmerkingen|antwoord|waarom)\b|意见|建议|评论"
+)
+ASKS_TO_CHOOSE = re.compile(r"\b(?:all that apply|select|choose|tick|selected choice)\b")
+OTHER_BOX = re.compile(
+    r"(?:.* )?(?:others?|otr[oa]s?|outr[oa]s?|autres?|sonstiges?|anders|altro|其他)"
+    r"(?: (?:please|bitte|specify|describe|write in|text|\d+))*|.*\bspecify\b.*"
+)
+PARTS = re.compile(r"[,;|\n]")
+
+
+def is_open(export: Export, columns: Sequence[str], last_resort: bool = False) -> bool:
+    return why_not_open(export, columns, last_resort) is None
+
+
+def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = False) -> str | None:
+    """What these columns hold instead of typed answers, or None if they hold those.
+
+    Choices repeat, alone or in lists, while typed answers keep bringing something new. As a
+    `last_resort`, repetitive text counts too, if it is long or its header asks for it.
+    """
+    first = columns[0]
+    cells = [] if first in export.closed else sample(export.table, columns)
+    wordy = set(filter(is_wordy, set(cells)))
+    texts = [cell for cell in cells if cell in wordy]
+    if len(texts) <= 0.3 * len(cells):
+        return NO_TEXT
+    if is_personal(export, first):
+        return PERSONAL
+    headers = [words_of(text) for text in (first, export.questions[first])]
+    if any(BOOKKEEPING.fullmatch(header) for header in headers if len(header.split()) <= 3):
+        return RECORDS
+    is_other = any(map(OTHER_BOX.fullmatch, headers)) and _novelty(texts) >= 0.3
+    asked = is_other or any(map(ASKS_FOR_TEXT.search, headers))
+    is_question = len(headers[1].split()) > 3 or "?" in export.questions[first]
+    marked, choice = first in export.typed, any(map(ASKS_TO_CHOOSE.search, headers))
+    if fmean(map(is_proper_name, texts)) > 0.8 and not (
+        asked or is_question or (marked and len(texts) < 5)
+    ):
+        return LABELS
+    if marked or (is_other and len(texts) >= 3):
+        return None
+    length, novelty = fmean(map(count_words, texts)), _novelty(texts)
+    if last_resort:
+        is_varied = not 2 <= len(wordy) <= 7
+        fits = asked or (is_varied and (length >= 3 or (is_question and len(wordy) > 1)))
+        return None if fits and not choice else CHOICES
+    if not choice and is_question and _are_typed_lists(texts):
+        return None
+    if len(texts) > 50 * len(wordy) or (not asked and _are_joined_choices(wordy)):
+        return CHOICES
+    if len(texts) < 30:
+        is_rare = len(texts) < 0.25 * len(export.table)
+        if asked and not choice:
+            fits = novelty >= (0.9 if is_rare else 0.5) and length >= 1.5
+        else:
+            least = 5 if is_rare or choice else 1
+            fits = novelty >= (0.9 if choice else 0.75) and length >= 2.5 and len(texts) >= least
+        return None if fits else FEW if novelty >= 0.5 else CHOICES
+    if length < 1.1 and novelty > 0.95:
+        return LABELS
+    return (
+        None if novelty >= (0.5 if choice else 0.1 if asked and length >= 3 else 0.2) else CHOICES
+    )
+
+
+def _parts(cell: str) -> list[str]:
+    return [part.strip() for part in PARTS.split(cell.casefold())]
+
+
+def _novelty(cells: list[str]) -> float:
+    """The share of cells with a part that no other has: the chance that the next one is new.
+
+    One reply that is very common, such as "no", says nothing about the others, so where those
+    are many and long it is left out.
+    """
+    parts = [set(_parts(cell)) for cell in cells]
+    counts = Counter(part for cell in parts for part in cell)
+    new = [cell for cell, own in zip(cells, parts, strict=True) if any(counts[p] == 1 for p in own)]
+    longer = sum(count_words(cell) > 2 for cell in cells)
+    new_longer = sum(count_words(cell) > 2 for cell in new)
+    if new_longer >= max(10, 0.8 * longer) and new_longer > 0.6 * len(new):
+        return new_longer / longer
+    return len(new) / len(cells)
+
+
+def _are_typed_lists(cells: list[str]) -> bool:
+    """Short names that people typed. A form has one spelling for each, and one order."""
+    lists = [[part.strip() for part in re.split(r"[,;]", cell) if part.strip()] for cell in cells]
+    uses = Counter(part for parts in lists for part in parts)
+    if not uses or fmean(map(count_words, uses.elements())) > 2:
+        return False
+    spellings = Counter(name.casefold() for name in uses)
+    commonest = Counter(name.casefold() for name in uses.elements()).most_common(8)
+    if sum(count for _, count in commonest[:2]) > 0.7 * uses.total():
+        return False  # Yes or no, a gender, a check for robots.
+    pairs = {pair for parts in lists for pair in combinations(parts[:10], 2)}
+    turned = sum((second, first) in pairs for first, second in pairs)
+    is_respelled = sum(spellings[name] > 1 for name, _ in commonest) >= 3
+    return is_respelled or (turned >= 6 and not any(";" in cell for cell in cells))
+
+
+def _are_joined_choices(cells: set[str]) -> bool:
+    """Whether a few phrases, each at most once, make up every cell, with only spaces between."""
+    if (
+        len(cells) < 8
+        or fmean(bool(re.search(r"[.!?]$|[.!?] [A-Z]", cell)) for cell in cells) > 0.2
+    ):
+        return False
+    choices: list[str] = []
+    for cell in sorted(cells, key=lambda cell: (len(cell), cell)):
+        rest = f" {cell} "
+        for choice in sorted(choices, key=len, reverse=True):
+            rest = rest.replace(f" {choice} ", " \n ", 1)
+        choices += filter(None, map(str.strip, rest.split("\n")))
+        if len(choices) > len(cells) / 2 or len(set(choices)) < len(choices):
+            return False
+    return True

@@ -1,0 +1,93 @@
+"""Columns that say who a respondent is, where they were, or which device they used."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from statistics import fmean
+
+from openends.formats.headings import words_of
+from openends.survey.intake.exports import Export
+from openends.survey.intake.samples import count_words, is_proper_name, sample
+
+_PLACES = (
+    r"address|street|adresse|anschrift|stra(?:ss|ß)e|direcci[oó]n|adres|indirizzo|endere[cç]o|"
+    r"地址|住所"
+)
+_DETAILS = (
+    r"(?:first|last|full|given|family|middle|nick|user|sur|vor|nach)? ?names?|e ?mail|mail|"
+    r"(?:tele)?phone(?:number)?|tel|mobile|cell|fax|city|town|zip(?: ?code)?|post(?:al)? ?code|"
+    r"ip|ipaddr|ipaddress|lat|lon|lng|gps|dob|date of birth|birth ?date|"
+    r"geburtsdatum|date de naissance|fecha de nacimiento|plz|postleitzahl|c[oó]d(?:e|igo) postal|"
+    r"contact|employer|company|organi[sz]ation|job title|birthday|signature|password|"
+    r"nombre|apellidos?|correo|tel[eé]fono?|nom|pr[eé]nom|courriel|t[eé]l[eé]phone|"
+    rf"naam|voornaam|achternaam|nome|cognome|姓名|名字|氏名|电话|手机|邮箱|{_PLACES}"
+)
+_OWNERS = (
+    r"your|my|the|recipient|respondent|customer|client|participant|patient|student|employee|staff|"
+    r"agent|manager|teacher|child|parent|home|work|postal|mailing|billing|shipping|s|and|or|of|"
+    r"location|enumerator|interviewer|household|head|"
+    r"number|no|line|details|info|information|optional|complet|completo|\d+|q\d+"
+)
+FIELD = re.compile(rf"(?:(?:{_OWNERS}) )*(?:{_DETAILS})(?: (?:{_DETAILS}|{_OWNERS}))*")
+REQUEST = re.compile(
+    r"\b(?:what is|what s|what are|enter|leave|provide|give us|tell us|type|write|state|"
+    r"cu[aá]l es|quel est|quelle est|wie ist|wie lautet|wat is|qual [eéè]) "
+    r"(?:your|tu|su|el|votre|ihre?|deine?|uw|je|o seu|il tuo) (?:home |work )?"
+    rf"(?:{_DETAILS})(?: (?:{_DETAILS}|{_OWNERS}))*(?:$| (?:if|so|to|for|in|here|below|please)\b)"
+)
+TRACE = re.compile(
+    r"(?:.* )?(?:latitude|longitude|altitude|geo ?(?:point|trace|shape|location)|coordinates|"
+    r"(?:gps|location|geopoint) (?:precision|accuracy|lat|long?|lng|alt)|imei|imsi|mac address|"
+    r"(?:device|subscriber|sim|network|advertising|cookie) ?(?:id|serial)|submitted by|"
+    r"submitter ?(?:id|name))"
+)
+"""What a survey app records by itself."""
+CONTACT_VALUE = re.compile(
+    r"\S+@\S+\.\w+|(?:https?://|www\.)\S+|^mozilla/.*|"
+    r"^(?:\d+\.){3}\d+$|^(?:[\da-f]*:){3}[\da-f:]+$|"
+    r"^(?:\+|\(|0(?!\d[./-]\d\d[./-]\d{4}|[.,]))(?:[ ./()-]{0,2}\d){9,14}$|"
+    r"^(?:point ?\()?-?\d{1,3}\.\d{3,}[ ,;]+-?\d{1,3}\.\d{3,}[-\d. )]*$|"
+    r"^collect:\w+$|^(?:[\da-f]{2}-){5}[\da-f]{2}$|"
+    r"^\d{3}[ .-]\d{3}[ .-]\d{4}$|"
+    r"^\d+\w?,? (?:[\w.]+ ){1,3}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|blvd)\b.*",
+    re.IGNORECASE,
+)
+
+
+def is_personal(export: Export, column: str) -> bool:
+    """Whether a column says who the respondent is, by its header or by its cells.
+
+    Sentences under "Company" or "Email" are opinions of those, whatever the header seems to say.
+    """
+    cells = sample(export.table, [column], 200)
+    if cells and fmean(map(_is_contact, cells)) > 0.5:
+        return True
+    is_prose = bool(cells) and fmean(map(_is_sentence, cells)) > 0.4
+    for header in (column, export.questions[column]):
+        field = words_of(re.split(r" - |: |\[|/(?=\w+$)", re.sub(r"\(.*?\)", "", header))[-1])
+        named = FIELD.fullmatch(field[:80]) or REQUEST.search(words_of(header))
+        if named and (not is_prose or re.search(_PLACES, named[0])):
+            return True
+        if TRACE.fullmatch(field[-80:]) and not is_prose:
+            return True
+    return _are_full_names(cells)
+
+
+def _is_contact(cell: str) -> bool:
+    """Whether little is left of a cell without its addresses, links and positions."""
+    rest = CONTACT_VALUE.sub("", cell)
+    return rest != cell and count_words(rest) <= 4
+
+
+def _is_sentence(cell: str) -> bool:
+    return count_words(cell) > 3 and not cell.istitle() and not is_proper_name(cell)
+
+
+def _are_full_names(cells: list[str]) -> bool:
+    """People's names seldom come twice, as brands do, nor do their parts stand alone."""
+    names = {cell for cell in cells if " " in cell and is_proper_name(cell)}
+    words = Counter(word for name in names for word in name.replace(",", " ").split())
+    alone = sum(cell in words for cell in cells)
+    is_list = alone > 0.1 * len(cells) or sum(cell.count(",") > 1 for cell in cells) > 2
+    return len(names) > max(4, len(cells) / 2) and not is_list
