@@ -140,7 +140,7 @@ JUPYTER = [
     [
         ("jupyter_2015.csv", 1706, JUPYTER),
         ("r_community_2019.csv", 1838, [[22], [23]]),
-        ("r_community_2019_es.csv", 338, [[22], [23]]),
+        ("r_community_2019_es.csv", 338, [[22], [23], [47]]),
         ("qualtrics_current.csv", 1, [[18]]),
         ("qualtrics_legacy.csv", 1, [[11]]),
     ],

@@ -129,7 +129,14 @@ def from_cells(table: pd.DataFrame, names: list[str], codebook: Codebook | None)
     ]
 
 
-def _verdict(names: list[str], labels: dict[str, str]) -> Labels:
+def cell_codes(cell: str, codebook: Codebook) -> list[int] | str:
+    """The numbers of the codes that one cell names, or else the status that it gives."""
+    parts = _split_cells([cell], codebook)[cell]
+    found = _verdict(parts, _spellings(Counter(parts), codebook))
+    return found if isinstance(found, str) else [codebook.find(label).number for label in found]
+
+
+def _verdict(names: list[str], labels: dict[str, str]) -> list[str] | str:
     states = (STATES[key] for name in names if (key := label_key(name)) in STATES)
     return list(dict.fromkeys(labels[name] for name in names if labels[name])) or next(states, [])
 

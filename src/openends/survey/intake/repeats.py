@@ -76,6 +76,7 @@ def _is_one_of_a_kind(table: pd.DataFrame, copies: Mask) -> Mask:
         is_own[rare] |= (cells.iloc[rare].str.count(" ") >= 3).to_numpy()
         if cells.nunique() > 0.9 * (~copies).sum() > 1:
             is_timed[rare] |= cells.iloc[rare].str.contains(MOMENT).to_numpy()
+    is_timed &= (table != "").sum(axis=1).to_numpy() > 1
     return is_timed | (is_own & (surprise > 2 * np.log(len(table)) + ODDS / 2))
 
 
@@ -125,7 +126,7 @@ def overlap(export: Export, boxes: Sequence[str], id: str | None, wave: Earlier)
     ids = [_plain(wave.table[wave.id]), _plain(export.table[id])] if wave.id and id else []
     is_sure = True
     if ids and not all(map(_counts_rows, ids)):
-        rows = _by_id(old, new, *map(_keys, ids), telling)
+        rows = _by_id(old, new, _keys(ids[0]), _keys(ids[1]), telling)
     elif len(old) == len(new) and np.array_equal(np.sort(old), np.sort(new)):
         rows = np.ones(len(new), bool)
     else:
@@ -134,8 +135,8 @@ def overlap(export: Export, boxes: Sequence[str], id: str | None, wave: Earlier)
         for before, now in times[:1]:
             rows |= _by_id(old, new, before, now, telling)
         rows, is_sure = _or_shuffled(rows, old, new, telling, lengths[0])
-    answered = [np.count_nonzero(length) for length in lengths]
-    return Overlap(rows, np.count_nonzero(lengths[1][rows]) / max(min(answered), 1), is_sure)
+    answered = min(int((length > 0).sum()) for length in lengths)
+    return Overlap(rows, int((lengths[1][rows] > 0).sum()) / max(answered, 1), is_sure)
 
 
 def _plain(cells: pd.Series) -> pd.Series:
