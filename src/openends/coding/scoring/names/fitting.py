@@ -1,0 +1,112 @@
+"""From a question's answers to its names."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from openends.coding.codebook import Code, Codebook
+from openends.coding.scoring.names.gathering import Answer, Item, sampled, worded
+from openends.coding.scoring.names.kinds import is_prose, kind_of, shape_of
+from openends.coding.scoring.names.lexicon import Lexicon
+from openends.coding.scoring.names.matcher import FEWEST, Names, fewest, label_of
+from openends.coding.scoring.names.sifting import Sifted, sift, with_strays
+from openends.coding.scoring.names.writing import key_of, name_key
+
+MOST_NAMES = 1000
+OWN_ITEM = 0.25  # Among phrases, the share of a name's mentions that stand between separators.
+
+
+def fit_names(
+    texts: Sequence[str],
+    counts: Iterable[int],
+    *,
+    kind: str = "auto",
+    codebook: Codebook | None = None,
+    n_codes: int | None = None,
+    question: str | None = None,
+) -> tuple[Names | None, Codebook]:
+    """The names, or None for a question that has themes alone, and the codebook so far.
+
+    That is the given one, or else the common names. `counts` says how many people wrote each text.
+    """
+    given = codebook or Codebook()
+    said = [] if kind == "themes" else sampled(texts, counts)
+    if kind == "themes" or (kind == "auto" and is_prose(said)):
+        return None, given
+    answers = worded(said)
+    sifted = sift(answers)
+    if kind == "auto":
+        kind = _seen(answers, sifted, given, question, n_codes is not None)
+    if kind == "themes":
+        return None, given
+    sifted = with_strays(sifted, answers) if kind == "names" else sift(answers, phrases=True)
+    common = _common(answers, sifted, kind)
+    if codebook is None:
+        most = MOST_NAMES if n_codes is None else n_codes if kind == "names" else n_codes // 2
+        given = Codebook(tuple(_codes(common[:most], sifted)))
+    numbers = [code.number for code in given if not codebook or name_key(code.label) in common]
+    names = Names(kind, numbers, fillers=sifted.fillers).revised(given)
+    return replace(names, others=_others(names, given, sifted, kind)), given
+
+
+def _seen(
+    answers: Sequence[Answer], sifted: Sifted, given: Codebook, question: str | None, counted: bool
+) -> str:
+    """The kind of question. A given codebook lists names only if people write its labels."""
+    if not answers:
+        return "themes"
+    if not len(given):
+        kind = kind_of(shape_of(answers, sifted.lexicon()), question, sure=counted)
+        return kind if kind == "themes" or _common(answers, sifted, kind) else "themes"
+    listed = Names("names", fillers=sifted.fillers).lexicon(given)
+    own = shape_of(answers, listed)
+    if own.whole >= 0.85 and own.words <= 12 and kind_of(own, question) == "names":
+        return "names"
+    written = {hit.name for text, _, words in answers for hit in listed.hits(text, words)}
+    if len(written) < len(given.with_role("theme")) / 2 and own.whole < 0.5:
+        return "themes"
+    return kind_of(shape_of(answers, sifted.lexicon()), question, sure=True)
+
+
+def _common(answers: Sequence[Answer], sifted: Sifted, kind: str) -> list[str]:
+    """The keys of the names that earn a code, the commonest first."""
+    lexicon, keys, mentions = sifted.lexicon(), list(sifted.names), Counter[str]()
+    for text, people, words in answers:
+        mentions.update({keys[hit.name]: people for hit in lexicon.hits(text, words)})
+    least = fewest(sum(answer.people for answer in answers))
+
+    def stands(key: str) -> bool:
+        return sifted.names[key].people >= max(FEWEST, OWN_ITEM * mentions[key])
+
+    kept = (key for key in mentions if mentions[key] >= least and (kind == "names" or stands(key)))
+    return sorted(kept, key=lambda key: (-mentions[key], key))
+
+
+def _codes(keys: list[str], sifted: Sifted) -> Iterable[Code]:
+    for number, key in enumerate(keys, 1):
+        item = sifted.names[key]
+        aliases = tuple(alias for alias, name in sifted.aliases.items() if name == key)
+        yield Code(number, label_of(item.text), quote=item.text, aliases=aliases, role="theme")
+
+
+def _others(names: Names, codebook: Codebook, sifted: Sifted, kind: str) -> tuple[str, ...]:
+    """The names that people gave, and that are none of the codes."""
+    lexicon = names.lexicon(codebook)
+    return tuple(
+        item.text
+        for key, item in sifted.names.items()
+        if key not in lexicon.names and not _is_listed(item, lexicon, sifted, kind)
+    )
+
+
+def _is_listed(item: Item, lexicon: Lexicon, sifted: Sifted, kind: str) -> bool:
+    """ "Tesco Express" is Tesco. But "New York" is not York, where people also say just that."""
+    hits = lexicon.hits(item.text, item.words)
+    if not hits:
+        return False
+    first, last, name = hits[0]
+    own = (sifted.names.get(key) for key, number in lexicon.names.items() if number == name)
+    bare = sum(other.people for other in own if other)
+    if key_of(item.words[first:last]) not in lexicon.names:
+        return not bare
+    return kind == "mixed" or not first or item.words[first].gap > 0 or bare < 0.1 * item.people

@@ -1,0 +1,154 @@
+"""Find the names in a survey's answers, told nothing."""
+
+from __future__ import annotations
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from openends.coding.scoring.names.writing import (
+    BREAK,
+    JOINT,
+    SPACE,
+    Word,
+    items,
+    key_of,
+    spelling,
+    written,
+)
+from openends.text import non_answer
+
+SAMPLE = 30_000  # People whose answers the names are found in.
+LONGEST = 400  # Characters of an answer that are looked at.
+
+
+class Answer(NamedTuple):
+    text: str
+    people: int
+    words: list[Word]
+
+
+@dataclass
+class Item:
+    """What people wrote between two separators, in all its cases and accents."""
+
+    text: str
+    words: list[Word]
+    forms: Counter[str] = field(default_factory=Counter)
+    people: int = 0
+    alone: int = 0
+    """People who wrote nothing else."""
+    listed: int = 0
+    """People who set it apart from another item with a comma."""
+    last: int = 0
+
+    def absorb(self, other: Item) -> None:
+        self.people += other.people
+        self.alone += other.alone
+        self.listed += other.listed
+        self.last += other.last
+
+
+def sampled(texts: Sequence[str], counts: Iterable[int]) -> list[tuple[str, int]]:
+    """What about `SAMPLE` people say, each text with its count. The order of texts is ignored."""
+    counts = list(map(int, counts))
+    share = min(SAMPLE / max(sum(counts), 1), 1)
+    kept = []
+    for text, count in zip(texts, counts, strict=True):
+        if people := int(count * share + zlib.crc32(text.encode(errors="replace")) / 2**32):
+            kept.append((text, people))
+    return [(text[:LONGEST], people) for text, people in sorted(kept) if not non_answer(text)]
+
+
+def worded(said: Iterable[tuple[str, int]]) -> list[Answer]:
+    answers = (Answer(text, people, written(text)) for text, people in said)
+    return [answer for answer in answers if answer.words]
+
+
+def gather(answers: Sequence[Answer]) -> dict[str, Item]:
+    """Every item, by its key."""
+    bound = _bound(answers)
+    found: dict[str, Item] = {}
+    for text, people, words in answers:
+        runs = list(_runs(words, bound))
+        runs = [run for run in runs if not _is_aside(text, run)] or runs
+        commas = any(run[0].gap == BREAK for run in runs[1:])
+        for run in runs:
+            item = found.setdefault(key_of(run), Item(text, run))
+            item.forms[spelling(text, run)] += people
+            item.people += people
+            item.alone += people * (len(runs) == 1)
+            item.listed += people * commas
+            item.last += people * (run is runs[-1])
+    for item in found.values():
+        item.text = proper(item.forms)
+        item.words = written(item.text) or item.words
+    return found
+
+
+def proper(forms: Counter[str]) -> str:
+    """The spelling that those who take care use: "Málaga", "New Balance", "SPSS", "eBay"."""
+
+    def merit(form: str) -> tuple[float, str]:
+        care = 0.2 if form.islower() else 0.6 if form.isupper() else 1
+        marks = sum(not (sign.isascii() and sign.isalnum()) for sign in form)
+        return forms[form] * care * (1 + min(marks, 2) / 2), form
+
+    return max(forms, key=merit)
+
+
+def is_capital(text: str, word: Word) -> bool | None:
+    """Whether a word has a capital of its own. None where it would have one anyway, or cannot."""
+    typed = text[word.start : word.end]
+    if typed.lower() == typed.upper() or (text.isupper() and len(text) > 5):
+        return None
+    before = text[: word.start].rstrip(" -*\"'(¿¡")
+    opens = not before or before[-1] in ".!?\n"
+    return None if opens and typed[1:] == typed[1:].lower() else not typed.islower()
+
+
+def _is_aside(text: str, run: list[Word]) -> bool:
+    """Such as the end of "Nike, that's all"."""
+    return non_answer(spelling(text, run)) in ("nothing", "dont_know")
+
+
+def _runs(words: list[Word], bound: set[tuple[str, str]]) -> Iterator[list[Word]]:
+    start = 0
+    for _, end in items(words):
+        if end == len(words) or (words[end - 1].key, words[end].key) not in bound:
+            yield words[start:end]
+            start = end
+
+
+def _bound(answers: Sequence[Answer]) -> set[tuple[str, str]]:
+    """The neighbours that a sign or a conjunction does not part, since they hardly occur apart.
+
+    "Marks & Spencer" is one name, and "Aldi and Lidl" two. A comma always parts.
+    """
+    uses: Counter[str] = Counter()
+    ahead: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    behind: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    joints = set()
+    for _, people, words in answers:
+        runs = [(key_of(words[start:end]), start) for start, end in items(words)]
+        uses.update(dict.fromkeys((key for key, _ in runs), people))
+        for (one, _), (other, place) in pairwise(runs):
+            if SPACE < words[place].gap < BREAK:
+                pair = words[place - 1].key, words[place].key
+                ahead[pair][one] += people
+                behind[pair][other] += people
+                if words[place].gap == JOINT:
+                    joints.add(pair)
+
+    def share(side: Counter[str]) -> float:
+        return max((count / uses[key] for key, count in side.items() if count > 1), default=0)
+
+    shares = {pair: sorted((share(ahead[pair]), share(behind[pair]))) for pair in ahead}
+    return {
+        pair
+        for pair, (low, high) in shares.items()
+        if high >= 0.75 and (low >= 0.5 or pair in joints)
+    }

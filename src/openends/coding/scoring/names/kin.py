@@ -1,0 +1,51 @@
+"""Spellings of one name that are no slips: endings, initials and acronyms."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from openends.coding.scoring.names.gathering import Item
+
+ENDING = 3  # Letters, at most.
+STEM = 4  # Letters, at least.
+
+Pairs = Iterator[tuple[str, str]]
+
+
+def kin(names: Mapping[str, Item]) -> list[tuple[str, str]]:
+    """Pairs of keys: a spelling, and the name that it stands for."""
+    return [*_endings(names), *_initials(names), *_acronyms(names)]
+
+
+def _endings(names: Mapping[str, Item]) -> Pairs:
+    """ "Western" is West, if another name takes the same ending."""
+    takers = defaultdict(list)
+    for key, item in names.items():
+        for size in range(1, ENDING + 1) if len(item.words) == 1 and key.isalpha() else ():
+            stem = names.get(key[:-size])
+            if stem and len(key) - size >= STEM and stem.people >= item.people:
+                takers[key[-size:]].append((key, key[:-size]))
+    return (pair for pairs in takers.values() if len(pairs) > 1 for pair in pairs)
+
+
+def _initials(names: Mapping[str, Item]) -> Pairs:
+    """ "M" and "F" are Male and Female: each of the two commonest answers has its letter."""
+    top = sorted(names, key=lambda key: -names[key].people)[:2]
+    letters = [names.get(key[0]) for key in top]
+    if len({key[0] for key in top}) == 2 and all(
+        letter and letter.alone == letter.people < names[key].people / 4
+        for key, letter in zip(top, letters, strict=True)
+    ):
+        yield from ((key[0], key) for key in top)
+
+
+def _acronyms(names: Mapping[str, Item]) -> Pairs:
+    """ "USA" and "M&S". Two plain letters may stand for too much."""
+    spelled = defaultdict(list)
+    for key, item in names.items():
+        capitals = [word.key[0] for word in item.words if item.text[word.start].isupper()]
+        spelled["".join(capitals)].append(key)
+    for short, keys in spelled.items():
+        item, joined = names.get(short), any(word.gap for word in names[keys[0]].words[1:])
+        plain = item and item.text.isupper() and (len(short) > 2 or ("&" in item.text and joined))
+        if plain and len(keys) == 1:
+            yield short, keys[0]

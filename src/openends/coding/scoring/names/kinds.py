@@ -1,0 +1,106 @@
+"""Whether a question asks for names, for themes or for both."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+from typing import NamedTuple
+
+from openends.coding.scoring.names.gathering import Answer, is_capital
+from openends.coding.scoring.names.lexicon import Lexicon
+from openends.coding.scoring.names.wording import Wording
+from openends.coding.scoring.names.writing import WORDS, items, length, tokens, written
+
+GLANCE = 300  # Answers that show whether people write sentences.
+
+
+class Shape(NamedTuple):
+    """How people answered. All but the last are shares."""
+
+    whole: float
+    """Of the answers: those that hold names and nothing else."""
+    listing: float
+    """Of the answers: those that hold several names."""
+    proper: float
+    """Of the names' words: those with a capital where no sentence starts."""
+    titled: float
+    """Of the mentions: those with any capital."""
+    single: float
+    """Of the mentions: those of one word."""
+    grammar: float
+    """Of the names' words: fillers."""
+    words: float
+    """In the median answer."""
+
+
+def is_prose(said: Sequence[tuple[str, int]]) -> bool:
+    """Whether most people write more between two separators than any list of names has."""
+    long = total = 0
+    for text, people in said[:: len(said) // GLANCE + 1]:
+        words = written(text)
+        long += people * any(length(words[start:end]) > 6 for start, end in items(words))
+        total += people
+    return long >= 0.3 * total
+
+
+def shape_of(answers: Sequence[Answer], lexicon: Lexicon) -> Shape:
+    seen = Counter[str]()
+    for text, people, words in answers:
+        hits = lexicon.hits(text, words)
+        seen["people"] += people
+        seen["whole"] += people * (bool(hits) and not any(lexicon.unknown(words, hits)))
+        seen["listing"] += people * (len(hits) > 1)
+        for first, last, _ in hits:
+            seen["mentions"] += people
+            seen["titled"] += people * (
+                not text[words[first].start : words[last - 1].end].islower()
+            )
+            seen["single"] += people * (length(words[first:last]) < 2)
+            for word in words[first:last]:
+                seen["words"] += people
+                if word.key in lexicon.fillers:
+                    seen["grammar"] += people
+                elif (capital := is_capital(text, word)) is not None:
+                    seen["judged"] += people
+                    seen["proper"] += people * capital
+    people, mentions = seen["people"], max(seen["mentions"], 1)
+    return Shape(
+        seen["whole"] / people,
+        seen["listing"] / people,
+        seen["proper"] / max(seen["judged"], 0.1 * people),
+        seen["titled"] / mentions,
+        seen["single"] / mentions,
+        seen["grammar"] / max(seen["words"], 1),
+        median(length(answer.words) for answer in answers for _ in range(answer.people)),
+    )
+
+
+def kind_of(shape: Shape, question: str | None, sure: bool = False) -> str:
+    """Short answers that recur may be names ("Nike") or themes ("Price").
+
+    Capitals within the answers tell, or else the question's wording. Where neither does, single
+    words count as written, unless one must be `sure`.
+    """
+    wanted = _wanted(question or "")
+    if shape.grammar > 0.3:
+        return "themes"
+    if shape.whole >= 0.85:
+        bare = shape.single >= 0.7 and (shape.titled >= 0.3 or shape.listing >= 0.3)
+        plain = wanted == "names" or (bare and not wanted and not sure)
+        if shape.proper >= 0.4 or plain:
+            return "names"
+    short = shape.words <= 3 and (
+        shape.proper >= (0.3 if wanted == "views" else 0.15)
+        or (wanted == "names" and shape.whole >= 0.7)
+    )
+    return "mixed" if shape.whole >= 0.4 and (short or shape.proper >= 0.75) else "themes"
+
+
+def _wanted(question: str) -> str | None:
+    """What the wording asks for, "names" or "views", unless it has cues of both or of neither."""
+    words = tokens(question)
+    found = [
+        kind
+        for kind, listed in WORDS["cues"].items()
+        if any(any(Wording(cue).spans(question, words)) for cue in listed.split(","))
+    ]
+    return found[0] if len(found) == 1 else None

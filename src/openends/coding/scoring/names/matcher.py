@@ -1,0 +1,218 @@
+"""Codes that are given by what is written."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
+
+from openends.coding.codebook import Code, Codebook
+from openends.coding.mentions import Mentions, certain
+from openends.coding.scoring.names.gathering import proper
+from openends.coding.scoring.names.lexicon import Hit, Lexicon
+from openends.coding.scoring.names.writing import (
+    BREAKS,
+    Word,
+    items,
+    key_of,
+    length,
+    name_key,
+    spelling,
+    written,
+)
+from openends.text import non_answer
+
+UNLISTED = -1
+"""In place of a code's number: a name that has no code."""
+FEWEST = 3  # People who give a name, before it has a code.
+AROUND = 2  # Words beside a name that still are about the name alone.
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    """Gives an answer the codes whose label or alias it has, however that is typed."""
+
+    kind: str
+    """ "names", or "mixed" if what is left of an answer is coded by meaning."""
+    numbers: list[int] = field(default_factory=list)
+    """The codes that only their spellings earn."""
+    former: dict[str, int] = field(default_factory=dict)
+    """The codes' labels so far, so that a code that is renamed or merged keeps its answers."""
+    others: tuple[str, ...] = ()
+    """Names that have no code, and that would pass for one that has: "Ireland", "New York"."""
+    fillers: frozenset[str] = frozenset()
+
+    def revised(self, codebook: Codebook) -> Names:
+        """For an edited codebook. Among mixed codes, a new one is a name if it has an alias or is
+        called as one of the `others` is."""
+        others = set(map(name_key, self.others))
+        named = [
+            code
+            for code in codebook
+            if code.role == "theme"
+            and (
+                self.kind == "names"
+                or code.number in self.numbers
+                or code.aliases
+                or name_key(code.label) in others
+            )
+        ]
+        former = self.former | {code.label: code.number for code in named}
+        return replace(self, numbers=[code.number for code in named], former=former)
+
+    def find(self, texts: Sequence[str], codebook: Codebook) -> Mentions:
+        """Each text's names, once each, in the order of mention."""
+        spellings = self._spellings(codebook)
+        lexicon = Lexicon(spellings, self.fillers)
+
+        @lru_cache(2**19)
+        def named(part: str) -> list[tuple[int, int, int]]:
+            words = written(part)
+            hits = (hit for hit in lexicon.hits(part, words) if hit.name != UNLISTED)
+            return [(name, words[first].start, words[last - 1].end) for first, last, name in hits]
+
+        def records() -> Iterator[tuple[int, int, int, int]]:
+            cut = _cutter(spellings)
+            for answer, text in enumerate(texts):
+                offset, seen = 0, set()
+                for part in cut(text):
+                    for name, start, end in named(part):
+                        if name not in seen:
+                            seen.add(name)
+                            yield answer, name, offset + start, offset + end
+                    offset += len(part) + 1
+
+        return certain(*np.fromiter(records(), np.dtype((np.int64, 4))).T)
+
+    def rest(self, texts: Sequence[str], codebook: Codebook) -> list[str]:
+        """The texts, with spaces in place of each item that is no more than a name."""
+        lexicon = self.lexicon(codebook)
+
+        def without_names(text: str) -> str:
+            words, left = written(text), list(text)
+            hits = [hit for hit in lexicon.hits(text, words) if hit.name != UNLISTED]
+            unknown, kept = lexicon.unknown(words, hits), False
+            for start, end in items(words):
+                named = any(hit.first < end and start < hit.last for hit in hits)
+                if named and sum(unknown[start:end]) <= AROUND:
+                    first, last = words[start].start, words[end - 1].end
+                    left[first:last] = " " * (last - first)
+                else:
+                    kept = kept or any(unknown[start:end])
+            return "".join(left) if kept or not hits else ""
+
+        return list(map(without_names, texts))
+
+    def spellings(
+        self, texts: Sequence[str], counts: Iterable[int], codebook: Codebook
+    ) -> dict[int, dict[str, int]]:
+        """By code number: how many people wrote each spelling, the commonest first.
+
+        Under `UNLISTED` are the names that have no code. Case, accents and spaces are ignored.
+        """
+        spellings = self._spellings(codebook)
+        lexicon, cut = Lexicon(spellings, self.fillers), _cutter(spellings)
+        spelled = lru_cache(2**19)(lambda part: list(_spelled(part, lexicon)))
+        forms: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+        for text, people in zip(texts, counts, strict=True):
+            found = {place: form for part in cut(text) for place, form in spelled(part)}
+            for place, form in found.items():
+                forms[place][form] += int(people)
+        listed: defaultdict[int, dict[str, int]] = defaultdict(dict)
+        for (number, _), some in sorted(
+            forms.items(), key=lambda pair: (-pair[1].total(), pair[0])
+        ):
+            listed[number][proper(some)] = some.total()
+        return dict(listed)
+
+    def propose(
+        self, texts: Sequence[str], counts: Sequence[int], codebook: Codebook
+    ) -> list[Code]:
+        """The names without a code that enough people give to have one, the commonest first."""
+        unlisted = self.spellings(texts, counts, codebook).get(UNLISTED, {})
+        set_aside = {name_key(name) for code in codebook for name in (code.label, *code.aliases)}
+        least = fewest(sum(counts))
+        common = [
+            n for n, people in unlisted.items() if people >= least and name_key(n) not in set_aside
+        ]
+        return [
+            Code(number, label_of(name), quote=name, role="theme")
+            for number, name in enumerate(common, codebook.next_number)
+        ]
+
+    def lexicon(self, codebook: Codebook) -> Lexicon:
+        return Lexicon(self._spellings(codebook), self.fillers)
+
+    def _spellings(self, codebook: Codebook) -> dict[str, int]:
+        """Weakest first. An alias outranks a label, so that a person can move any spelling."""
+
+        def meant(number: int | None) -> int:
+            return UNLISTED if number is None or number in rest else number
+
+        rest = codebook.with_role("other")
+        named = [code for code in codebook if code.role == "theme"]
+        return {
+            **dict.fromkeys(self.others, UNLISTED),
+            **_shortened(named),
+            **{label: meant(codebook.heir(number)) for label, number in self.former.items()},
+            **{code.label: code.number for code in named},
+            **{alias: meant(code.number) for code in codebook for alias in code.aliases},
+        }
+
+
+def fewest(people: int) -> float:
+    """How many must give a name that earns a code: 4 of 1,000, and 9 of 10,000."""
+    return max(FEWEST, people ** (1 / 3) / 2.5)
+
+
+def label_of(name: str) -> str:
+    return name[0].upper() + name[1:] if name.islower() else name
+
+
+def _shortened(codes: Sequence[Code]) -> dict[str, int]:
+    """Labels without their remarks in brackets, where that leaves them different."""
+    short = [(code.label.partition(" (")[0], code.number) for code in codes]
+    uses = Counter(name_key(label) for label, _ in short)
+    return {label: number for label, number in short if uses[name_key(label)] == 1}
+
+
+def _cutter(spellings: Iterable[str]) -> Callable[[str], list[str]]:
+    """Cuts a text at the separators that no name has, since the parts recur more than texts do."""
+    used = set("".join(spellings))
+    signs = "".join(sign for sign in BREAKS + "/" if sign not in used)
+    return re.compile(f"[\0{re.escape(signs)}]").split
+
+
+def _spelled(text: str, lexicon: Lexicon) -> Iterator[tuple[tuple[int, str], str]]:
+    """Each name's code and key, and its spelling. That takes in the odd word beside the name, so
+    that a "New York" shows under York."""
+    words = written(text)
+    hits = lexicon.hits(text, words)
+    strangers = list(lexicon.strangers(words, hits))
+    for hit in hits:
+        first, last = _widened(hit, words, hits, strangers)
+        yield (hit.name, key_of(words[first:last])), spelling(text, words[first:last])
+    for first, last in strangers:
+        form = spelling(text, words[first:last])
+        if length(words[first:last]) <= 4 and not non_answer(form):
+            yield (UNLISTED, key_of(words[first:last])), form
+
+
+def _widened(
+    hit: Hit, words: list[Word], hits: list[Hit], strangers: list[tuple[int, int]]
+) -> tuple[int, int]:
+    """Takes the strangers that it joins out of their list."""
+    first, last, _ = hit
+    start, end = next(span for span in items(words) if span[0] <= first < span[1])
+    if sum(start <= other.first < end for other in hits) == 1:
+        for stranger in [span for span in strangers if start <= span[0] < end]:
+            if stranger[1] - stranger[0] <= AROUND and (
+                stranger[1] == first or stranger[0] == last
+            ):
+                first, last = min(first, stranger[0]), max(last, stranger[1])
+                strangers.remove(stranger)
+    return first, last

@@ -1,0 +1,196 @@
+"""Tell which items are names, which are slips of them, and which are several or padded."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from openends.coding.scoring.names.gathering import Answer, Item, gather, is_capital, proper
+from openends.coding.scoring.names.kin import kin
+from openends.coding.scoring.names.lexicon import Lexicon
+from openends.coding.scoring.names.slips import MILD, PLAIN, Speller
+from openends.coding.scoring.names.writing import (
+    CONJUNCTIONS,
+    Word,
+    fold,
+    items,
+    key_of,
+    spelling,
+    written,
+)
+from openends.text import function_words_of, non_answer
+
+MOST_WORDS = 12  # In a name.
+OWN_PHRASE = 0.25  # The share of a name's uses from which a phrase with it is a name too.
+
+
+@dataclass
+class Sifted:
+    """What at least two people named."""
+
+    names: dict[str, Item]
+    """By key."""
+    aliases: dict[str, str]
+    """Spellings that are no slips, each with the key of its name."""
+    fillers: frozenset[str]
+
+    def join(self, key: str, name: str) -> None:
+        self.names[name].absorb(item := self.names.pop(key))
+        self.aliases[item.text] = name
+
+    def lexicon(self) -> Lexicon:
+        """It numbers the names in their order."""
+        place = {key: number for number, key in enumerate(self.names)}
+        aliases = {alias: place[key] for alias, key in self.aliases.items() if key in place}
+        named = {item.text: place[key] for key, item in self.names.items()}
+        return Lexicon(aliases | named, self.fillers)
+
+
+def sift(answers: Sequence[Answer], phrases: bool = False) -> Sifted:
+    """Among `phrases`, a common one stays whole: "software engineer" beside "engineer"."""
+    function = frozenset(map(fold, function_words_of(answer.text for answer in answers)))
+    function |= CONJUNCTIONS
+    found = _without_slips(gather(answers), answers)
+    common = {
+        k: item for k, item in found.items() if item.people > 1 and len(item.words) <= MOST_WORDS
+    }
+    cased = sum(not item.text.islower() for item in common.values()) > len(common) / 2
+    common = {key: item for key, item in common.items() if not _is_remark(item, function, cased)}
+    fillers = function | _fillers(answers, common, function, cased)
+    uses = _uses(answers, common)
+    sifted = Sifted({}, {}, fillers)
+    for key, item in sorted(common.items(), key=lambda pair: len(pair[1].words)):
+        parts = _parts(item.words, sifted.names, fillers)
+        if parts is None or (len(parts) > 1 and _is_whole(item, uses[key], parts, uses)):
+            sifted.names[key] = item
+        elif len(parts) == 1:
+            part = sifted.names[parts[0]]
+            added = {word.key for word in item.words} - {word.key for word in part.words}
+            if not added <= function:
+                if phrases and item.people >= OWN_PHRASE * uses[parts[0]]:
+                    sifted.names[key] = item
+            elif item.people > part.people and not added & CONJUNCTIONS:
+                sifted.names[key] = item  # "Guardian" is short for "The Guardian".
+                sifted.join(parts[0], key)
+    for key, name in kin(sifted.names):
+        if key in sifted.names and name in sifted.names:
+            sifted.join(key, name)
+    return sifted
+
+
+def with_strays(sifted: Sifted, answers: Sequence[Answer]) -> Sifted:
+    """Add the names that stand only between others, in lists that have nothing but spaces."""
+    lexicon = sifted.lexicon()
+    strays: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for text, people, words in answers:
+        for start, end in lexicon.strangers(words, lexicon.hits(text, words)):
+            if end - start <= MOST_WORDS and not non_answer(spelling(text, words[start:end])):
+                strays[key_of(words[start:end])][spelling(text, words[start:end])] += people
+    added = {
+        key: Item(proper(forms), written(proper(forms)), forms, forms.total())
+        for key, forms in strays.items()
+        if forms.total() > 1 and key not in sifted.names and not proper(forms).islower()
+    }
+    added = _without_slips(added, ())
+    return Sifted(sifted.names | added, sifted.aliases, sifted.fillers)
+
+
+def _without_slips(found: dict[str, Item], answers: Sequence[Answer]) -> dict[str, Item]:
+    """A spelling joins a commoner one, unless it is too common for its kind of slip, or people
+    give the two together."""
+    givers = defaultdict(set)
+    for number, (_, _, words) in enumerate(answers):
+        for start, end in items(words):
+            givers[key_of(words[start:end])].add(number)
+    speller, kept = Speller(), dict[str, Item]()
+    for key, item in sorted(found.items(), key=lambda pair: (-pair[1].people, pair[0])):
+        for cost, name in speller(key):
+            usual = 1 if cost <= MILD else 0.08 if cost <= PLAIN else 0
+            if item.people <= 1 + usual * kept[name].people and len(givers[key] & givers[name]) < 2:
+                kept[name].absorb(item)
+                break
+        else:
+            kept[key] = item
+            if item.people > 1:
+                speller.add(key)
+    return kept
+
+
+def _is_remark(item: Item, function: frozenset[str], cased: bool) -> bool:
+    """Such as "etc" or "I think": it is never the answer, and is not written as a name is."""
+    if item.alone > 0.05 * item.people:
+        return False
+    plain = all(word.key in function for word in item.words)
+    return plain or (all(map(str.islower, item.forms)) and (cased or item.last == item.people))
+
+
+def _fillers(
+    answers: Sequence[Answer], common: dict[str, Item], function: frozenset[str], cased: bool
+) -> set[str]:
+    """Words that go with several names and have no capital: "mostly", the "side" of "West side"."""
+    atoms = [item for item in common.values() if not any(_within(item.words, common, function))]
+    lexicon = Lexicon({item.text: number for number, item in enumerate(atoms)}, function)
+    partners, capitals, judged = defaultdict(set), Counter[str](), Counter[str]()
+    for text, people, words in answers:
+        hits = lexicon.hits(text, words)
+        unknown = lexicon.unknown(words, hits)
+        for start, end in items(words):
+            named = [hit for hit in hits if start <= hit.first < end]
+            for place in range(start, end) if named else ():
+                if unknown[place]:
+                    key = words[place].key
+                    partners[key].add(min(named, key=lambda hit: abs(hit.first - place)).name)
+                    if (capital := is_capital(text, words[place])) is not None:
+                        capitals[key] += people * capital
+                        judged[key] += people
+    return {
+        key
+        for key, names in partners.items()
+        if key not in common
+        and capitals[key] <= 0.1 * judged[key]
+        and len(names) >= (2 if cased and judged[key] else 4)
+    }
+
+
+def _within(words: list[Word], known: dict[str, Item], function: frozenset[str]) -> Iterator[str]:
+    """The known names that are a part of these words."""
+    for start in range(len(words)):
+        for end in range(start + 1, len(words) + (start > 0)):
+            if (key := key_of(words[start:end])) in known and key not in function:
+                yield key
+
+
+def _uses(answers: Sequence[Answer], common: dict[str, Item]) -> Counter[str]:
+    """How many people wrote each item, as a part of a longer one too."""
+    uses = Counter[str]()
+    for _, people, words in answers:
+        for start in range(len(words)):
+            key = ""
+            for word in words[start : start + MOST_WORDS]:
+                if (key := key + word.key) in common:
+                    uses[key] += people
+    return uses
+
+
+def _parts(words: list[Word], names: dict[str, Item], fillers: frozenset[str]) -> list[str] | None:
+    """The names that, with fillers, make up all of these words. None if no names do."""
+    reached: dict[int, list[str]] = {0: []}
+    for start in range(len(words)):
+        if (parts := reached.get(start)) is not None:
+            for end in range(start + 1, len(words) + 1):
+                if (key := key_of(words[start:end])) in names:
+                    reached.setdefault(end, [*parts, key])
+            if words[start].key in fillers:
+                reached.setdefault(start + 1, parts)
+    return reached.get(len(words)) or None
+
+
+def _is_whole(item: Item, used: int, parts: list[str], uses: Counter[str]) -> bool:
+    """Whether two names in a row are a third, as "Amazon Prime" is and "Nike Adidas" is not.
+
+    They are if people who use commas put none between them, or if one is hardly used elsewhere.
+    """
+    if item.listed >= max(0.15 * used, 2):
+        return True
+    return used >= 5 and used >= 0.85 * min(uses[part] for part in parts)

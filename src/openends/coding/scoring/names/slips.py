@@ -1,0 +1,86 @@
+"""Tell a slip of the finger from another name."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Levenshtein
+
+from openends.coding.scoring.names.writing import WORDS
+from openends.text.gibberish import ROWS
+
+MILD, PLAIN, ODD, NEVER = 0.5, 1.0, 1.5, 9.0
+"""What an edit costs: one that hardly ever makes another name, most others, and so on."""
+
+_VOWELS = frozenset("aeiouyаеиоуыэюяієαεηιουω")
+_SOUNDS = {frozenset(pair) for pair in WORDS["sounds"].split()}
+_QWERTY = list(zip(*(row.ljust(10) for row in ROWS[:3]), strict=True))
+_NEIGHBOURS = {frozenset(pair) for keys in (*ROWS[:-2], *_QWERTY) for pair in pairwise(keys)}
+
+
+def allowance(name: str) -> float:
+    """How much may be wrong in a name of this length. In "SAS" or "C#", nothing."""
+    size = len(name)
+    return 0 if size < 4 else MILD if size < 5 else PLAIN if size < 8 else ODD
+
+
+def cost(name: str, typed: str) -> float:
+    """How far a spelling is from a name. Both are keys."""
+    if len(name) == len(typed) and OSA.distance(name, typed) == 1 and sorted(name) == sorted(typed):
+        return MILD if name.isalpha() else NEVER
+    total = 0.0
+    for edit, here, there in Levenshtein.editops(name, typed):
+        if edit == "replace":
+            total += _replaced(name[here], typed[there], here in (0, len(name) - 1))
+        else:
+            total += _added(typed, there) if edit == "insert" else _added(name, here)
+    return total
+
+
+def _replaced(one: str, other: str, at_edge: bool) -> float:
+    """Names that differ in one letter mostly do so at an edge, or in a consonant: Valencia and
+    Palencia, Mario and Maria, Iceland and Ireland."""
+    pair = frozenset((one, other))
+    if not (one + other).isalpha():
+        return NEVER
+    if at_edge:
+        return PLAIN if pair in _SOUNDS else NEVER
+    return PLAIN if pair & _VOWELS or pair in _SOUNDS or pair in _NEIGHBOURS else ODD
+
+
+def _added(longer: str, place: int) -> float:
+    letter, before, after = longer[place], longer[place - 1 : place], longer[place + 1 : place + 2]
+    if not letter.isalpha():
+        return NEVER
+    plural, umlaut = letter == "s" and not after, letter == "e" and before in ("a", "o", "u")
+    if letter in (before, after) or plural or umlaut:
+        return MILD
+    return PLAIN if place else NEVER
+
+
+class Speller:
+    """Finds the one name of which a spelling is a slip."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._near: defaultdict[int, list[str]] = defaultdict(list)
+        for name in names:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        reach = _edits(len(name))
+        for size in range(len(name) - reach, len(name) + reach + 1) if allowance(name) else ():
+            self._near[size].append(name)
+
+    def __call__(self, typed: str) -> list[tuple[float, str]]:
+        """The names that it may stand for, each with its cost, the likeliest first."""
+        if not (names := self._near.get(len(typed))):
+            return []
+        most = _edits(len(typed) + 1)
+        close = process.extract(typed, names, scorer=OSA.distance, score_cutoff=most, limit=None)
+        costs = ((cost(name, typed), name) for name, _, _ in close)
+        return sorted((paid, name) for paid, name in costs if paid <= allowance(name))
+
+
+def _edits(size: int) -> int:
+    return 1 if size < 5 else 2
