@@ -96,3 +96,10 @@ def test_a_far_outlier_is_no_cluster():
 def test_copies_of_one_point_among_a_few_others_are_one_cluster():
     X = np.vstack([np.zeros((500, 3)), np.random.default_rng(0).normal(size=(30, 3))])
     assert NEOKMeans("auto", "auto", "auto").fit(X).n_clusters_ == 1
+
+
+@pytest.mark.parametrize("shape", [(60, 3), (1000, 2), (500, 20), (200, 300)])
+@pytest.mark.parametrize("Estimator", [NEOKMedoids, NEOKMeans])
+def test_gaussian_noise_is_one_cluster(Estimator, shape):
+    X = np.random.default_rng(7).normal(size=shape) * np.linspace(1, 2, shape[1])
+    assert Estimator("auto").fit(X).n_clusters_ == 1

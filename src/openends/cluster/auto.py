@@ -18,6 +18,7 @@ from openends.cluster.medoid_solver import search_matrix
 from openends.cluster.seeding import draw
 from openends.compiled import spans
 from openends.metrics.silhouettes import silhouette
+from openends.metrics.space import Space
 
 SAMPLE = 1000
 MAX_CLUSTERS = 60
@@ -29,6 +30,12 @@ CLEAR_BEND = 0.12
 """The depth of a bend, as a share of the curve's fall, that marks separate clusters."""
 CLEAR_LEAD = 0.1
 """Without such a bend, the lead in silhouette that speaks for fewer clusters."""
+FAINT = 0.25
+"""A silhouette under this shows no structure (Kaufman and Rousseeuw)."""
+CHANCE = 2.2
+"""The gap that noise seldom passes. With a clear bend, half of it will do."""
+CROWD = 15
+"""With fewer points to a cluster than this, the curve bends for want of points."""
 
 
 class Fit(NamedTuple):
@@ -63,41 +70,72 @@ class Probe:
         np.fill_diagonal(self._matrix, 0)
 
     def n_clusters(self, fewest: int, most: int) -> int:
-        """The k at which the error stops falling fast.
+        """The k at which the error stops falling fast, or 1 if a Gaussian's would fall as fast.
 
         Separate clusters bend the curve of log error against log k. Small or close ones hardly do,
-        but they show in the silhouette. With neither sign, as with most texts, this is the point
-        of diminishing returns in k itself.
+        but they show in the silhouette. With neither sign, as with most texts, k clusters still
+        raise the variance along k - 1 axes.
         """
-        top = min(most, MAX_CLUSTERS, max(round(self._weights.sum() / self._copy / 3), 1))
+        size = round(self._weights.sum() / self._copy)
+        top = min(most, MAX_CLUSTERS, max(round(size / 3), 1))
         if top <= fewest:
             return fewest
         fits: dict[int, Fit] = {}
 
-        def bend(candidates: NDArray) -> tuple[int, bool]:
+        def curve(candidates: NDArray) -> tuple[NDArray, NDArray]:
             for k in sorted(set(candidates.tolist()) - set(fits)):
                 progress.report("Choosing the number of clusters", len(fits))
                 _, fits[k] = self._best(k)
             ks = np.array(sorted(fits))
-            curve = np.array([self._error(fits[k]) for k in ks])
-            if curve.min() >= curve[0] * (1 - 1e-6):
-                return 1, True
-            curve = np.log(np.maximum(np.minimum.accumulate(curve), 1e-3 * curve[0]))
-            depths = [np.interp(x, x[[0, -1]], curve[[0, -1]]) - curve for x in (np.log(ks), ks)]
-            clear = depths[0].max() > CLEAR_BEND * (curve[0] - curve[-1])
-            at = depths[0 if clear else 1].argmax() if depths[1].max() > 0 else -1
-            return int(ks[at]), clear
+            return ks, self._falls([fits[k] for k in ks])
 
-        rough, _ = bend(np.geomspace(1, top, 32).round().astype(int))
-        k, clear = bend(np.arange(max(rough - 3, 1), min(rough + 3, top) + 1))
-        if not clear:
+        def bend(ks: NDArray, falls: NDArray) -> tuple[int, bool]:
+            at, depth = _knee(np.log(ks), falls)
+            clear = depth > CLEAR_BEND
+            return int(ks[at if clear else _knee(ks, falls)[0]]), clear
+
+        rough = np.unique(np.geomspace(1, top, 32).round().astype(int))
+        ks, falls = curve(rough)
+        if falls[-1] > -1e-6:
+            return fewest
+        k, _ = bend(ks, falls)
+        k, clear = bend(*curve(np.arange(max(k - 3, 1), min(k + 3, top) + 1)))
+        variances = self._variances()
+        if not (clear := clear and CROWD * k <= size):
+            if len(variances) > 2 * k:
+                leading = variances[:MAX_CLUSTERS]
+                k = min(_knee(np.arange(len(leading)), leading)[0] + 1, top)
+                curve(np.array([k]))
             distances = np.sqrt(self._matrix)
             widths = {
                 n: silhouette(distances, fits[n].owner, "precomputed") for n in fits if n <= k
             }
-            widths[k] += CLEAR_LEAD
+            widths[k] = max(widths[k] + CLEAR_LEAD, FAINT)
             k = max(widths, key=widths.__getitem__)
+        if k > fewest:
+            ks = np.unique([1, k] if clear else ks[np.linspace(0, len(ks) - 1, 7).astype(int)])
+            gap = _gap(ks, self._falls([fits[n] for n in ks]), variances, min(size, SAMPLE))
+            k = k if gap > (CHANCE / 2 if clear else CHANCE) else 1
         return max(k, fewest)
+
+    def _falls(self, fits: list[Fit]) -> NDArray:
+        """The logarithm of the least error so far, as a share of the first."""
+        errors = np.minimum.accumulate([self._error(fit) for fit in fits])
+        return np.log(np.maximum(errors / max(errors[0], 1e-300), 1e-3))
+
+    def _variances(self) -> NDArray:
+        """Along the sample's principal axes, largest first, by classical scaling.
+
+        Points beyond Tukey's fence are left out, as one far point would set the first axis.
+        """
+        reach = np.sqrt(self._matrix) @ self._weights
+        low, high = (self._quantile(reach, share, self._weights) for share in (0.25, 0.75))
+        shares = self._weights * (reach <= high + 3 * (high - low) if high > low else 1)
+        shares = shares / shares.sum()
+        means = self._matrix @ shares
+        products = (means + means[:, None] - self._matrix - means @ shares) / 2
+        variances = np.linalg.eigvalsh(products * np.sqrt(np.outer(shares, shares)))[::-1]
+        return variances[variances > 1e-5 * variances[0]]
 
     def shares(self, k: int) -> tuple[float, float]:
         """The extra memberships for each point that is no outlier, and the share of outliers."""
@@ -172,6 +210,29 @@ class Probe:
     @staticmethod
     def _quantile(values: NDArray, share: float, weights: NDArray) -> float:
         return float(np.quantile(values, share, method="inverted_cdf", weights=weights))
+
+
+def _knee(x: NDArray, y: NDArray) -> tuple[int, float]:
+    """Where a falling curve lies furthest under its chord, and how far, as a share of its fall."""
+    depths = np.interp(x, x[[0, -1]], y[[0, -1]]) - y
+    at = int(depths.argmax())
+    return (at, depths[at] / (y[0] - y[-1])) if depths[at] > 0 else (len(x) - 1, 0.0)
+
+
+def _gap(ks: NDArray, falls: NDArray, variances: NDArray, size: int) -> float:
+    """How much faster the error falls than in Gaussian points of the same spread.
+
+    This is Tibshirani's gap, times the root of points and axes, so that chance varies it
+    by about 1.
+    """
+    rng, gaps = np.random.RandomState(0), []
+    for _ in range(min(SAMPLE // size, 5)):
+        points = rng.normal(size=(size, len(variances))) * np.sqrt(variances / variances[0])
+        noise = Probe(Space(points, "sqeuclidean").between, np.ones(size), 1, rng)
+        usual = noise._falls([noise._best(k)[1] for k in ks])
+        gaps.append((usual - falls)[1:])
+    axes = variances.sum() ** 2 / (variances**2).sum()
+    return float(np.mean(gaps)) * sqrt(size * axes)
 
 
 def _mix(costs: NDArray, between: NDArray) -> Fit:
