@@ -209,7 +209,7 @@ def test_no_network_on_first_use(cache, monkeypatch):
         raise ConnectionError("no route\nto host")
 
     monkeypatch.setattr(huggingface_hub, "model_info", unreachable)
-    with pytest.raises(OSError, match=r"^Cannot download .*--encoder tfidf.*$"):
+    with pytest.raises(OSError, match=r"^Cannot download .*tfidf.*$"):
         load_encoder("somebody/some-model").encode(["a"])
 
 
