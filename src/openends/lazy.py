@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from importlib import import_module
+from typing import Any
 
 
 def on_first_use(package: str, **modules: list[str]) -> Callable[[str], object]:
@@ -19,3 +20,13 @@ def on_first_use(package: str, **modules: list[str]) -> Callable[[str], object]:
 def is_dask(value: object) -> bool:
     """Told without importing Dask."""
     return hasattr(value, "map_partitions")
+
+
+def from_extra(module: str, extra: str, job: str) -> Any:
+    """Import a module that only an extra installs, or say which extra that is."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f'{job} needs the extra "{extra}". Install it: pip install "openends[{extra}]"'
+        ) from error

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -17,6 +19,7 @@ from openends.cocluster import (
     TruncatedWarning,
     telling_columns,
 )
+from openends.metrics import matched_f1
 
 ALL = [
     BlockValueDecomposition(),
@@ -150,3 +153,23 @@ def test_columns_that_others_lack_tell_most():
     blocks = HBLCoClust(density=0.6).fit(X).blocks_
     wide = blocks[blocks.columns[:, [1]].toarray().ravel()]
     assert telling_columns(X, wide)[0].tolist() == [1, 2, 0]
+
+
+@pytest.mark.parametrize("k", [2, 5, 7])
+def test_lsh_finds_how_many_blocks_there_are(k):
+    rng = np.random.default_rng(k)
+    rows, columns = (
+        (np.arange(n)[:, None] - step * np.arange(k)) % n < size
+        for n, step, size in ((120 * k, 112, 150), (40 * k, 38, 45))
+    )
+    X = rng.random((len(rows), len(columns))) < np.where(rows @ columns.T, 0.95, 0.01)
+    model = LSHCoclustering().fit(X)
+    assert len(model.rows_) == k
+    assert matched_f1(rows, model.rows_.T) > 0.85 < matched_f1(columns, model.columns_.T)
+
+
+def test_without_metis_the_error_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pymetis", None)
+    X = np.random.default_rng(0).random((60, 20)) < 0.4
+    with pytest.raises(ImportError, match=r"openends\[metis\]"):
+        LSHCoclustering(2).fit(X)

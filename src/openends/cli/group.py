@@ -30,7 +30,7 @@ class Command(click.Command):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (ValueError, OSError, MemoryError) as error:
+        except (ValueError, OSError, MemoryError, ImportError) as error:
             problem = " ".join(str(error).split()) or repr(error)
             raise click.ClickException(problem + self._next_step(error)) from error
 

@@ -1,6 +1,8 @@
 """Scalable overlapping co-clustering by hashing (de França 2012)."""
 
-from typing import Any
+from math import inf
+from numbers import Integral
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +13,19 @@ from sklearn.utils import check_random_state
 from openends import progress
 from openends.cocluster.base import CoClusterer
 from openends.cocluster.blocks import Blocks, sizes, thinned, warn_truncated
+from openends.cocluster.hbl import HBLCoClust
 from openends.cocluster.incidence import Incidence
 from openends.cocluster.partition import groups
 from openends.cocluster.seeds import distinct, find_buckets
 from openends.compiled import spans
+from openends.lazy import from_extra
+from openends.parameters import check_number
 
 _LINKS = 2  # How many others of a row's co-clusters each one is linked to,
 _LINKED = 48  # and how many of a row's are linked at all.
 _ROUNDS = 5
+_SIZEABLE = 0.1  # Of the largest block's area.
+_MOST = 50
 
 
 class LSHCoclustering(CoClusterer):
@@ -31,8 +38,9 @@ class LSHCoclustering(CoClusterer):
 
     Parameters
     ----------
-    n_clusters : int or None, default=3
-        The most parts. None skips the merge and gives the small co-clusters.
+    n_clusters : int, "auto" or None, default="auto"
+        The most parts. "auto" counts the sizeable blocks of `HBLCoClust`. None skips the merge
+        and gives the small co-clusters; all else needs the extra `metis`.
     n_bands, key_length : int, default=100 and 2
         Each band groups the rows by `key_length` MinHashes.
     min_fraction : float, default=0.8
@@ -46,7 +54,7 @@ class LSHCoclustering(CoClusterer):
 
     def __init__(
         self,
-        n_clusters: int | None = 3,
+        n_clusters: int | Literal["auto"] | None = "auto",
         n_bands: int = 100,
         key_length: int = 2,
         min_fraction: float = 0.8,
@@ -63,7 +71,9 @@ class LSHCoclustering(CoClusterer):
         self.random_state = random_state
 
     def _check(self) -> None:
-        self._check_counts("n_bands", "key_length", "max_coclusters", *self._given("n_clusters"))
+        self._check_counts("n_bands", "key_length", "max_coclusters")
+        if self.n_clusters is not None:
+            check_number("n_clusters", self.n_clusters, Integral, 1, inf, "auto")
         self._check_shares("min_fraction", "min_votes")
 
     def _find(self, X: sparse.csr_array) -> Blocks:
@@ -73,17 +83,24 @@ class LSHCoclustering(CoClusterer):
         if len(seeds) > self.max_coclusters:
             warn_truncated(f"{self.max_coclusters:,} small co-clusters", "max_coclusters")
             seeds = seeds[np.argsort(-seeds.areas, kind="stable")[: self.max_coclusters]]
+        k = _count(X, random) if self.n_clusters == "auto" else self.n_clusters
         progress.report("Completing co-clusters")
         if self.n_clusters:
             # Buckets sample a row's co-clusters well enough, and all of them outgrow the matrix.
             ones = ones.without(rows=np.bincount(seeds.rows.indices, minlength=X.shape[0]) > 0)
         small = Blocks(seeds.rows + ones.T.shared_by_each(seeds.columns, 1.0), seeds.columns)
-        if self.n_clusters is None or len(small) <= self.n_clusters:
+        if k is None or len(small) <= k:
             return small.largest_first()
         progress.report("Merging co-clusters")
-        parts = _refined(small.rows, _partition(small.rows, self.n_clusters, random))
+        parts = _refined(small.rows, _partition(small.rows, k, random))
         votes = (_vote(sets, parts, self.min_votes) for sets in (small.rows, small.columns))
         return Blocks(*votes).at_least(1, 1)
+
+
+def _count(X: sparse.csr_array, random: np.random.RandomState) -> int:
+    """How many sizeable blocks it takes to cover the matrix."""
+    areas = HBLCoClust(random_state=random).fit(X).blocks_.areas
+    return int(np.clip(np.count_nonzero(areas >= _SIZEABLE * areas.max(initial=0)), 1, _MOST))
 
 
 def _partition(rows: sparse.csr_array, k: int, random: np.random.RandomState) -> NDArray[np.intp]:
@@ -92,7 +109,7 @@ def _partition(rows: sparse.csr_array, k: int, random: np.random.RandomState) ->
     Linking all pairs that share a row would be quadratic. Instead, each of a row's co-clusters
     is linked to a few others at random, so a link's expected weight still grows with shared rows.
     """
-    import pymetis
+    pymetis = from_extra("pymetis", "metis", "Merging co-clusters")
 
     n = rows.shape[0]
     held = thinned(rows.T.tocsr(), _LINKED)
