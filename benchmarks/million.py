@@ -37,7 +37,7 @@ def joined(survey, count):
 
 def in_full(answers, question, cache):
     """The same fit, with the encoder and not its student reading the answers."""
-    with patch("openends.coding.coder.Student.taught", lambda _: None):
+    with patch("openends.coding.fitting.Student.taught", lambda _: None):
         return Coder(question=question, cache=cache).fit(corpus.Corpus(answers))
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from openends import Coder
-from openends.coding import coder as coder_module
+from openends.coding import fitting
 from openends.coding.arrays import directions, highest
 from openends.coding.reading import corpus, reader
 from openends.metrics import matched_f1
@@ -19,7 +19,7 @@ def large(answers, monkeypatch):
     monkeypatch.setattr(corpus, "RESIDENT", 1000)
     monkeypatch.setattr(corpus, "CHUNK", 700)
     monkeypatch.setattr(corpus, "SAMPLE", 1500)
-    monkeypatch.setattr(coder_module, "LESSONS", 500)
+    monkeypatch.setattr(fitting, "LESSONS", 500)
     rng = random.Random(0)
     said = sorted({answer for answer in answers if 15 < len(answer) < 60})
     return list({". ".join(rng.sample(said, 2)) for _ in range(2000)})

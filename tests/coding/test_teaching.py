@@ -197,17 +197,20 @@ def test_bad_examples_are_explained(examples, message):
 def test_the_logistic_fit_matches_a_general_optimiser():
     rng = np.random.default_rng(0)
     signals, truth = rng.normal(size=(40, 3, 2)), rng.integers(0, 2, (40, 3)).astype(float)
+    say = rng.random((40, 3))
     prior, shared, own = np.array([1.0, -1.0]), np.array([2.0, 1.0]), np.array([0.5, 0.1])
 
     def loss(moves):
         common, each = moves[:2], moves[2:].reshape(3, 2)
         odds = (signals * (prior + common + each)).sum(-1)
         penalty = (common**2 / shared).sum() + (each**2 / own).sum()
-        return (np.logaddexp(0, odds) - truth * odds).sum() + penalty / 2
+        return (say * (np.logaddexp(0, odds) - truth * odds)).sum() + penalty / 2
 
     best = minimize(loss, np.zeros(8)).x
     expected = prior + best[:2] + best[2:].reshape(3, 2)
-    assert fit_logistic(signals, truth, prior, shared, own) == pytest.approx(expected, abs=0.01)
+    assert fit_logistic(signals, truth, prior, shared, own, say) == pytest.approx(
+        expected, abs=0.01
+    )
 
 
 def test_the_cut_is_near_half_of_the_best_expected_f1():

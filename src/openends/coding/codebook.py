@@ -4,8 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any
+
+from openends.coding import display
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ROLES = ("theme", "other", "nothing", "dont_know")
 _LISTS = ("keywords", "examples", "aliases", "always", "never")
@@ -100,6 +105,21 @@ class Codebook:
         """Plain values, ready for JSON."""
         return {"codes": [asdict(code) for code in self], "retired": list(self.retired.items())}
 
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each code, with its number as the index."""
+        import pandas as pd
+
+        names = [field.name for field in fields(Code)]
+        return pd.DataFrame(map(asdict, self), columns=names).set_index("number")
+
+    def _repr_html_(self) -> str:
+        names = ("number", "label", "net", "description", "quote")
+        shown = [n for n in names if any(getattr(code, n) != "" for code in self)]
+        rows = ([getattr(code, name) for name in shown] for code in self)
+        return display.table(
+            map(str.title, shown), rows, f"{len(self)} code{'s' * (len(self) != 1)}"
+        )
+
     def __iter__(self) -> Iterator[Code]:
         return iter(self.codes)
 
@@ -134,7 +154,7 @@ class Codebook:
         """The numbers of the codes in this role."""
         return [code.number for code in self if code.role == role]
 
-    def heir(self, number: int, among: Container[int] = ()) -> int | None:
+    def heir(self, number: int, among: Container[object] = ()) -> int | None:
         """The code that now holds what `number` held: itself, a merger, or none.
 
         The line of heirs ends early at any of `among`.
@@ -159,12 +179,17 @@ class Codebook:
         return self._retire([self.find(name).number], None)
 
     def merge(self, into: int | str, *others: int | str) -> Codebook:
-        """Retire `others`; `into` becomes their heir."""
+        """Retire `others`; `into` becomes their heir, and takes their aliases and rules."""
         heir = self.find(into).number
         numbers = [number for name in others if (number := self.find(name).number) != heir]
         if not numbers:
             raise ValueError("A merge needs at least two different codes.")
-        return self._retire(numbers, heir)
+        merged = list(map(self.find, [heir, *numbers]))
+        lists = {
+            name: dict.fromkeys(entry for code in merged for entry in getattr(code, name))
+            for name in ("aliases", "always", "never")
+        }
+        return self.change(heir, **lists)._retire(numbers, heir)
 
     def _retire(self, numbers: list[int], heir: int | None) -> Codebook:
         kept = tuple(code for code in self if code.number not in numbers)

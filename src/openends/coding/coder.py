@@ -2,37 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from openends.coding import partitioned, storage, teaching
+from openends.coding import checking, fitting, partitioned, storage
 from openends.coding.arrays import Flags, Floats, Indices, directions, highest
-from openends.coding.checking import most_telling
 from openends.coding.codebook import Code, Codebook
 from openends.coding.discovery import drafting
-from openends.coding.model import Coding, Model
+from openends.coding.estimator import Estimator
+from openends.coding.examples import Examples, by_row
+from openends.coding.model import Model
 from openends.coding.reading.corpus import Answers, Corpus, corpus_of
-from openends.coding.reading.reader import Cache, Reader
-from openends.coding.reading.space import Sample, Space
-from openends.coding.reading.student import LESSONS, Student
+from openends.coding.reading.reader import Cache
+from openends.coding.result import Coding
+from openends.coding.scoring.adjusting import Shift
+from openends.coding.scoring.meaning import Meaning
+from openends.coding.scoring.names import Names
 from openends.coding.scoring.profile import Profiler
-from openends.coding.scoring.themes import Themes
-from openends.coding.scoring.tone import Tone
-from openends.coding.settings import Settings
-from openends.coding.teaching import Examples
 from openends.compiled import serial_blas
 from openends.lazy import is_dask
 from openends.text import TfidfEncoder, load_encoder
 
-GLANCE = 20_000  # Answers that settle the language and the common words.
-CANDIDATES = 2000  # The most doubtful answers, among which `to_check` chooses.
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FOLDS = 5
 
 
-class Coder(Settings):
+class Coder(Estimator):
     """Gives each answer none, one or several codes.
 
     Parameters
@@ -55,12 +57,15 @@ class Coder(Settings):
     cache : path, optional
         A file that keeps the vectors. Guard it as you do the answers.
     random_state : int
+    kind : "auto", "themes", "names" or "mixed"
+        Whether to code by meaning or by what is written. The default tells from the answers.
 
     Attributes
     ----------
     codebook_ : Codebook
     reliability_ : dict
         Cross-validated F1 by code number, for the codes that have examples.
+    kind_ : "themes", "names" or "mixed"
     model_name_ : str
 
     Examples
@@ -75,63 +80,55 @@ class Coder(Settings):
         """Learn the codes. `examples` has, per answer, its codes or None if nobody coded it."""
         self._check()
         corpus = partitioned.head(answers, examples) if is_dask(answers) else corpus_of(answers)
-        coded = teaching.listed(examples, len(corpus))
-        codebook = self._given_codebook()
-        if codebook is None and any(coded.values()):
-            codebook = teaching.codebook_from(coded)
-        labels = codebook.labels if codebook else ()
-        reader = Reader.of(
-            corpus.texts[: min(corpus.voices, GLANCE)], labels, self.encoder, self.cache
-        )
-        block = corpus.sample(reader)
-        sample = Sample.of(block, Space.of(block), self.question)
-        model = Model(Codebook(), sample.space, Tone.of(reader, self.question))
-        if codebook is not None:
-            model = teaching.with_codes(model, codebook, sample, reader)
-        elif corpus.size:
-            themes, groups = drafting.find_themes(
-                sample, self.n_codes, self.engine, self.random_state
-            )
-            model = replace(model.then(themes), codebook=drafting.draft(sample, groups, reader))
-        themed = model.steps[0] if model.steps and corpus.size else None
-        if isinstance(themed, Themes) and (self.overlap, self.outliers) != (None, None):
-            limited = themed.limited(sample, self.overlap, self.outliers)
-            model = replace(model, steps=(limited, *model.steps[1:]))
-        if not corpus.resident:
-            lessons = corpus.block(reader, np.arange(LESSONS))
-            reader = replace(reader, student=Student.taught(lessons))
-        self._model = teaching.with_examples(model, coded, corpus, self.question, reader)
-        self._reader = reader
+        book = self._given_codebook()
+        self._model = fitting.fit(self, corpus, book, by_row(examples, len(corpus), book))
         return self
 
     def predict(self, answers: Answers) -> Flags:
         """Answers × codes, in codebook order. A Dask column gives a lazy Dask DataFrame."""
         if is_dask(answers):
-            return partitioned.predict(self, answers)
-        return self.code(answers).table(self.codebook_)
-
-    def fit_predict(self, answers: Answers, examples: Examples | None = None) -> Flags:
-        corpus = answers if is_dask(answers) else corpus_of(answers)
-        return self.fit(corpus, examples).predict(corpus)
+            return partitioned.predict(self._fitted, answers)
+        return self.code(answers).table()
 
     def code(self, answers: Answers) -> Coding:
         """Each answer's status and codes, with their confidence, evidence and tone."""
+        return self._fitted.code(corpus_of(answers))
+
+    @serial_blas()
+    def odds(self, answers: Answers, examples: Examples | None = None) -> tuple[Floats, Floats]:
+        """Answers × codes: the log-odds above the code's cut-off, and the chance of the code.
+
+        Pass the examples that the coder was taught, and each of their texts is scored by a coder
+        that has learned from the other four fifths alone.
+        """
         corpus, model = corpus_of(answers), self._fitted
-        return corpus.memory.keep("coding", model, lambda: model.code(corpus, self._reader))
+        margin, chance = model.odds(corpus)
+        coded = by_row(examples, len(corpus), model.codebook)
+        voices = corpus.speakers[corpus.rows]
+        taught = np.unique(voices[list(coded)])
+        for fold in range(min(FOLDS, len(taught))):
+            held = np.isin(voices, taught[fold::FOLDS])
+            others = {row: example for row, example in coded.items() if not held[row]}
+            blind = fitting.revised(model, model.codebook, self, corpus, others)
+            margin[held], chance[held] = blind.odds(
+                Corpus(corpus.texts[i] for i in corpus.rows[held])
+            )
+        return margin, chance
 
     def read(self, answers: Answers) -> Corpus:
         """Pass the result to other methods in place of the answers, and they are read once."""
         corpus = corpus_of(answers)
-        if hasattr(self, "_model") and corpus.resident:
-            corpus.sample(self._reader)
+        if hasattr(self, "_model") and self._model.meaning and corpus.resident:
+            self._model.unnamed(corpus).sample(self._model.meaning.reader)
         return corpus
 
     def warm(self, answers: Corpus) -> None:
         """Do now the work that the first `to_check` and the first `revise` would wait for."""
         self.code(answers)
-        if answers.resident:
-            for _, block in answers.blocks(self._reader):
-                Profiler.of(self._sample(answers))(block, self._fitted.space)
+        if (meaning := self._fitted.meaning) and answers.resident:
+            left = self._fitted.unnamed(answers)
+            for _, block in left.blocks(meaning.reader):
+                Profiler.of(meaning.sample(left))(block, meaning.space)
 
     @serial_blas()
     def revise(
@@ -139,101 +136,150 @@ class Coder(Settings):
     ) -> Coder:
         """A coder for an edited codebook, taught by these examples in place of earlier ones."""
         corpus = corpus_of(answers)
-        sample = self._sample(corpus)
-        model = teaching.with_codes(self._fitted, codebook, sample, self._reader)
-        coded = teaching.listed(examples, len(corpus))
-        return self._with(teaching.with_examples(model, coded, corpus, self.question, self._reader))
+        coded = by_row(examples, len(corpus), codebook)
+        return self._with(fitting.revised(self._fitted, codebook, self, corpus, coded))
+
+    @serial_blas()
+    def extend(self, codebook: Codebook, answers: Answers) -> Coder:
+        """A coder with this codebook's new codes, merges and rules, that relearns nothing."""
+        return self._with(fitting.extended(self._fitted, codebook, self, corpus_of(answers)))
+
+    def shifted(self, by: Mapping[int, float]) -> Coder:
+        """A coder that adds so much to the log-odds of these codes, until it is revised."""
+        model, book = self._fitted, self.codebook_
+        moves = {book.find(name).number: float(move) for name, move in by.items()}
+        shift = Shift(book.numbers, [moves.get(number, 0.0) for number in book.numbers])
+        meaning = model.meaning and model.meaning.opened().then(shift).closed()
+        return self._with(replace(model, meaning=meaning))
 
     @serial_blas()
     def split(self, code: int | str, answers: Answers, parts: int = 2) -> Coder:
         """A coder in which new codes share out the answers of this one."""
-        corpus, old = corpus_of(answers), self.codebook_.find(code)
-        has = self.predict(corpus)[:, self.codebook_.numbers.index(old.number)]
-        sample = self._sample(corpus, has)
-        return self._with(
-            drafting.split(self._fitted, old, parts, sample, self._reader, self.random_state)
-        )
+        corpus, model, old = corpus_of(answers), self._fitted, self.codebook_.find(code)
+        if old.number in model.named:
+            raise ValueError("A name cannot be split. Move some of its spellings instead.")
+        meaning = self._meaning("A split")
+        has = self.predict(corpus)[:, model.codebook.numbers.index(old.number)]
+        sample = meaning.sample(model.unnamed(corpus), has)
+        if old.role == "theme" and old.number != model.other:
+            meaning = meaning.opened()
+        meaning = drafting.split(meaning, old, parts, sample, meaning.reader, self.random_state)
+        book = meaning.codebook
+        return self._with(replace(model, codebook=book, meaning=meaning.knowing(book).closed()))
 
     @serial_blas()
     def propose(self, answers: Answers) -> list[Code]:
         """New themes among the answers that fit no code, largest first."""
+        corpus, model = corpus_of(answers), self._fitted
+        if model.meaning is None:
+            assert model.names
+            return model.names.propose(corpus.texts, corpus.times.tolist(), model.codebook)
+        mentions, left = self.code(corpus).records, np.ones(len(corpus), bool)
+        left[mentions["answer"][mentions["code"] != model.meaning.rest]] = False
+        others = model.meaning.sample(model.unnamed(corpus), left)
+        return drafting.propose(others, model.codebook, model.meaning.reader, self.random_state)
+
+    def spellings(self, answers: Answers) -> dict[int, dict[str, int]]:
+        """By code number, how many people wrote each spelling. Names with no code are under -1."""
+        if self.names_ is None:
+            raise ValueError("This question is coded by meaning, so it has no spellings.")
         corpus = corpus_of(answers)
-        mentions, left = self.code(corpus).mentions, np.ones(len(corpus), bool)
-        left[mentions["answer"][mentions["code"] != self._fitted.rest]] = False
-        others = self._sample(corpus, left)
-        return drafting.propose(others, self.codebook_, self._reader, self.random_state)
+        return self.names_.spellings(corpus.texts, corpus.times.tolist(), self.codebook_)
 
     def to_check(self, answers: Answers, n: int = 20, examples: Examples | None = None) -> Indices:
         """The rows of the `n` answers that would teach most, leaving out those in `examples`."""
-        corpus, model = corpus_of(answers), self._fitted
-        seen, truth = teaching.truth_table(
-            teaching.listed(examples, len(corpus)), corpus, model.codebook
+        corpus = corpus_of(answers)
+        return checking.to_check(
+            self._fitted, corpus, by_row(examples, len(corpus), self.codebook_), n
         )
-        doubt = np.empty(len(corpus.texts))
-        doubt[corpus.rows] = self.code(corpus).doubt
-        unseen = np.setdiff1d(np.arange(corpus.voices), seen)
-        ranked = unseen[np.argsort(-doubt[unseen], kind="stable")[: max(n, CANDIDATES)]]
-        block, survey = corpus.block(self._reader, ranked), corpus.sample(self._reader)
-        close = model.evidence(block).close
-        chosen = ranked[most_telling(block, close, truth.sum(0), survey, model.space, n)]
-        return np.unique(corpus.rows, return_index=True)[1][chosen]
 
     def search(self, text: str, answers: Answers) -> Floats:
-        """How close in meaning each answer comes to the text. Non-answers get -1."""
-        corpus, space = corpus_of(answers), self._fitted.space
-        aim = directions(self._reader.alone([text]) - space.middle)
+        """How close in meaning each answer comes to the text, or on a list, in spelling.
+
+        Non-answers get -1.
+        """
+        corpus, meaning = corpus_of(answers), self._fitted.meaning
         closeness = np.full(len(corpus.texts), -1, np.float32)
-        for start, block in corpus.blocks(self._reader):
-            scores = highest(space.scores(block, aim), block.bounds)
+        if meaning is None:
+            from rapidfuzz import fuzz, process
+
+            said = corpus.texts[: corpus.size]
+            scores = process.cdist([text], said, scorer=fuzz.partial_ratio, processor=str.casefold)
+            closeness[: corpus.size] = scores[0] / 100
+            return closeness[corpus.rows]
+        aim = directions(meaning.reader.alone([text]) - meaning.space.middle)
+        for start, block in corpus.blocks(meaning.reader):
+            scores = highest(meaning.space.scores(block, aim), block.bounds)
             closeness[start : start + len(block)] = scores[:, 0]
         return closeness[corpus.rows]
 
     @serial_blas()
     def stability(self, answers: Answers) -> float:
         """Discover codes in two random halves, code both with each, and give the matched F1."""
-        sample = self._sample(corpus_of(answers))
+        sample = self._meaning("Stability").sample(self._fitted.unnamed(corpus_of(answers)))
         return drafting.stability(sample, self.n_codes, self.engine, self.random_state)
+
+    def plot_map(self, answers: Answers, ax: Axes | None = None) -> Axes:
+        """Draw the answers by their meaning, in the colours of their codes."""
+        from openends.coding.plot import plot_map
+
+        meaning = self._meaning("A map")
+        block = corpus_of(answers).sample(meaning.reader)
+        return plot_map(block, meaning, self.predict(block.texts), ax)
 
     def save(self, path: storage.Target) -> None:
         """Write the fitted coder. The file holds quotes and words from the answers."""
-        model, encoder = self._fitted, self._reader.encoder
+        model = self._fitted
         settings = {
             name: value
-            for name, value in self.get_params().items()
-            if isinstance(value, str | float | Integral) and name not in ("cache", "encoder")
+            for name, value in self._own().items()
+            if isinstance(value, str | float | Integral) and name != "cache"
         }
-        state = encoder.state() if isinstance(encoder, TfidfEncoder) else encoder.name
-        reader = {
-            "encoder": state,
-            "student": self._reader.student,
-            "lexicon": self._reader.lexicon,
-        }
-        storage.write({"settings": settings, "model": model, **reader}, path)
+        if model.meaning:
+            used = model.meaning.reader.encoder
+            state = used.state() if isinstance(used, TfidfEncoder) else used.name
+            model = model.reading(encoder=state, cache=None)
+        storage.write(settings, model, path)
 
     @classmethod
     def load(cls, path: storage.Target, encoder: Any = None, cache: Cache = None) -> Coder:
         """Read a saved coder. Pass `encoder` if it was your own, or if its folder has moved."""
-        stored = storage.read(path)
-        if isinstance(stored["encoder"], dict):
-            encoder = TfidfEncoder.from_state(stored["encoder"])
-        elif encoder is None and (encoder := stored["encoder"]) is None:
-            raise ValueError("This coder was fitted with your own encoder. Pass it as `encoder`.")
-        coder = cls(**stored["settings"], encoder=encoder, cache=cache)
-        coder._model = stored["model"]
-        coder._reader = Reader(load_encoder(encoder), cache, stored["student"], stored["lexicon"])
-        return coder
+        settings, model = storage.read(path)
+        if model.meaning:
+            if isinstance(stored := model.meaning.reader.encoder, dict):
+                encoder = TfidfEncoder.from_state(stored)
+            elif encoder is None and (encoder := stored) is None:
+                raise ValueError(
+                    "This coder was fitted with your own encoder. Pass it as `encoder`."
+                )
+            model = model.reading(encoder=load_encoder(encoder), cache=cache)
+        if encoder is not None:
+            settings["encoder"] = encoder
+        return cls(**settings, cache=cache)._with(model)
 
     @property
     def codebook_(self) -> Codebook:
         return self._fitted.codebook
 
     @property
+    def names_(self) -> Names | None:
+        return self._fitted.names
+
+    @property
+    def kind_(self) -> str:
+        model = self._fitted
+        return "themes" if model.names is None else "mixed" if model.meaning else "names"
+
+    @property
     def reliability_(self) -> dict[int, float]:
-        return self._fitted.reliability
+        meaning = self._fitted.meaning
+        return meaning.reliability if meaning else {}
 
     @property
     def model_name_(self) -> str:
-        return getattr(self._reader.encoder, "model_name", "a custom encoder")
+        if (meaning := self._fitted.meaning) is None:
+            return "no model"
+        return getattr(meaning.reader.encoder, "model_name", "a custom encoder")
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -246,13 +292,12 @@ class Coder(Settings):
             raise NotFittedError("This coder has no codes yet. Call fit(answers) first.")
         return self._model
 
+    def _meaning(self, job: str) -> Meaning:
+        if self._fitted.meaning is None:
+            raise ValueError(f"{job} needs themes, and these answers are coded as a list of names.")
+        return self._fitted.meaning
+
     def _with(self, model: Model) -> Coder:
         coder = copy(self)
         coder._model = model
         return coder
-
-    @serial_blas()
-    def _sample(self, corpus: Corpus, rows: Flags | None = None) -> Sample:
-        among = None if rows is None else np.unique(corpus.rows[rows])
-        block = corpus.sample(self._reader, None if among is None else among[among < corpus.voices])
-        return Sample.of(block, self._fitted.space, self.question)

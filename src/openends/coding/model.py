@@ -1,136 +1,155 @@
-"""All that a fitted coder knows, and how it codes."""
+"""All that a fitted coder knows, and the order in which it decides."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.coding.arrays import Flags, Floats, Indices
+from openends.coding.arrays import Flags, Floats
 from openends.coding.codebook import Codebook
-from openends.coding.reading.block import Block
-from openends.coding.reading.corpus import Corpus
-from openends.coding.reading.reader import Reader
-from openends.coding.reading.space import Space
-from openends.coding.scoring.evidence import Evidence
-from openends.coding.scoring.learning import Learner
-from openends.coding.scoring.themes import Rest, Split, Themes
-from openends.coding.scoring.tone import Tone
-from openends.ragged import ranges
-
-Step = Themes | Split | Rest | Learner
-
-MENTION = np.dtype(
-    [
-        ("answer", np.int32),
-        ("code", np.int32),
-        ("confidence", np.float32),
-        ("start", np.int32),
-        ("end", np.int32),
-        ("tone", np.int8),
-    ]
+from openends.coding.mentions import (
+    Mentions,
+    by_answer,
+    certain,
+    columns_of,
+    follow_merges,
+    spread,
 )
+from openends.coding.reading.corpus import Corpus
+from openends.coding.result import Coding
+from openends.coding.scoring.meaning import Meaning
+from openends.coding.scoring.names import Names
+from openends.coding.scoring.rules import rulings
 
-
-@dataclass(frozen=True, eq=False)
-class Coding:
-    """What the coder made of some answers."""
-
-    status: NDArray[np.str_]
-    """Per answer: coded, other, blank, dont_know, nothing or gibberish."""
-    doubt: Floats
-    """Per answer: how much is to be gained by checking it."""
-    mentions: NDArray[np.void]
-    """One record per answer and code, by answer and then by start: the answer's row, the code's
-    number, the confidence, the start and end of the clause that earned it, and that clause's tone
-    (1 praise, -1 complaint, 0 neither)."""
-
-    def table(self, codebook: Codebook) -> Flags:
-        """Answers × codes, in codebook order."""
-        table = np.zeros((len(self.status), len(codebook)), bool)
-        for column, number in enumerate(codebook.numbers):
-            table[self.mentions["answer"][self.mentions["code"] == number], column] = True
-        return table
+Step = Callable[[list[str], Codebook], Mentions]
+"""Finds codes by what is written, with no vectors. A mention with no confidence bars its code."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Each step adds to the evidence or revises it. The codebook's merges apply last."""
+    """Meaning speaks first, and then each step, which outranks all before it.
+
+    An answer that is left with no code takes the one that stands for its state, if there is one.
+    """
 
     codebook: Codebook
-    space: Space
-    tone: Tone
-    steps: tuple[Step, ...] = ()
+    names: Names | None = None
+    meaning: Meaning | None = None
+    """None for a pure list of names, which needs no encoder."""
     states: dict[str, list[int]] = field(default_factory=dict)
     """The codes of non-answers, where the codebook has one for "Don't know", say."""
-    reliability: dict[int, float] = field(default_factory=dict)
-
-    def then(self, step: Step) -> Model:
-        return replace(self, steps=(*self.steps, step))
 
     @property
-    def rest(self) -> int | None:
-        """The number under which the codebook's own "Other" was made, if it still has one."""
-        made = (step.numbers[0] for step in self.steps if isinstance(step, Rest))
-        return next((number for number in made if self.codebook.heir(number) is not None), None)
+    def steps(self) -> Sequence[Step]:
+        return [self.names.find, rulings] if self.names else [rulings]
 
-    def then_rest(self, number: int | None) -> Model:
-        """Give this code, if any, to the answers that have none so far."""
-        rivals = [other for other in self.codebook.numbers if other != number]
-        return self if number is None else self.then(Rest([number], rivals))
+    @property
+    def named(self) -> frozenset[int]:
+        """The codes that are found by their spelling, and not by meaning."""
+        return frozenset(self.names.numbers if self.names else ())
 
-    def evidence(self, block: Block) -> Evidence:
-        evidence = Evidence.none(len(block))
+    @property
+    def other(self) -> int | None:
+        """The code that takes the answers that fit no other."""
+        if self.meaning is None:
+            return next(iter(self.codebook.with_role("other")), None)
+        return None if self.meaning.rest is None else self.codebook.heir(self.meaning.rest)
+
+    def reading(self, **changes: Any) -> Model:
+        """With another encoder or cache."""
+        if self.meaning is None:
+            return self
+        reader = replace(self.meaning.reader, **changes)
+        return replace(self, meaning=replace(self.meaning, reader=reader))
+
+    def unnamed(self, corpus: Corpus) -> Corpus:
+        """What is left to code by meaning: the same rows, with spaces in place of the names."""
+        if (names := self.names) is None:
+            return corpus
+        key = names, self.codebook
+        texts = corpus.memory.keep("rest", key, lambda: names.rest(corpus.texts, self.codebook))
+        return corpus.memory.keep("unnamed", texts, lambda: corpus.rewritten(texts))
+
+    def code(self, corpus: Corpus) -> Coding:
+        return corpus.memory.keep("coding", self, lambda: self._code(corpus))
+
+    def odds(self, corpus: Corpus) -> tuple[Floats, Floats]:
+        """Rows × codes: the log-odds above each code's cut-off, and the chance.
+
+        The first is infinite wherever a cut-off has no say.
+        """
+        book = self.codebook
+        margin = np.full((len(corpus.texts), len(book)), -np.inf, np.float32)
+        chance = np.zeros_like(margin)
+        if self.meaning and len(book):
+            left = self.unnamed(corpus)
+            places = corpus.places_in(left)
+            for first, block in left.blocks(self.meaning.reader):
+                evidence = self.meaning.evidence(block)
+                here = np.flatnonzero((places >= first) & (places < first + len(block)))
+                margin[here] = evidence.margin[places[here] - first]
+                chance[here] = evidence.confidence[places[here] - first]
+        settled = np.zeros(margin.shape, bool)
+        for found in (self._found(step, corpus) for step in self.steps):
+            settled[found["answer"], columns_of(found, book)] = True
+        given, margin, chance = self.code(corpus).table(), margin[corpus.rows], chance[corpus.rows]
+        settled = settled[corpus.rows] | (given != (margin >= 0))
+        chance[settled] = given[settled]
+        settled[:, [code.role != "theme" or code.number in self.named for code in book]] = True
+        margin[settled] = np.where(given[settled], np.inf, -np.inf)
+        return margin, chance
+
+    def _found(self, step: Step, corpus: Corpus) -> Mentions:
+        def find() -> Mentions:
+            return follow_merges(step(corpus.texts, self.codebook), self.codebook)
+
+        return corpus.memory.keep(step.__name__, (step, self.codebook), find)
+
+    def _code(self, corpus: Corpus) -> Coding:
+        mentions, doubt = certain([], []), np.zeros(len(corpus.texts), np.float32)
+        if self.meaning:
+            left = self.unnamed(corpus)
+            places, (mentions, doubt) = corpus.places_in(left), self.meaning.code(left)
+            mentions, doubt = spread(mentions, places), doubt[places]
+        alone = np.bincount(mentions["answer"])[mentions["answer"]] == 1
+        lone_other = alone & (mentions["code"] == self.other)
+        others, mentions = mentions.compress(lone_other), mentions.compress(~lone_other)
         for step in self.steps:
-            evidence = step(evidence, block, self.space, self.codebook)
-        return evidence.united(self.codebook.numbers, self.codebook)
-
-    def code(self, corpus: Corpus, reader: Reader) -> Coding:
-        doubt = np.zeros(len(corpus.texts), np.float32)
-        parts = []
-        for start, block in corpus.blocks(reader) if len(self.codebook) else ():
-            evidence = self.evidence(block)
-            doubt[start : start + len(block)] = evidence.close.sum(1)
-            parts.append(self._mentions(evidence, block, start))
-        mentions = np.concatenate([*parts, self._state_mentions(corpus)])
+            mentions = _overruled(mentions, self._found(step, corpus), self.codebook)
+        bare = np.bincount(mentions["answer"], minlength=len(corpus.texts)) == 0
+        if self.meaning is None:
+            doubt[: corpus.size] = bare[: corpus.size]
+        others = others.compress(bare[others["answer"]])
+        bare[others["answer"]] = False
         status = np.array(["other"] * corpus.size + corpus.states, "U9")
+        mentions = by_answer(mentions, others, self._stand_ins(corpus, status, bare))
+        mentions = mentions.take(np.lexsort([mentions["start"], mentions["answer"]]))
         status[mentions["answer"]] = "coded"
-        return Coding(status[corpus.rows], doubt[corpus.rows], _spread(mentions, corpus.rows))
-
-    def _mentions(self, evidence: Evidence, block: Block, start: int) -> NDArray[np.void]:
-        answers, columns = np.nonzero(evidence.given)
-        order = np.argsort(evidence.clause[answers, columns], kind="stable")
-        answers, columns = answers[order], columns[order]
-        clauses = evidence.clause[answers, columns]
-        mentions = np.empty(len(answers), MENTION)
-        mentions["answer"] = start + answers
-        mentions["code"] = np.array(evidence.numbers)[columns]
-        mentions["confidence"] = evidence.confidence[answers, columns]
-        mentions["start"], mentions["end"] = block.spans[clauses].T
-        mentions["tone"] = self.tone(block)[clauses]
-        return mentions
-
-    def _state_mentions(self, corpus: Corpus) -> NDArray[np.void]:
-        heirs = {
-            state: sorted(
-                heir for heir in set(map(self.codebook.heir, numbers)) if heir is not None
-            )
-            for state, numbers in self.states.items()
-        }
-        return np.array(
-            [
-                (answer, number, 1, 0, len(corpus.texts[answer]), 0)
-                for answer, state in enumerate(corpus.states, corpus.size)
-                for number in heirs.get(state, ())
-            ],
-            MENTION,
+        rows = corpus.rows
+        return Coding(
+            status[rows], doubt[rows], spread(mentions, rows), self.codebook, corpus.column
         )
 
+    def _stand_ins(self, corpus: Corpus, status: NDArray[np.str_], bare: Flags) -> Mentions:
+        """The codes that stand for the states of the `bare` answers."""
+        parts = [certain([], [])]
+        for state, numbers in (self.states | {"other": [self.other]}).items():
+            answers = np.flatnonzero(bare & (status == state))
+            ends = [len(corpus.texts[answer]) for answer in answers.tolist()]
+            parts += [certain(answers, number, 0, ends) for number in numbers if number is not None]
+        return follow_merges(by_answer(*parts), self.codebook)
 
-def _spread(mentions: NDArray[np.void], rows: Indices) -> NDArray[np.void]:
-    """From the mentions of distinct answers, in order, to those of every row."""
-    first, last = (np.searchsorted(mentions["answer"], rows, side) for side in ("left", "right"))
-    spread = mentions[ranges(first, last - first)]
-    spread["answer"] = np.repeat(np.arange(len(rows)), last - first)
-    return spread
+
+def _overruled(old: Mentions, new: Mentions, book: Codebook) -> Mentions:
+    """`new` in place of `old` wherever it speaks of an answer and a code. Their tone stays."""
+    if not len(new):
+        return old
+    keys = [m["answer"].astype(np.int64) * len(book) + columns_of(m, book) for m in (old, new)]
+    _, theirs, ours = np.intersect1d(*keys, return_indices=True)
+    new = new.copy()
+    new["tone"][ours] = old["tone"][theirs]
+    return by_answer(np.delete(old, theirs), new.compress(new["confidence"] > 0))

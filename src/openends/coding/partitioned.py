@@ -6,18 +6,15 @@ alone. So the cluster finds those first answers, and each partition is coded by 
 
 from __future__ import annotations
 
-from copy import copy
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from openends.coding.model import Model
 from openends.coding.reading import corpus
 from openends.coding.reading.corpus import Corpus, as_text
 from openends.text import plain
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from openends.coding.coder import Coder
 
 
 def head(answers: Any, examples: object = None) -> Corpus:
@@ -36,21 +33,19 @@ def head(answers: Any, examples: object = None) -> Corpus:
     return Corpus(first["text"].tolist(), first["times"].tolist())
 
 
-def predict(coder: Coder, answers: Any) -> Any:
+def predict(model: Model, answers: Any) -> Any:
     import pandas as pd
 
     column = _column(answers)
-    meta = pd.DataFrame(index=column._meta.index, columns=coder.codebook_.labels, dtype=bool)
-    return column.map_partitions(_table, travelling(coder), meta=meta)
+    meta = pd.DataFrame(index=column._meta.index, columns=model.codebook.labels, dtype=bool)
+    return column.map_partitions(_table, travelling(model), meta=meta)
 
 
-def travelling(coder: Coder) -> Any:
-    """The coder as one task's result, sent once to each worker, without this machine's cache."""
+def travelling(model: Model) -> Any:
+    """The model as one task's result, sent once to each worker, without this machine's cache."""
     from dask import delayed
 
-    light = copy(coder)
-    light._reader = replace(coder._reader, cache=None)
-    return delayed(light, pure=False, traverse=False)
+    return delayed(model.reading(cache=None), pure=False, traverse=False)
 
 
 def _column(answers: Any) -> Any:
@@ -69,7 +64,7 @@ def _first(voices: pd.DataFrame, limit: int) -> pd.DataFrame:
     return voices[ordered.rows < min(ordered.voices, limit)]
 
 
-def _table(answers: pd.Series, coder: Coder) -> pd.DataFrame:
+def _table(answers: pd.Series, model: Model) -> pd.DataFrame:
     import pandas as pd
 
-    return pd.DataFrame(coder.predict(answers.tolist()), answers.index, coder.codebook_.labels)
+    return pd.DataFrame(model.code(Corpus(answers)).table(), answers.index, model.codebook.labels)

@@ -1,94 +1,119 @@
 """A fitted coder as one file: a NumPy archive of arrays and a JSON tree. No pickle."""
 
+import io
 import json
 import os
-import zipfile
+import tomllib
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from typing import IO, Any, get_args
+from importlib.resources import files
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import IO, Any
 
 import numpy as np
 
-from openends.coding.codebook import Code, Codebook
-from openends.coding.model import Model, Step
-from openends.coding.reading.space import Space
-from openends.coding.reading.student import Student
-from openends.coding.scoring.profile import Profiler
-from openends.coding.scoring.sides import Sides
-from openends.coding.scoring.tone import Precedents, Scale, Tone
+from openends.coding.model import Model
 from openends.files import atomic
 
 Target = str | os.PathLike[str] | IO[bytes]
 
-VERSION = 1
-_COLLECTIONS = {kind.__name__: kind for kind in (frozenset, list, tuple)}
-_KINDS = {
-    kind.__name__: kind
-    for kind in (
-        Code,
-        Codebook,
-        Model,
-        Profiler,
-        Sides,
-        Space,
-        Student,
-        Tone,
-        Scale,
-        Precedents,
-        *get_args(Step),
-    )
-}
+VERSION = 2
+_DECLARED = tomllib.loads(files(__package__).joinpath("stored.toml").read_text("utf-8"))
+_CLASSES = {kind: f"{__package__}.{entry['class']}" for kind, entry in _DECLARED.items()}
+_KINDS = {path: kind for kind, path in _CLASSES.items()}
+_COLLECTIONS = {"frozenset": frozenset, "list": list, "tuple": tuple}
 
 
-def write(value: dict[str, Any], target: Target) -> None:
+def write(settings: dict[str, Any], model: Model, target: Target) -> None:
     """A file that is there already is replaced whole, or not at all."""
     if isinstance(target, str | os.PathLike):
         with atomic(target) as draft, draft.open("wb") as file:
-            write(value, file)
+            write(settings, model, file)
         return
     arrays: dict[str, Any] = {}
-    tree = json.dumps({"openends_coder": VERSION, "value": _pack(value, arrays)})
+    value = _pack({"settings": settings, "model": model}, arrays, {})
+    tree = json.dumps({"openends_coder": VERSION, "value": value})
     np.savez(target, tree=np.frombuffer(tree.encode(), np.uint8), **arrays)
 
 
-def read(source: Target) -> dict[str, Any]:
-    name = source if isinstance(source, str | os.PathLike) else "The stored coder"
+def read(source: Target) -> tuple[dict[str, Any], Model]:
+    """The settings and the model."""
+    named = isinstance(source, str | os.PathLike)
+    name = source if named else "The stored coder"
+    data = Path(source).read_bytes() if named else source.read()  # type: ignore[arg-type,union-attr]
     try:
-        with np.load(source, allow_pickle=False) as arrays:
-            tree = json.loads(arrays["tree"].tobytes())
-            if tree["openends_coder"] <= VERSION:
-                return _unpack(tree["value"], arrays)
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
+        tree = json.loads(arrays["tree"].tobytes())
+        if (version := tree["openends_coder"]) <= VERSION:
+            stored = _unpack(tree["value"], arrays, _make if version > 1 else _make_from_first)
+            return stored["settings"], stored["model"] if version > 1 else _first_model(stored)
+    except Exception as error:  # Damage shows as nearly any kind, in zipfile, NumPy or a class.
         raise ValueError(f"{name} is damaged, or is not a saved coder.") from error
     raise ValueError(f"{name} was saved by a newer openends. Upgrade to open it.")
 
 
-def _pack(value: Any, arrays: dict[str, Any]) -> Any:
+def attributes(kind: str) -> dict[str, str]:
+    """For each stored field of a kind, the attribute that it is read into."""
+    pairs = (entry.split("=") for entry in _DECLARED[kind]["fields"].split())
+    return {pair[0]: pair[-1] for pair in pairs}
+
+
+def _pack(value: Any, arrays: dict[str, Any], seen: dict[int, str]) -> Any:
+    """An array that several parts share is written once."""
     if isinstance(value, np.ndarray):
-        arrays[name := f"array{len(arrays)}"] = value
+        arrays[name := seen.setdefault(id(value), f"array{len(arrays)}")] = value
         return {"array": name}
     if is_dataclass(value):
-        parts = {field.name: _pack(getattr(value, field.name), arrays) for field in fields(value)}
-        return {type(value).__name__: parts}
+        kind = _KINDS[f"{type(value).__module__}.{type(value).__name__}"]
+        stored = {attribute: name for name, attribute in attributes(kind).items()}
+        parts = {stored.get(f.name, f.name): getattr(value, f.name) for f in fields(value)}
+        return {kind: {name: _pack(part, arrays, seen) for name, part in parts.items()}}
     if isinstance(value, dict):
-        return {"dict": [[key, _pack(item, arrays)] for key, item in value.items()]}
+        return {"dict": [[key, _pack(item, arrays, seen)] for key, item in value.items()]}
     if isinstance(value, frozenset):
         return {"frozenset": sorted(value)}
     if isinstance(value, tuple | list):
-        return {type(value).__name__: [_pack(item, arrays) for item in value]}
+        return {type(value).__name__: [_pack(item, arrays, seen) for item in value]}
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _unpack(packed: Any, arrays: Any) -> Any:
+def _unpack(packed: Any, arrays: dict[str, Any], make: Callable[..., Any]) -> Any:
     if not isinstance(packed, dict):
         return packed
     ((kind, inside),) = packed.items()
     if kind == "array":
         return arrays[inside]
     if kind == "dict":
-        return {key: _unpack(item, arrays) for key, item in inside}
+        return {key: _unpack(item, arrays, make) for key, item in inside}
     if kind in _COLLECTIONS:
-        return _COLLECTIONS[kind](_unpack(item, arrays) for item in inside)
-    parts = {name: _unpack(item, arrays) for name, item in inside.items()}
-    if kind == "Tone" and "aim" in parts:
-        return Tone(asked=parts.pop("asked"), scale=Scale(**parts), contrast=0.6, neutral=0.6)
-    return _KINDS[kind](**parts)
+        return _COLLECTIONS[kind](_unpack(item, arrays, make) for item in inside)
+    return make(kind, **{name: _unpack(item, arrays, make) for name, item in inside.items()})
+
+
+def _make(kind: str, /, **parts: Any) -> Any:
+    names = attributes(kind)
+    return resolve_name(_CLASSES[kind])(**{names.get(n, n): part for n, part in parts.items()})
+
+
+def _make_from_first(kind: str, /, **parts: Any) -> Any:
+    """Format 1 named its kinds after classes, and had a simpler tone."""
+    if kind == "Tone":
+        asked = parts.pop("asked")
+        return _make("tone", scale=_make("scale", **parts), asked=asked, contrast=0.6, neutral=0.6)
+    if kind == "Model":
+        return parts
+    return _make("word_table" if kind == "Student" else kind.lower(), **parts)
+
+
+def _first_model(stored: dict[str, Any]) -> Model:
+    """Format 1 coded by meaning alone, and knew its Other only by a step."""
+    parts, question = stored["model"], stored["settings"].get("question")
+    states, book = parts.pop("states"), parts["codebook"]
+    made = (s.numbers[0] for s in parts["steps"] if type(s) is resolve_name(_CLASSES["rest"]))
+    rest = next((number for number in made if book.heir(number) is not None), None)
+    book = book.change(rest, role="other") if rest in book.numbers else book
+    reading = {"word_table": stored["student"], "lexicon": stored["lexicon"]}
+    reader = _make("reader", encoder=stored["encoder"], **reading)
+    meaning = _make("meaning", **parts, reader=reader, question=question, rest=rest)
+    return Model(book, None, meaning.knowing(book), states)

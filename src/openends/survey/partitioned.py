@@ -14,6 +14,7 @@ import pandas as pd
 from openends import progress
 from openends.coding import Codebook, Coder
 from openends.coding.partitioned import travelling
+from openends.errors import Fixable
 from openends.formats.writing import write_csv
 from openends.survey.intake.codebooks import read_codebook
 from openends.survey.intake.columns import id_column
@@ -47,7 +48,7 @@ def code_parquet(
     import dask.dataframe as dd
 
     if out.exists():
-        raise FileExistsError(f"{out} is there already. Choose a new folder with --out.")
+        raise Fixable(f"{out} is there already.", "out")
     table = dd.read_parquet(source.resolve(strict=True))
     export = Export.from_frame(table.head(LOOKED_AT, npartitions=min(table.npartitions, 3)))
     table.columns = list(export.table)
@@ -89,7 +90,7 @@ def _coded(table: Any, id: str | None, coders: Coders) -> Any:
     wanted = [column for columns, _ in coders.values() for column in columns]
     table = table[list(dict.fromkeys([*wanted, *filter(None, [id])]))]
     sizes = [0] * table.npartitions if id else table.map_partitions(len).compute()
-    sent = {name: (columns, travelling(coder)) for name, (columns, coder) in coders.items()}
+    sent = {name: (columns, travelling(coder._fitted)) for name, (columns, coder) in coders.items()}
     parts = [
         delayed(_lines)(part, id, first, sent)
         for part, first in zip(table.to_delayed(), np.cumsum([1, *sizes]), strict=False)
@@ -101,11 +102,11 @@ def _lines(part: pd.DataFrame, id: str | None, first: int, coders: Coders) -> pd
     """The lines of coded.csv, as a study of this partition alone would write them."""
     export, nothing = Export.from_frame(part), Blob.of(b"")
     questions, frames = [], []
-    for key, (name, (columns, coder)) in enumerate(coders.items()):
+    for key, (name, (columns, model)) in enumerate(coders.items()):
         rows = Rows([batch := intake.make_batch(export, columns, key, near=False)])
-        (layer,) = rows.assignments(coder.code(rows.corpus()))
+        (layer,) = rows.assignments(model.code(rows.corpus()))
         question = Question(name, name, key, (replace(batch, coding=layer.to_blob()),))
-        frame = Frame(Blob.of_json(coder.codebook_.to_dict()), nothing, nothing, nothing, "", "")
+        frame = Frame(Blob.of_json(model.codebook.to_dict()), nothing, nothing, nothing, "", "")
         questions.append(question)
         frames.append(frame)
     state = State((intake.make_wave(export, "", "", id, None),), (*questions,), (*frames,))

@@ -1,11 +1,14 @@
 """A list of answers, with each distinct one read once."""
 
+from __future__ import annotations
+
 import hashlib
 import math
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -23,6 +26,19 @@ CHUNK = 20_000
 SAMPLE = 12_000  # Clauses that codes are discovered from.
 
 
+class Column(NamedTuple):
+    """Answers in the order given, with their index if they had one."""
+
+    texts: list[str]
+    rows: Indices
+    labels: Any
+
+    def to_series(self) -> Any:
+        import pandas as pd
+
+        return pd.Series(np.array(self.texts, object)[self.rows], self.labels, dtype=object)
+
+
 class Corpus:
     """Answers that the coder reads once, however many of its methods they are passed to.
 
@@ -34,8 +50,11 @@ class Corpus:
 
     def __init__(self, answers: Iterable[object], times: Iterable[int] | None = None) -> None:
         """With `times`, each answer stands for that many people."""
+        if getattr(answers, "shape", ())[1:] == (1,):
+            answers = getattr(answers, "iloc", answers)[:, 0]  # type: ignore[index]
         if isinstance(answers, str | bytes) or getattr(answers, "ndim", 1) != 1:
             raise ValueError("Pass the answers as a list or a column, with one text per row.")
+        self.index = getattr(answers, "index", None) if hasattr(answers, "iloc") else None
         given = [answer if type(answer) is str else as_text(answer) for answer in answers]
         counts = Counter(given if times is None else ())
         for text, count in () if times is None else zip(given, times, strict=True):
@@ -51,6 +70,11 @@ class Corpus:
         self.texts = [*(said[i] for i in np.append(speakers[order], others).tolist()), *states]
         self.states = list(states.values())
         self.counts = np.append(totals[order], np.zeros_like(others))
+        self.times = np.fromiter(map(counts.__getitem__, self.texts), int, len(self.texts))
+        """How many people wrote each text, letter for letter."""
+        self.speakers = np.arange(len(self.texts))
+        """The position of the voice that speaks for each text."""
+        self.speakers[self.voices : self.size] = np.argsort(order)[same[others]]
         place = {text: position for position, text in enumerate(self.texts)}
         self.rows: Indices = np.array([place[text] for text in given], int)
         self.memory = Memory()
@@ -62,6 +86,22 @@ class Corpus:
     @property
     def resident(self) -> bool:
         return self.voices <= RESIDENT
+
+    @property
+    def column(self) -> Column:
+        return Column(self.texts, self.rows, self.index)
+
+    def rewritten(self, texts: list[str]) -> Corpus:
+        """The same rows, with each of these in place of one of `texts`."""
+        other = Corpus(texts, self.times.tolist())
+        other.rows = other.rows[self.rows]
+        return other
+
+    def places_in(self, other: Corpus) -> Indices:
+        """Where each of `texts` is in a corpus with the same rows."""
+        places = np.empty(len(self.texts), int)
+        places[self.rows] = other.rows
+        return places
 
     def block(self, reader: Reader, positions: npt.ArrayLike) -> Block:
         """The distinct answers at these positions."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from scipy import sparse
@@ -34,23 +35,25 @@ class Student:
 
     @classmethod
     def taught(cls, block: Block) -> Student:
-        """Ridge regression by conjugate gradients."""
-        means, blend = _means(block.words), _blend(block.bounds)
-        middle = block.vectors.mean(0)
-        table = np.zeros_like(block.word_vectors)
-        scale = 1 / ((means * means).sum(0)[:, None] + np.float32(RIDGE))
-        gap = means.T @ (blend.T @ (block.vectors - middle))
-        step = gap * scale
-        size = np.vdot(gap, step)
-        for done in range(ROUNDS):
-            progress.report("Learning the vocabulary", done, ROUNDS)
-            change = means.T @ (blend.T @ (blend @ (means @ step))) + np.float32(RIDGE) * step
-            length = size / max(np.vdot(step, change), 1e-30)
-            table += length * step
-            gap -= length * change
-            size, before = np.vdot(gap, gap * scale), max(size, 1e-30)
-            step = gap * scale + size / before * step
-        return cls(block.vocabulary, block.word_vectors, table, middle)
+        """Ridge regression, by a few rounds of conjugate gradients."""
+        from scipy.sparse.linalg import LinearOperator, cg
+
+        means, blend, middle = _means(block.words), _blend(block.bounds), block.vectors.mean(0)
+        shape, rounds = block.word_vectors.shape, count()
+
+        def operator(apply: Callable[[Vectors], Vectors]) -> LinearOperator:
+            size = block.word_vectors.size
+            return LinearOperator((size, size), lambda x: apply(x.reshape(shape)), dtype=np.float32)
+
+        scale = 1 / ((means * means).sum(0)[:, None] + RIDGE)
+        table, _ = cg(
+            operator(lambda x: means.T @ (blend.T @ (blend @ (means @ x))) + RIDGE * x),
+            (means.T @ (blend.T @ (block.vectors - middle))).ravel(),
+            M=operator(lambda x: scale * x),
+            maxiter=ROUNDS,
+            callback=lambda _: progress.report("Learning the vocabulary", next(rounds), ROUNDS),
+        )
+        return cls(block.vocabulary, block.word_vectors, table.reshape(shape), middle)
 
     def read(
         self,

@@ -11,27 +11,28 @@ SURPLUS = 1.3  # The most answers that a code takes, for each one that it is exp
 
 
 def fit_logistic(
-    signals: Floats, truth: Floats, prior: Floats, shared: Floats, own: Floats
+    signals: Floats, truth: Floats, prior: Floats, shared: Floats, own: Floats, say: Floats
 ) -> Floats:
     """A logistic model per code, in which the codes borrow from each other.
 
     `signals` is examples × codes × signals. Each weight starts at `prior`, moves with all codes
     by a variance of `shared` and alone by a variance of `own`. So a code with no example still
-    learns which signals to trust. Returns codes × signals.
+    learns which signals to trust. `say` weighs each cell of `truth`. Returns codes × signals.
     """
     _, k, f = signals.shape
     precision = np.linalg.inv(np.kron(np.ones((k, k)), np.diag(shared)) + np.diag(np.tile(own, k)))
     x, y, start = signals.transpose(1, 0, 2).astype(float), truth.T[..., None], np.tile(prior, k)
+    w = say.T[..., None]
 
     def loss(weights: Floats) -> float:
         odds, moved = x @ weights.reshape(k, f, 1), weights - start
-        return (np.logaddexp(0, odds) - y * odds).sum() + moved @ precision @ moved / 2
+        return (w * (np.logaddexp(0, odds) - y * odds)).sum() + moved @ precision @ moved / 2
 
     weights = start.astype(float)
     for _ in range(30):
         p = expit(x @ weights.reshape(k, f, 1))
-        slope = (x.mT @ (p - y)).ravel() + precision @ (weights - start)
-        step = np.linalg.solve(block_diag(*(x.mT @ (x * p * (1 - p)))) + precision, slope)
+        slope = (x.mT @ (w * (p - y))).ravel() + precision @ (weights - start)
+        step = np.linalg.solve(block_diag(*(x.mT @ (x * (w * p * (1 - p))))) + precision, slope)
         if slope @ step < 1e-4:
             break
         now = loss(weights)

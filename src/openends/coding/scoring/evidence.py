@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,8 +48,9 @@ class Evidence:
         pairs = zip(self.tables, other.tables, strict=True)
         return Evidence(self.numbers + other.numbers, *map(np.hstack, pairs))
 
-    def rows(self, answers: Indices) -> Evidence:
-        return Evidence(self.numbers, *(table[answers] for table in self.tables))
+    def without(self, numbers: Container[int]) -> Evidence:
+        kept = [column for column, number in enumerate(self.numbers) if number not in numbers]
+        return Evidence([self.numbers[i] for i in kept], *(t[:, kept] for t in self.tables))
 
     def united(self, numbers: Sequence[int], codebook: Codebook) -> Evidence:
         """A column for each of `numbers`: the union of itself and the codes merged into it."""
@@ -57,7 +58,8 @@ class Evidence:
             return self
         union = Evidence.none(len(self.margin), numbers)
         for column, start in enumerate(self.numbers):
-            if (number := codebook.heir(start, numbers)) in numbers:
+            number = codebook.heir(start, numbers)
+            if number is not None and number in numbers:
                 place = numbers.index(number)
                 better = self.margin[:, column] > union.margin[:, place]
                 for old, new in zip(union.tables, self.tables, strict=True):
