@@ -36,8 +36,8 @@ def joined(survey, count):
 
 
 def in_full(answers, question, cache):
-    """The same fit, with the encoder and not its student reading the answers."""
-    with patch("openends.coding.fitting.Student.taught", lambda _: None):
+    """The same fit, with the encoder and not its word table reading the answers."""
+    with patch("openends.coding.fitting.WordTable.imitating", lambda _: None):
         return Coder(question=question, cache=cache).fit(corpus.Corpus(answers))
 
 

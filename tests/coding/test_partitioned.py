@@ -16,7 +16,7 @@ dd = pytest.importorskip("dask.dataframe")
 def test_a_large_column_gets_the_codes_of_one_machine(client, answers, monkeypatch):
     monkeypatch.setattr(corpus, "RESIDENT", 200)
     monkeypatch.setattr(corpus, "SAMPLE", 200)
-    monkeypatch.setattr(fitting, "LESSONS", 180)
+    monkeypatch.setattr(fitting, "IMITATED", 180)
     column = pd.Series([*answers, None, *answers[:50]], name="answer")
     here, parts = Coder().fit(column), dd.from_pandas(column.to_frame(), npartitions=6)
     there = Coder().fit(parts)

@@ -19,13 +19,13 @@ def large(answers, monkeypatch):
     monkeypatch.setattr(corpus, "RESIDENT", 1000)
     monkeypatch.setattr(corpus, "CHUNK", 700)
     monkeypatch.setattr(corpus, "SAMPLE", 1500)
-    monkeypatch.setattr(fitting, "LESSONS", 500)
+    monkeypatch.setattr(fitting, "IMITATED", 500)
     rng = random.Random(0)
     said = sorted({answer for answer in answers if 15 < len(answer) < 60})
     return list({". ".join(rng.sample(said, 2)) for _ in range(2000)})
 
 
-def test_the_student_codes_like_the_encoder_whatever_the_batch(large, tmp_path, monkeypatch):
+def test_the_word_table_codes_like_the_encoder_whatever_the_batch(large, tmp_path, monkeypatch):
     quick = Coder(n_codes=8).fit(large)
     found = quick.predict(large)
     quick.save(tmp_path / "coder")
@@ -36,7 +36,7 @@ def test_the_student_codes_like_the_encoder_whatever_the_batch(large, tmp_path, 
     assert matched_f1(full.predict(large[:400]), found[:400]) > 0.9
 
 
-def test_words_that_the_student_never_met_go_to_the_encoder(large):
+def test_words_that_the_word_table_never_met_go_to_the_encoder(large):
     coder = Coder(codebook=["Parking", "Price", "Staff"]).fit(large)
     closeness = coder.search("cinema", ["Screen movies", "Plant daffodils"])
     assert closeness[0] > closeness[1] + 0.1

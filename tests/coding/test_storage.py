@@ -1,7 +1,11 @@
+import io
 import json
 import subprocess
 import sys
 import zlib
+from dataclasses import fields
+from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -9,7 +13,10 @@ from threadpoolctl import threadpool_limits
 
 from openends import Coder
 from openends.coding import storage
+from openends.coding.reading.reader import Reader
 from openends.text import SentenceEncoder
+
+SAMPLES = Path(__file__).parent / "samples"
 
 
 class Letters:
@@ -81,3 +88,44 @@ def test_a_damaged_cache_changes_nothing(coder, answers, tmp_path):
     (tmp_path / "cache").write_bytes(b"damaged" * 1000)
     again = Coder(question=coder.question, cache=tmp_path / "cache").fit(answers)
     assert again.codebook_ == coder.codebook_
+
+
+def test_format_1_opens_with_the_same_codes(answers, tmp_path):
+    """The sample was merged, added to, taught and split, and has a word table."""
+    stored = json.loads((SAMPLES / "format1.json").read_text())
+    coder = Coder.load(SAMPLES / "format1.coder", encoder=Letters())
+    coder.save(tmp_path / "coder")
+    for opened in coder, Coder.load(tmp_path / "coder", encoder=Letters()):
+        found = np.array(opened.code(stored["answers"]).mentions.tolist())
+        assert found == pytest.approx(np.array(stored["mentions"]), abs=1e-5)
+    assert [code.role for code in coder.codebook_][-3:] == ["theme", "other", "dont_know"]
+    revised = coder.revise(coder.codebook_.add("showers"), answers)
+    assert "other" not in revised.code(answers).status
+
+
+def test_every_stored_field_is_declared():
+    for kind, path in storage._CLASSES.items():
+        assert set(storage.attributes(kind).values()) == {
+            f.name for f in fields(resolve_name(path))
+        }
+
+
+def test_a_damaged_file_gets_a_message_or_does_no_harm():
+    data, rng = (SAMPLES / "format1.coder").read_bytes(), np.random.default_rng(0)
+    book, refused = Coder.load(io.BytesIO(data), Letters()).codebook_, 0
+    for place in [*rng.integers(0, len(data), 20), *rng.integers(len(data) - 1500, len(data), 40)]:
+        for damaged in data[:place], data[:place] + b"\xff" * 4 + data[place + 4 :]:
+            try:
+                assert Coder.load(io.BytesIO(damaged), Letters()).codebook_ == book
+            except ValueError as error:
+                refused += "damaged" in str(error) or pytest.fail(str(error))
+    assert refused > 80
+
+
+def test_a_list_of_names_is_saved_and_needs_no_encoder(tmp_path, monkeypatch):
+    monkeypatch.delattr(Reader, "of")
+    said = ["Nike, Adidas", "nike", "Puma and Nike", "Adidas", "adidas; puma"] * 8
+    coder = Coder(kind="names").fit(said)
+    coder.revise(coder.codebook_.merge("Nike", "Puma"), said).save(tmp_path / "coder")
+    loaded = Coder.load(tmp_path / "coder")
+    assert loaded.kind_ == "names" and sorted(loaded.predict(said).sum(0)) == [24, 32]

@@ -12,7 +12,7 @@ from openends.coding.model import Model
 from openends.coding.reading.corpus import Corpus
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Space
-from openends.coding.reading.student import LESSONS, Student
+from openends.coding.reading.word_table import IMITATED, WordTable
 from openends.coding.scoring import wording
 from openends.coding.scoring.learning import learn
 from openends.coding.scoring.meaning import Meaning
@@ -123,8 +123,8 @@ def _limited(meaning: Meaning, settings: Settings, corpus: Corpus) -> Meaning:
 def _sped_up(meaning: Meaning, corpus: Corpus) -> Meaning:
     if corpus.resident:
         return meaning
-    student = Student.taught(corpus.block(meaning.reader, np.arange(LESSONS)))
-    return replace(meaning, reader=replace(meaning.reader, student=student))
+    table = WordTable.imitating(corpus.block(meaning.reader, np.arange(IMITATED)))
+    return replace(meaning, reader=replace(meaning.reader, word_table=table))
 
 
 def _taught(model: Model, examples: Coded, corpus: Corpus) -> Model:

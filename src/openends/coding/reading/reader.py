@@ -18,7 +18,7 @@ from openends.coding.arrays import Indices, directions
 from openends.coding.reading.block import Block
 from openends.coding.reading.cache import VectorCache
 from openends.coding.reading.parsing import bag, block_of, parse
-from openends.coding.reading.student import Student
+from openends.coding.reading.word_table import WordTable
 from openends.text import SentenceEncoder, TfidfEncoder, choose_encoder, load_encoder, words
 from openends.text.clauses import Span
 from openends.text.vectors import Vectors
@@ -31,11 +31,11 @@ CONTEXT = 0.5  # The whole answer's share in a clause's vector, for encoders wit
 
 @dataclass(frozen=True, eq=False)
 class Reader:
-    """An encoder, the file that remembers its work, and the student that stands in for it."""
+    """An encoder, the file that remembers its work, and the table that stands in for it."""
 
     encoder: Any
     cache: Cache = None
-    student: Student | None = None
+    word_table: WordTable | None = None
     lexicon: frozenset[str] | None = None
     """The words that are also read alone. None is all of them."""
 
@@ -54,11 +54,11 @@ class Reader:
     @property
     def key(self) -> Hashable:
         """Equal for two readers only if they make the same blocks."""
-        return getattr(self.encoder, "fingerprint", self.encoder), self.student, self.lexicon
+        return getattr(self.encoder, "fingerprint", self.encoder), self.word_table, self.lexicon
 
     def read(self, texts: list[str], counts: Indices) -> Block:
-        if self.student and texts:
-            return self.student.read(texts, counts, self.in_context)
+        if self.word_table and texts:
+            return self.word_table.read(texts, counts, self.in_context)
         spans, used = parse(texts)
         vocabulary = sorted(set(chain(*used)))
         vectors = self.in_context(texts, spans)

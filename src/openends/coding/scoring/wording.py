@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from openends.coding.arrays import Flags, Floats
-from openends.coding.codebook import Code, Codebook, label_key
+from openends.coding.codebook import Code, Codebook, label_key, means_other
 from openends.coding.reading.space import Sample
 from openends.coding.scoring.adjusting import Forget, NoComplaint, Only, Shift
 from openends.coding.scoring.evidence import Evidence
@@ -71,6 +71,8 @@ def with_present_wordings(meaning: Meaning, named: Container[int], sample: Sampl
         place, before = now.numbers.index(code.number), old[code.number]
         relabelled = label_key(code.label) != label_key(before.label)
         explained = _says(code)[1:] != _says(before)[1:]
+        if means_other(code.label) and not explained:
+            continue  # A label such as "Misc" points nowhere.
         if not (code.quote or code.number in mergers):
             if explained or fits[place] < SAME:
                 anew.append(code.number)
@@ -88,7 +90,7 @@ def with_present_wordings(meaning: Meaning, named: Container[int], sample: Sampl
 def _with_rest(meaning: Meaning, book: Codebook) -> Meaning:
     """The first code in the role of Other takes what fits no code, and nothing by its words."""
     meaning, rest, others = replace(meaning, codebook=book), meaning.rest, book.with_role("other")
-    if rest is not None and (rest in others or book.heir(rest) not in (rest, None)):
+    if rest is not None and (rest in others[:1] or book.heir(rest) not in (rest, None)):
         return meaning
     wordings = {number: code for number, code in meaning.wordings.items() if number != rest}
     if others and others[0] in wordings:

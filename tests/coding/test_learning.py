@@ -4,6 +4,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from openends import Code, Codebook, Coder
+from openends.coding import Example
 from openends.coding.codebook import means_other
 from openends.coding.scoring.calibration import EASE, best_cuts, fit_logistic
 
@@ -218,3 +219,68 @@ def test_the_cut_is_near_half_of_the_best_expected_f1():
     p = expit(odds[:, 0])
     best = max(2 * p[p >= cut].sum() / (p.sum() + (p >= cut).sum()) for cut in p)
     assert expit(best_cuts(odds, np.ones(300))) == pytest.approx(EASE * best / 2)
+
+
+@pytest.fixture(scope="module")
+def quick(answers):
+    return Coder(codebook=list(CLUES), encoder="tfidf").fit(answers)
+
+
+def test_a_language_model_teaches_but_gives_no_f1(quick, answers, truth, f1):
+    said = [
+        codes if codes is None else Example(codes, "model") for codes in shown(truth, range(200))
+    ]
+    taught = quick.revise(quick.codebook_, answers, said)
+    assert f1(truth[200:], taught.predict(answers[200:])) > 0.8
+    assert taught.reliability_ == {}
+
+
+def test_a_person_outranks_a_model_on_the_same_words(quick, answers, truth):
+    people = shown(truth, range(60))
+    again = [text.upper() for text in answers[:60]]
+    chances = [
+        quick.revise(quick.codebook_, answers + again, people + extra).predict_proba(answers)
+        for extra in ([None] * 60, [Example(["k3"], "model")] * 60)
+    ]
+    assert np.array_equal(*chances)
+
+
+def test_an_example_says_nothing_of_a_code_that_it_did_not_judge(answers, cache, truth, f1):
+    coder = Coder(codebook=["Showers", "Parking"], cache=cache).fit(answers)
+    early = [Example(["Showers"] * int(has), unjudged=["Parking"]) for has in truth[:150, 1]]
+    taught = coder.revise(coder.codebook_, answers, early + [None] * (len(answers) - 150))
+    assert f1(truth[:, 0], taught.predict(answers)[:, 1]) > 0.8
+    assert list(taught.reliability_) == [1]
+
+
+def test_no_held_out_chance_has_learned_from_its_own_answer(quick, answers, truth):
+    examples, row = shown(truth, range(60)), int(truth[:60, 0].argmax())
+    same = [i for i in range(60) if answers[i].lower() == answers[row].lower()]
+    flipped = [["k3"] if i in same else codes for i, codes in enumerate(examples)]
+    held, seen = [], []
+    for given in examples, flipped:
+        taught = quick.revise(quick.codebook_, answers, given)
+        held.append(taught.odds(answers, given)[1][row])
+        seen.append(taught.odds(answers)[1][row])
+    assert np.array_equal(*held) and not np.allclose(*seen, atol=0.01)
+
+
+def test_a_shift_moves_one_cut_off_until_the_next_revision(answers, cache, tmp_path):
+    coder = Coder(codebook=["Parking", "Price", "Other"], cache=cache).fit(answers)
+    margin, before = coder.odds(answers)[0], coder.predict(answers)
+    assert ((margin >= 0) == before).all() and np.isinf(margin[:, 2]).all()
+    coder.shifted({2: 2.5}).save(tmp_path / "coder")
+    shifted = Coder.load(tmp_path / "coder", cache=cache)
+    after = shifted.predict(answers)
+    assert (after[:, :2] == (margin[:, :2] + [0, 2.5] >= 0)).all() and (after != before).any()
+    assert not (after[:, 2] & after[:, :2].any(1)).any()
+    assert (shifted.revise(coder.codebook_, answers).predict(answers) == before).all()
+
+
+def test_a_corrected_tone_is_learned(cache):
+    said = ["The staff are something else", "Too expensive"]
+    coder = Coder(codebook=["Staff", "Price"], cache=cache).fit(said)
+    for tone in 1, -1:
+        examples = [Example(["Staff"], tones={"Staff": tone}), None]
+        taught = coder.revise(coder.codebook_, said, examples)
+        assert taught.code(said).mentions["tone"].tolist() == [tone, -1]

@@ -17,7 +17,7 @@ from openends.ragged import ranges
 from openends.text.clauses import Span
 from openends.text.vectors import Vectors
 
-LESSONS = 15_000  # Answers that the encoder reads for the student to imitate.
+IMITATED = 15_000  # Answers that the encoder reads for the table to imitate.
 CONTEXT = 0.2  # The share of a clause's vector that comes from the clauses beside it.
 RIDGE = 0.05
 ROUNDS = 12
@@ -25,7 +25,7 @@ STRANGE = 0.3  # An answer with more than this share of unknown words goes to th
 
 
 @dataclass(frozen=True, eq=False)
-class Student:
+class WordTable:
     """Guesses a clause's vector as `middle` plus the mean of its words' rows in `table`."""
 
     vocabulary: list[str]
@@ -34,7 +34,7 @@ class Student:
     middle: Vectors
 
     @classmethod
-    def taught(cls, block: Block) -> Student:
+    def imitating(cls, block: Block) -> WordTable:
         """Ridge regression, by a few rounds of conjugate gradients."""
         from scipy.sparse.linalg import LinearOperator, cg
 
@@ -61,7 +61,7 @@ class Student:
         counts: Indices,
         encode: Callable[[list[str], list[list[Span]]], Vectors],
     ) -> Block:
-        """`encode` is asked only about the answers whose words are new to the student."""
+        """`encode` is asked only about the answers whose words are new to the table."""
         spans, words = parse(texts)
         found = bag(words, self.vocabulary)
         empty = np.empty((found.shape[0], len(self.middle)), np.float32)
