@@ -9,7 +9,7 @@ from openends.coding.scoring.names.gathering import Answer, Item, sampled, worde
 from openends.coding.scoring.names.kinds import is_prose, kind_of, shape_of
 from openends.coding.scoring.names.lexicon import Lexicon
 from openends.coding.scoring.names.matcher import FEWEST, Names, fewest, label_of
-from openends.coding.scoring.names.sifting import Sifted, sift, with_strays
+from openends.coding.scoring.names.sifting import Sifted, sift, strays
 from openends.coding.scoring.names.writing import key_of, name_key
 
 MOST_NAMES = 1000
@@ -39,7 +39,7 @@ def fit_names(
         kind = _seen(answers, sifted, given, question, n_codes is not None)
     if kind == "themes":
         return None, given
-    sifted = with_strays(sifted, answers) if kind == "names" else sift(answers, phrases=True)
+    sifted = sift(answers, kind == "mixed", strays(sifted, answers) if kind == "names" else ())
     common = _common(answers, sifted, kind)
     if codebook is None:
         most = MOST_NAMES if n_codes is None else n_codes if kind == "names" else n_codes // 2
@@ -60,7 +60,7 @@ def _seen(
         return kind if kind == "themes" or _common(answers, sifted, kind) else "themes"
     listed = Names("names", fillers=sifted.fillers).lexicon(given)
     own = shape_of(answers, listed)
-    if own.whole >= 0.85 and own.words <= 12 and kind_of(own, question) == "names":
+    if own.whole >= 0.85 and (own.listing >= 0.3 or kind_of(own, question) == "names"):
         return "names"
     written = {hit.name for text, _, words in answers for hit in listed.hits(text, words)}
     if len(written) < len(given.with_role("theme")) / 2 and own.whole < 0.5:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import unicodedata
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from openends.coding.scoring.names.slips import Speller
 from openends.coding.scoring.names.writing import (
     BREAK,
     JOINT,
@@ -38,6 +40,7 @@ class Item:
     text: str
     words: list[Word]
     forms: Counter[str] = field(default_factory=Counter)
+    """Its spellings, weighted: those in answers that are all capitals count for less."""
     people: int = 0
     alone: int = 0
     """People who wrote nothing else."""
@@ -70,15 +73,15 @@ def worded(said: Iterable[tuple[str, int]]) -> list[Answer]:
 
 def gather(answers: Sequence[Answer]) -> dict[str, Item]:
     """Every item, by its key."""
-    bound = _bound(answers)
+    is_bound = _bound(answers)
     found: dict[str, Item] = {}
     for text, people, words in answers:
-        runs = list(_runs(words, bound))
+        runs = list(_runs(words, is_bound))
         runs = [run for run in runs if not _is_aside(text, run)] or runs
         commas = any(run[0].gap == BREAK for run in runs[1:])
         for run in runs:
             item = found.setdefault(key_of(run), Item(text, run))
-            item.forms[spelling(text, run)] += people
+            item.forms[spelling(text, run)] += people * (1 if _shouts(text) else 3)
             item.people += people
             item.alone += people * (len(runs) == 1)
             item.listed += people * commas
@@ -94,8 +97,9 @@ def proper(forms: Counter[str]) -> str:
 
     def merit(form: str) -> tuple[float, str]:
         care = 0.2 if form.islower() else 0.6 if form.isupper() else 1
-        marks = sum(not (sign.isascii() and sign.isalnum()) for sign in form)
-        return forms[form] * care * (1 + min(marks, 2) / 2), form
+        accents = 1 + (unicodedata.normalize("NFD", form) != form)
+        signs = sum(not sign.isalnum() for sign in form) + sum(w[0].isupper() for w in form.split())
+        return forms[form] * care * accents * (1 + min(signs, 6) / 2), form
 
     return max(forms, key=merit)
 
@@ -103,11 +107,15 @@ def proper(forms: Counter[str]) -> str:
 def is_capital(text: str, word: Word) -> bool | None:
     """Whether a word has a capital of its own. None where it would have one anyway, or cannot."""
     typed = text[word.start : word.end]
-    if typed.lower() == typed.upper() or (text.isupper() and len(text) > 5):
+    if typed.lower() == typed.upper() or _shouts(text):
         return None
     before = text[: word.start].rstrip(" -*\"'(¿¡")
     opens = not before or before[-1] in ".!?\n"
     return None if opens and typed[1:] == typed[1:].lower() else not typed.islower()
+
+
+def _shouts(text: str) -> bool:
+    return text.isupper() and len(text) > 5
 
 
 def _is_aside(text: str, run: list[Word]) -> bool:
@@ -115,29 +123,33 @@ def _is_aside(text: str, run: list[Word]) -> bool:
     return non_answer(spelling(text, run)) in ("nothing", "dont_know")
 
 
-def _runs(words: list[Word], bound: set[tuple[str, str]]) -> Iterator[list[Word]]:
+def _runs(words: list[Word], is_bound: Callable[[str], bool]) -> Iterator[list[Word]]:
     start = 0
     for _, end in items(words):
-        if end == len(words) or (words[end - 1].key, words[end].key) not in bound:
+        if (
+            end == len(words)
+            or words[end].gap == BREAK
+            or not is_bound(key_of(words[end - 1 : end + 1]))
+        ):
             yield words[start:end]
             start = end
 
 
-def _bound(answers: Sequence[Answer]) -> set[tuple[str, str]]:
-    """The neighbours that a sign or a conjunction does not part, since they hardly occur apart.
+def _bound(answers: Sequence[Answer]) -> Callable[[str], bool]:
+    """Tells by their key the two words that a sign or a conjunction between them does not part.
 
-    "Marks & Spencer" is one name, and "Aldi and Lidl" two. A comma always parts.
+    "Marks & Spencer" is one name, since its halves hardly occur apart. "Aldi and Lidl" is two.
     """
     uses: Counter[str] = Counter()
-    ahead: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    behind: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    ahead: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    behind: defaultdict[str, Counter[str]] = defaultdict(Counter)
     joints = set()
     for _, people, words in answers:
         runs = [(key_of(words[start:end]), start) for start, end in items(words)]
         uses.update(dict.fromkeys((key for key, _ in runs), people))
         for (one, _), (other, place) in pairwise(runs):
             if SPACE < words[place].gap < BREAK:
-                pair = words[place - 1].key, words[place].key
+                pair = key_of(words[place - 1 : place + 1])
                 ahead[pair][one] += people
                 behind[pair][other] += people
                 if words[place].gap == JOINT:
@@ -147,8 +159,10 @@ def _bound(answers: Sequence[Answer]) -> set[tuple[str, str]]:
         return max((count / uses[key] for key, count in side.items() if count > 1), default=0)
 
     shares = {pair: sorted((share(ahead[pair]), share(behind[pair]))) for pair in ahead}
-    return {
+    bound = {
         pair
         for pair, (low, high) in shares.items()
-        if high >= 0.75 and (low >= 0.5 or pair in joints)
+        if (high >= 0.75 and pair in joints) or (low >= 0.5 and high >= 0.6)
     }
+    speller = Speller(bound)
+    return lambda pair: pair in bound or bool(speller(pair))

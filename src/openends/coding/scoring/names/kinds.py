@@ -84,7 +84,8 @@ def kind_of(shape: Shape, question: str | None, sure: bool = False) -> str:
     if shape.grammar > 0.3:
         return "themes"
     if shape.whole >= 0.85:
-        bare = shape.single >= 0.7 and (shape.titled >= 0.3 or shape.listing >= 0.3)
+        bare = shape.single >= (0.5 if shape.listing >= 0.3 else 0.7)
+        bare = bare and (shape.titled >= 0.3 or shape.listing >= 0.3)
         plain = wanted == "names" or (bare and not wanted and not sure)
         if shape.proper >= 0.4 or plain:
             return "names"

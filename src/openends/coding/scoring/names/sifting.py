@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from openends.coding.scoring.names.gathering import Answer, Item, gather, is_capital, proper
@@ -47,17 +47,23 @@ class Sifted:
         return Lexicon(aliases | named, self.fillers)
 
 
-def sift(answers: Sequence[Answer], phrases: bool = False) -> Sifted:
+def sift(answers: Sequence[Answer], phrases: bool = False, strays: Iterable[Item] = ()) -> Sifted:
     """Among `phrases`, a common one stays whole: "software engineer" beside "engineer"."""
     function = frozenset(map(fold, function_words_of(answer.text for answer in answers)))
     function |= CONJUNCTIONS
-    found = _without_slips(gather(answers), answers)
+    found = gather(answers)
+    for stray in strays:
+        item = found.setdefault(key_of(stray.words), stray)
+        item.people = max(item.people, stray.people)
     common = {
-        k: item for k, item in found.items() if item.people > 1 and len(item.words) <= MOST_WORDS
+        key: item
+        for key, item in _without_slips(found, answers).items()
+        if item.people > 1 and len(item.words) <= MOST_WORDS
     }
-    cased = sum(not item.text.islower() for item in common.values()) > len(common) / 2
+    cased = sum(item.text != item.text.lower() for item in common.values()) > len(common) / 2
+    closing = {word.key for item in common.values() if _is_closing(item) for word in item.words}
     common = {key: item for key, item in common.items() if not _is_remark(item, function, cased)}
-    fillers = function | _fillers(answers, common, function, cased)
+    fillers = function | closing | _fillers(answers, common, function, cased)
     uses = _uses(answers, common)
     sifted = Sifted({}, {}, fillers)
     for key, item in sorted(common.items(), key=lambda pair: len(pair[1].words)):
@@ -79,21 +85,19 @@ def sift(answers: Sequence[Answer], phrases: bool = False) -> Sifted:
     return sifted
 
 
-def with_strays(sifted: Sifted, answers: Sequence[Answer]) -> Sifted:
-    """Add the names that stand only between others, in lists that have nothing but spaces."""
+def strays(sifted: Sifted, answers: Sequence[Answer]) -> list[Item]:
+    """The names that hardly stand alone, in lists that have nothing but spaces."""
     lexicon = sifted.lexicon()
-    strays: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for text, people, words in answers:
         for start, end in lexicon.strangers(words, lexicon.hits(text, words)):
-            if end - start <= MOST_WORDS and not non_answer(spelling(text, words[start:end])):
-                strays[key_of(words[start:end])][spelling(text, words[start:end])] += people
-    added = {
-        key: Item(proper(forms), written(proper(forms)), forms, forms.total())
-        for key, forms in strays.items()
-        if forms.total() > 1 and key not in sifted.names and not proper(forms).islower()
-    }
-    added = _without_slips(added, ())
-    return Sifted(sifted.names | added, sifted.aliases, sifted.fillers)
+            seen[key_of(words[start:end])][spelling(text, words[start:end])] += people
+    named = ((proper(forms), forms) for forms in seen.values() if forms.total() > 1)
+    return [
+        Item(text, written(text), forms, forms.total())
+        for text, forms in named
+        if not non_answer(text)
+    ]
 
 
 def _without_slips(found: dict[str, Item], answers: Sequence[Answer]) -> dict[str, Item]:
@@ -117,12 +121,19 @@ def _without_slips(found: dict[str, Item], answers: Sequence[Answer]) -> dict[st
     return kept
 
 
+def _is_closing(item: Item) -> bool:
+    """Such as "I guess": it only ever comes after a list."""
+    plain = item.text.islower() or (len(item.words) > 1 and item.text[1:].islower())
+    return plain and not item.alone and item.last == item.people > 2
+
+
 def _is_remark(item: Item, function: frozenset[str], cased: bool) -> bool:
-    """Such as "etc" or "I think": it is never the answer, and is not written as a name is."""
+    """Such as "e.g." or "and so on": it is hardly ever the answer, and has no capital."""
     if item.alone > 0.05 * item.people:
         return False
-    plain = all(word.key in function for word in item.words)
-    return plain or (all(map(str.islower, item.forms)) and (cased or item.last == item.people))
+    if all(word.key in function for word in item.words):
+        return len(item.words) > 1 or item.text.islower() or item.listed < item.people / 2
+    return _is_closing(item) or (cased and item.text.islower())
 
 
 def _fillers(
@@ -131,23 +142,28 @@ def _fillers(
     """Words that go with several names and have no capital: "mostly", the "side" of "West side"."""
     atoms = [item for item in common.values() if not any(_within(item.words, common, function))]
     lexicon = Lexicon({item.text: number for number, item in enumerate(atoms)}, function)
-    partners, capitals, judged = defaultdict(set), Counter[str](), Counter[str]()
+    partners, capitals, judged = (
+        defaultdict[str, Counter[int]](Counter),
+        Counter[str](),
+        Counter[str](),
+    )
     for text, people, words in answers:
         hits = lexicon.hits(text, words)
         unknown = lexicon.unknown(words, hits)
         for start, end in items(words):
             named = [hit for hit in hits if start <= hit.first < end]
-            for place in range(start, end) if named else ():
+            for place in range(start, end) if len(named) == 1 else ():
                 if unknown[place]:
                     key = words[place].key
-                    partners[key].add(min(named, key=lambda hit: abs(hit.first - place)).name)
+                    partners[key][named[0].name] += people
                     if (capital := is_capital(text, words[place])) is not None:
                         capitals[key] += people * capital
                         judged[key] += people
     return {
         key
         for key, names in partners.items()
-        if key not in common
+        if (key not in common or common[key].people < 0.1 * names.total())
+        and max(names.values()) < 0.8 * names.total()
         and capitals[key] <= 0.1 * judged[key]
         and len(names) >= (2 if cased and judged[key] else 4)
     }
@@ -191,6 +207,6 @@ def _is_whole(item: Item, used: int, parts: list[str], uses: Counter[str]) -> bo
 
     They are if people who use commas put none between them, or if one is hardly used elsewhere.
     """
-    if item.listed >= max(0.15 * used, 2):
+    if item.listed >= max(0.15 * used, 2) or any(word.gap for word in item.words[1:]):
         return True
     return used >= 5 and used >= 0.85 * min(uses[part] for part in parts)

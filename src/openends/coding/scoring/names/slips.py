@@ -28,25 +28,29 @@ def allowance(name: str) -> float:
 def cost(name: str, typed: str) -> float:
     """How far a spelling is from a name. Both are keys."""
     if len(name) == len(typed) and OSA.distance(name, typed) == 1 and sorted(name) == sorted(typed):
-        return MILD if name.isalpha() else NEVER
+        return (
+            MILD if all(a == b or a.isalpha() for a, b in zip(name, typed, strict=True)) else NEVER
+        )
     total = 0.0
     for edit, here, there in Levenshtein.editops(name, typed):
         if edit == "replace":
-            total += _replaced(name[here], typed[there], here in (0, len(name) - 1))
+            total += _replaced(name, here, typed[there])
         else:
             total += _added(typed, there) if edit == "insert" else _added(name, here)
     return total
 
 
-def _replaced(one: str, other: str, at_edge: bool) -> float:
+def _replaced(name: str, place: int, letter: str) -> float:
     """Names that differ in one letter mostly do so at an edge, or in a consonant: Valencia and
     Palencia, Mario and Maria, Iceland and Ireland."""
-    pair = frozenset((one, other))
-    if not (one + other).isalpha():
+    pair = frozenset((name[place], letter))
+    if not all(map(str.isalpha, pair)):
         return NEVER
-    if at_edge:
-        return PLAIN if pair in _SOUNDS else NEVER
-    return PLAIN if pair & _VOWELS or pair in _SOUNDS or pair in _NEIGHBOURS else ODD
+    if pair in _SOUNDS:
+        return PLAIN
+    if 0 < place < len(name) - 1:
+        return PLAIN if pair & _VOWELS or pair in _NEIGHBOURS else ODD
+    return PLAIN if place >= 5 and pair in _NEIGHBOURS else NEVER
 
 
 def _added(longer: str, place: int) -> float:

@@ -67,12 +67,7 @@ def written(text: str) -> list[Word]:
     """The words that a name may have. A conjunction between two of them is a gap, as "&" is."""
     every, found, least = tokens(text), [], SPACE
     for place, word in enumerate(every, 1):
-        if (
-            word.key in CONJUNCTIONS
-            and place < len(every)
-            and every[place].gap == SPACE
-            and _is_conjunction(text, word, every[place])
-        ):
+        if word.key in CONJUNCTIONS and place < len(every) and _joins(text, word, every[place]):
             least = LINK
         else:
             found.append(word._replace(gap=least) if least else word)
@@ -109,11 +104,11 @@ def spelling(text: str, words: Sequence[Word]) -> str:
     return typed + ")" * (typed.count("(") > typed.count(")"))
 
 
-def _is_conjunction(text: str, word: Word, following: Word) -> bool:
-    """The "Y" of "Model Y Long Range" and the "e" of "e-commerce" are none."""
-    typed = text[word.start : word.end]
-    if word.gap or "-" in text[word.end : following.start]:
+def _joins(text: str, word: Word, following: Word) -> bool:
+    """The "Y" of "Model Y Long Range" and the "e" of "e-commerce" are no conjunctions."""
+    if word.gap or text[word.end : following.start].strip():
         return False
+    typed = text[word.start : word.end]
     return len(typed) > 1 or not typed.isupper() or text.isupper()
 
 
