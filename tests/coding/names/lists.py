@@ -2,6 +2,7 @@
 
 import random
 import unicodedata
+from itertools import accumulate
 from typing import NamedTuple
 
 KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm йцукенгшщзхъ фывапролджэ ячсмитьбю"
@@ -78,7 +79,8 @@ def bare(text):
 def survey(question, size=600, seed=0, separators=None, cases=None, slips=0.08):
     """The answers, and each one's names in order. Well-known names tend to come first."""
     rng, names = random.Random(seed), question.names.split("|")
-    weights = [1 / (rank + 2) for rank in range(len(names))]
+    ranks = {name: rank for rank, name in enumerate(names)}
+    weights = list(accumulate(1 / (rank + 2) for rank in ranks.values()))
     unspaced = question.conjunction == "和"
     usual = (
         ["，", "、", " ", ""] if unspaced else [", ", ", ", ", ", " ", " - ", " / ", "\r\n", ";"]
@@ -86,8 +88,10 @@ def survey(question, size=600, seed=0, separators=None, cases=None, slips=0.08):
     frames = ["{}"] * 20 + question.frames.split("|")
     answers, meant = [], []
     for _ in range(size):
-        said = list(dict.fromkeys(rng.choices(names, weights, k=rng.choice([1, 1, 2, 3, 4, 6]))))
-        said.sort(key=lambda name: names.index(name) + rng.gauss(0, 4))
+        said = list(
+            dict.fromkeys(rng.choices(names, cum_weights=weights, k=rng.choice([1, 1, 2, 3, 4, 6])))
+        )
+        said.sort(key=lambda name: ranks[name] + rng.gauss(0, 4))
         items = [slipped(n, rng) if len(n) > 5 and rng.random() < slips else n for n in said]
         if len(items) > 1 and not separators and rng.random() < 0.2:
             items[-2:] = [question.conjunction.join(items[-2:])]

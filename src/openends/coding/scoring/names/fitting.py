@@ -44,7 +44,9 @@ def fit_names(
     if codebook is None:
         most = MOST_NAMES if n_codes is None else n_codes if kind == "names" else n_codes // 2
         given = Codebook(tuple(_codes(common[:most], sifted)))
-    numbers = [code.number for code in given if not codebook or name_key(code.label) in common]
+    numbers = [
+        code.number for code in given if not codebook or name_key(code.label) in sifted.names
+    ]
     names = Names(kind, numbers, fillers=sifted.fillers).revised(given)
     return replace(names, others=_others(names, given, sifted, kind)), given
 
@@ -58,7 +60,7 @@ def _seen(
     if not len(given):
         kind = kind_of(shape_of(answers, sifted.lexicon()), question, sure=counted)
         return kind if kind == "themes" or _common(answers, sifted, kind) else "themes"
-    listed = Names("names", fillers=sifted.fillers).lexicon(given)
+    listed = Names("names", fillers=sifted.fillers).revised(given).lexicon(given)
     own = shape_of(answers, listed)
     if own.whole >= 0.85 and (own.listing >= 0.3 or kind_of(own, question) == "names"):
         return "names"

@@ -47,22 +47,21 @@ class Names:
     fillers: frozenset[str] = frozenset()
 
     def revised(self, codebook: Codebook) -> Names:
-        """For an edited codebook. Among mixed codes, a new one is a name if it has an alias or is
-        called as one of the `others` is."""
-        others = set(map(name_key, self.others))
-        named = [
-            code
-            for code in codebook
-            if code.role == "theme"
-            and (
-                self.kind == "names"
-                or code.number in self.numbers
-                or code.aliases
-                or name_key(code.label) in others
-            )
-        ]
-        former = self.former | {code.label: code.number for code in named}
-        return replace(self, numbers=[code.number for code in named], former=former)
+        """For an edited codebook.
+
+        Among mixed codes, one that a person adds is a name if it has an alias or people wrote it.
+        """
+        others, seen = set(map(name_key, self.others)), set(self.former.values())
+
+        def is_name(code: Code) -> bool:
+            if self.kind == "names" or code.number in self.numbers:
+                return True
+            added = code.number not in seen and not code.keywords
+            return added and (bool(code.aliases) or name_key(code.label) in others)
+
+        codes = [code for code in codebook if code.role == "theme"]
+        former = self.former | {code.label: code.number for code in codes}
+        return replace(self, numbers=[c.number for c in codes if is_name(c)], former=former)
 
     def find(self, texts: Sequence[str], codebook: Codebook) -> Mentions:
         """Each text's names, once each, in the order of mention."""
@@ -154,11 +153,13 @@ class Names:
             return UNLISTED if number is None or number in rest else number
 
         rest = codebook.with_role("other")
-        named = [code for code in codebook if code.role == "theme"]
+        named = [code for code in codebook if code.number in self.numbers]
+        heirs = {label: codebook.heir(number) for label, number in self.former.items()}
+        kept = {None, *(code.number for code in named)}
         return {
             **dict.fromkeys(self.others, UNLISTED),
             **_shortened(named),
-            **{label: meant(codebook.heir(number)) for label, number in self.former.items()},
+            **{label: meant(heir) for label, heir in heirs.items() if heir in kept},
             **{code.label: code.number for code in named},
             **{alias: meant(code.number) for code in codebook for alias in code.aliases},
         }

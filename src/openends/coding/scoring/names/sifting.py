@@ -68,7 +68,7 @@ def sift(answers: Sequence[Answer], phrases: bool = False, strays: Iterable[Item
     sifted = Sifted({}, {}, fillers)
     for key, item in sorted(common.items(), key=lambda pair: len(pair[1].words)):
         parts = _parts(item.words, sifted.names, fillers)
-        if parts is None or (len(parts) > 1 and _is_whole(item, uses[key], parts, uses)):
+        if parts is None or (len(parts) > 1 and _is_whole(key, parts, common, uses)):
             sifted.names[key] = item
         elif len(parts) == 1:
             part = sifted.names[parts[0]]
@@ -76,9 +76,10 @@ def sift(answers: Sequence[Answer], phrases: bool = False, strays: Iterable[Item
             if not added <= function:
                 if phrases and item.people >= OWN_PHRASE * uses[parts[0]]:
                     sifted.names[key] = item
-            elif item.people > part.people and not added & CONJUNCTIONS:
-                sifted.names[key] = item  # "Guardian" is short for "The Guardian".
-                sifted.join(parts[0], key)
+            elif item.people > part.people:
+                sifted.names[key] = item
+                if not added & CONJUNCTIONS:  # "Guardian" is short for "The Guardian".
+                    sifted.join(parts[0], key)
     for key, name in kin(sifted.names):
         if key in sifted.names and name in sifted.names:
             sifted.join(key, name)
@@ -202,11 +203,13 @@ def _parts(words: list[Word], names: dict[str, Item], fillers: frozenset[str]) -
     return reached.get(len(words)) or None
 
 
-def _is_whole(item: Item, used: int, parts: list[str], uses: Counter[str]) -> bool:
+def _is_whole(key: str, parts: list[str], common: dict[str, Item], uses: Counter[str]) -> bool:
     """Whether two names in a row are a third, as "Amazon Prime" is and "Nike Adidas" is not.
 
     They are if people who use commas put none between them, or if one is hardly used elsewhere.
     """
-    if item.listed >= max(0.15 * used, 2) or any(word.gap for word in item.words[1:]):
+    item, used = common[key], uses[key]
+    gaps = [sum(word.gap > 0 for word in common[name].words[1:]) for name in (key, *parts)]
+    if item.listed >= max(0.2 * used, 3) or gaps[0] > sum(gaps[1:]):
         return True
     return used >= 5 and used >= 0.85 * min(uses[part] for part in parts)
