@@ -30,7 +30,7 @@ def to_check(model: Model, corpus: Corpus, examples: Mapping[int, Example], n: i
         block, survey = corpus.block(meaning.reader, ranked), corpus.sample(meaning.reader)
         close, shown = meaning.evidence(block).close, lessons.truth.sum(0)
         ranked = ranked[_most_telling(block, close, shown, survey, meaning.space, n)]
-    return np.unique(corpus.rows, return_index=True)[1][ranked[:n]]
+    return corpus.first_rows[ranked[:n]]
 
 
 def _most_telling(

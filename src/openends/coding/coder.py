@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from openends.coding import checking, fitting, partitioned, storage
-from openends.coding.arrays import Flags, Floats, Indices, directions, highest
+from openends.coding import checking, fitting, partitioned, searching, storage
+from openends.coding.arrays import Flags, Floats, Indices
 from openends.coding.codebook import Code, Codebook
 from openends.coding.discovery import drafting
 from openends.coding.estimator import Estimator
@@ -26,12 +25,9 @@ from openends.coding.scoring.names import Names
 from openends.coding.scoring.profile import Profiler
 from openends.compiled import serial_blas
 from openends.lazy import is_dask
-from openends.text import TfidfEncoder, load_encoder
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-FOLDS = 5
 
 
 class Coder(Estimator):
@@ -102,18 +98,7 @@ class Coder(Estimator):
         that has learned from the other four fifths alone.
         """
         corpus, model = corpus_of(answers), self._fitted
-        margin, chance = model.odds(corpus)
-        coded = by_row(examples, len(corpus), model.codebook)
-        voices = corpus.speakers[corpus.rows]
-        taught = np.unique(voices[list(coded)])
-        for fold in range(min(FOLDS, len(taught))):
-            held = np.isin(voices, taught[fold::FOLDS])
-            others = {row: example for row, example in coded.items() if not held[row]}
-            blind = fitting.revised(model, model.codebook, self, corpus, others)
-            margin[held], chance[held] = blind.odds(
-                Corpus(corpus.texts[i] for i in corpus.rows[held])
-            )
-        return margin, chance
+        return fitting.held_out(model, self, corpus, by_row(examples, len(corpus), model.codebook))
 
     def read(self, answers: Answers) -> Corpus:
         """Pass the result to other methods in place of the answers, and they are read once."""
@@ -198,20 +183,7 @@ class Coder(Estimator):
 
         Non-answers get -1.
         """
-        corpus, meaning = corpus_of(answers), self._fitted.meaning
-        closeness = np.full(len(corpus.texts), -1, np.float32)
-        if meaning is None:
-            from rapidfuzz import fuzz, process
-
-            said = corpus.texts[: corpus.size]
-            scores = process.cdist([text], said, scorer=fuzz.partial_ratio, processor=str.casefold)
-            closeness[: corpus.size] = scores[0] / 100
-            return closeness[corpus.rows]
-        aim = directions(meaning.reader.alone([text]) - meaning.space.middle)
-        for start, block in corpus.blocks(meaning.reader):
-            scores = highest(meaning.space.scores(block, aim), block.bounds)
-            closeness[start : start + len(block)] = scores[:, 0]
-        return closeness[corpus.rows]
+        return searching.closeness(text, corpus_of(answers), self._fitted.meaning)
 
     @serial_blas()
     def stability(self, answers: Answers) -> float:
@@ -223,39 +195,19 @@ class Coder(Estimator):
         """Draw the answers by their meaning, in the colours of their codes."""
         from openends.coding.plot import plot_map
 
-        meaning = self._meaning("A map")
-        block = corpus_of(answers).sample(meaning.reader)
-        return plot_map(block, meaning, self.predict(block.texts), ax)
+        corpus, meaning = corpus_of(answers), self._meaning("A map")
+        block = corpus.sample(meaning.reader)
+        return plot_map(block, meaning, self.predict(corpus)[corpus.first_rows[: len(block)]], ax)
 
     def save(self, path: storage.Target) -> None:
         """Write the fitted coder. The file holds quotes and words from the answers."""
-        model = self._fitted
-        settings = {
-            name: value
-            for name, value in self._own().items()
-            if isinstance(value, str | float | Integral) and name != "cache"
-        }
-        if model.meaning:
-            used = model.meaning.reader.encoder
-            state = used.state() if isinstance(used, TfidfEncoder) else used.name
-            model = model.reading(encoder=state, cache=None)
-        storage.write(settings, model, path)
+        storage.write(self._own(), self._fitted, path)
 
     @classmethod
     def load(cls, path: storage.Target, encoder: Any = None, cache: Cache = None) -> Coder:
         """Read a saved coder. Pass `encoder` if it was your own, or if its folder has moved."""
-        settings, model = storage.read(path)
-        if model.meaning:
-            if isinstance(stored := model.meaning.reader.encoder, dict):
-                encoder = TfidfEncoder.from_state(stored)
-            elif encoder is None and (encoder := stored) is None:
-                raise ValueError(
-                    "This coder was fitted with your own encoder. Pass it as `encoder`."
-                )
-            model = model.reading(encoder=load_encoder(encoder), cache=cache)
-        if encoder is not None:
-            settings["encoder"] = encoder
-        return cls(**settings, cache=cache)._with(model)
+        settings, model = storage.read(path, encoder, cache)
+        return cls(**settings)._with(model)
 
     @property
     def codebook_(self) -> Codebook:

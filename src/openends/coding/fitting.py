@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from openends.coding.arrays import Floats
 from openends.coding.codebook import Codebook, label_key
 from openends.coding.discovery import drafting
 from openends.coding.examples import Example, Lessons, codebook_from
@@ -20,6 +21,7 @@ from openends.coding.scoring.names import fit_names
 from openends.coding.scoring.tone import Tone
 from openends.coding.settings import MOST_CODES, Settings
 
+FOLDS = 5
 GLANCE = 20_000  # Answers that settle the language and the common words.
 STATES = ("dont_know", "nothing")  # The non-answers that a code can stand for.
 
@@ -68,6 +70,21 @@ def extended(model: Model, book: Codebook, settings: Settings, corpus: Corpus) -
     meaning = (model.meaning or _blank(settings, left, book)).opened()
     meaning = wording.with_new_codes(meaning, book, model.named, meaning.sample(left))
     return replace(model, meaning=meaning.closed())
+
+
+def held_out(
+    model: Model, settings: Settings, corpus: Corpus, examples: Coded
+) -> tuple[Floats, Floats]:
+    """The model's `odds`. Those of each example are from a model that was not taught its text."""
+    margin, chance = model.odds(corpus)
+    voices = corpus.speakers[corpus.rows]
+    taught = np.unique(voices[list(examples)])
+    for fold in range(min(FOLDS, len(taught))):
+        held = np.isin(voices, taught[fold::FOLDS])
+        others = {row: example for row, example in examples.items() if not held[row]}
+        blind = revised(model, model.codebook, settings, corpus, others)
+        margin[held], chance[held] = blind.odds(Corpus(corpus.texts[i] for i in corpus.rows[held]))
+    return margin, chance
 
 
 def _named(settings: Settings, corpus: Corpus, book: Codebook | None) -> Model:

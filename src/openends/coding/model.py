@@ -149,7 +149,7 @@ def _overruled(old: Mentions, new: Mentions, book: Codebook) -> Mentions:
     if not len(new):
         return old
     keys = [m["answer"].astype(np.int64) * len(book) + columns_of(m, book) for m in (old, new)]
-    _, theirs, ours = np.intersect1d(*keys, return_indices=True)
+    _, theirs, ours = np.intersect1d(keys[0], keys[1], return_indices=True)
     new = new.copy()
     new["tone"][ours] = old["tone"][theirs]
     return by_answer(np.delete(old, theirs), new.compress(new["confidence"] > 0))

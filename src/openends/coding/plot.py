@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from openends.cluster.plot import MOST_POINTS, plot_clusters, require_matplotlib
+from openends.coding.arrays import Flags
 from openends.coding.codebook import Codebook
 from openends.coding.mentions import Mentions, columns_of
 from openends.coding.reading.block import Block
@@ -45,7 +46,7 @@ def plot_codes(mentions: Mentions, codebook: Codebook, base: int, ax: Axes | Non
     return ax
 
 
-def plot_map(block: Block, meaning: Meaning, given: Any, ax: Axes | None) -> Axes:
+def plot_map(block: Block, meaning: Meaning, given: Flags, ax: Axes | None) -> Axes:
     """t-SNE of the answers, whose `given` codes colour them."""
     from sklearn.manifold import TSNE
 
@@ -57,6 +58,8 @@ def plot_map(block: Block, meaning: Meaning, given: Any, ax: Axes | None) -> Axe
     names = list(map(_short, meaning.codebook.labels))
     ax = plot_clusters(tsne.fit_transform(vectors), given[:MOST_POINTS], names=names, ax=ax)
     ax.set(xticks=[], yticks=[])
+    legend: Any = ax.get_legend()
+    legend.get_texts()[-1].set_text(f"No code  ({(~given[:MOST_POINTS].any(1)).sum():,})")
     ax.set_title(f"{len(vectors):,} different answers. Those that are alike lie close.", loc="left")
     return ax
 

@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from importlib.resources import files
+from numbers import Integral
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import IO, Any
@@ -14,7 +15,9 @@ from typing import IO, Any
 import numpy as np
 
 from openends.coding.model import Model
+from openends.coding.reading.reader import Cache
 from openends.files import atomic
+from openends.text import TfidfEncoder, load_encoder
 
 Target = str | os.PathLike[str] | IO[bytes]
 
@@ -31,14 +34,33 @@ def write(settings: dict[str, Any], model: Model, target: Target) -> None:
         with atomic(target) as draft, draft.open("wb") as file:
             write(settings, model, file)
         return
+    simple = str | float | Integral
+    settings = {n: v for n, v in settings.items() if isinstance(v, simple) and n != "cache"}
+    if model.meaning:
+        used = model.meaning.reader.encoder
+        state = used.state() if isinstance(used, TfidfEncoder) else used.name
+        model = model.reading(encoder=state, cache=None)
     arrays: dict[str, Any] = {}
     value = _pack({"settings": settings, "model": model}, arrays, {})
     tree = json.dumps({"openends_coder": VERSION, "value": value})
     np.savez(target, tree=np.frombuffer(tree.encode(), np.uint8), **arrays)
 
 
-def read(source: Target) -> tuple[dict[str, Any], Model]:
-    """The settings and the model."""
+def read(source: Target, encoder: Any, cache: Cache) -> tuple[dict[str, Any], Model]:
+    """The settings, and the model with its encoder, which `encoder` may supply."""
+    settings, model = _stored(source)
+    if model.meaning:
+        if isinstance(stored := model.meaning.reader.encoder, dict):
+            encoder = TfidfEncoder.from_state(stored)
+        elif encoder is None and (encoder := stored) is None:
+            raise ValueError("This coder was fitted with your own encoder. Pass it as `encoder`.")
+        model = model.reading(encoder=load_encoder(encoder), cache=cache)
+    if encoder is not None:
+        settings["encoder"] = encoder
+    return settings | {"cache": cache}, model
+
+
+def _stored(source: Target) -> tuple[dict[str, Any], Model]:
     named = isinstance(source, str | os.PathLike)
     name = source if named else "The stored coder"
     data = Path(source).read_bytes() if named else source.read()  # type: ignore[arg-type,union-attr]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 import threading
 from collections import Counter
@@ -18,8 +17,9 @@ from openends.coding.arrays import Indices
 from openends.coding.memory import Memory
 from openends.coding.reading import parsing
 from openends.coding.reading.block import Block
+from openends.coding.reading.distinct import distinct
 from openends.coding.reading.reader import Reader
-from openends.text import non_answer, plain
+from openends.text import non_answer
 
 RESIDENT = 100_000  # Distinct answers. Past this, vectors are made a chunk at a time and let go.
 CHUNK = 20_000
@@ -61,8 +61,7 @@ class Corpus:
             counts[text] += count
         states = {text: state for text in counts if (state := non_answer(text))}
         said = sorted(text for text in counts if text not in states)
-        marks = np.array([_mark(text) for text in said], np.uint64)
-        marks, speakers, same = np.unique(marks, return_index=True, return_inverse=True)
+        marks, speakers, same = distinct(said)
         totals = np.bincount(same, [counts[text] for text in said]).astype(int)
         order = np.argsort(marks / totals, kind="stable")
         others = np.setdiff1d(np.arange(len(said)), speakers, assume_unique=True)
@@ -90,6 +89,11 @@ class Corpus:
     @property
     def column(self) -> Column:
         return Column(self.texts, self.rows, self.index)
+
+    @property
+    def first_rows(self) -> Indices:
+        """For each of `texts`, the first row that has it."""
+        return np.unique(self.rows, return_index=True)[1]
 
     def rewritten(self, texts: list[str]) -> Corpus:
         """The same rows, with each of these in place of one of `texts`."""
@@ -146,11 +150,6 @@ Answers = Iterable[object] | Corpus
 
 def corpus_of(answers: Answers) -> Corpus:
     return answers if isinstance(answers, Corpus) else Corpus(answers)
-
-
-def _mark(text: str) -> int:
-    digest = hashlib.blake2b(plain(text).encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(digest)
 
 
 def as_text(answer: object) -> str:
