@@ -1,5 +1,7 @@
 import shutil
 import threading
+from contextlib import contextmanager
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -66,23 +68,48 @@ def learning():
 
 
 @pytest.fixture
-def url(running, study, request):
-    workspace, url = running
-    workspace.open(Study(study.folder))
-    if "learning" not in request.fixturenames:
-        workspace.learner.stop()
-    yield url
-    workspace.learner.stop()
-
-
-@pytest.fixture
 def start_url(running, tmp_path):
     """The address of a server with no study open, whose home is `tmp_path`."""
     workspace, url = running
     workspace.__init__(tmp_path, workspace.scratch)
     yield url
-    if workspace.learner:
-        workspace.learner.stop()
+    workspace.stop()
+
+
+@pytest.fixture
+def url(running, start_url, study, request):
+    desk = running[0].open(study.folder)
+    if "learning" not in request.fixturenames:
+        desk.learner.stop()
+    return start_url + desk.address
+
+
+@pytest.fixture
+def words_only(monkeypatch):
+    """A study that the page makes needs no model."""
+    create = Study.create
+    monkeypatch.setattr(Study, "create", lambda *a, **k: create(*a, **k | {"encoder": "tfidf"}))
+
+
+@pytest.fixture
+def held():
+    """Within `with held(name)`, the server waits in that method of `Study`."""
+
+    @contextmanager
+    def hold(method):
+        gate, original = threading.Event(), getattr(Study, method)
+
+        def wait(*arguments, **options):
+            gate.wait()
+            return original(*arguments, **options)
+
+        with patch.object(Study, method, wait):
+            try:
+                yield
+            finally:
+                gate.set()
+
+    return hold
 
 
 @pytest.fixture(scope="module")
@@ -114,4 +141,15 @@ def tab(browser):
 def page(tab, url):
     tab.goto(url)
     tab.wait_for_selector(".code")
+    tab.wait_for_selector(".answer")
+    return tab
+
+
+@pytest.fixture
+def other(page, url):
+    """A second tab on the same study."""
+    tab = page.context.new_page()
+    tab.goto(url)
+    tab.wait_for_selector(".code")
+    tab.wait_for_selector(".answer")
     return tab

@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 
 import pytest
 
-from openends.review.views import ANSWERS_AT_ONCE, QUEUE_AT_ONCE
+from openends.review.answers import ANSWERS_AT_ONCE, QUEUE_AT_ONCE
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -155,9 +155,7 @@ def test_each_question_has_its_own_answers(page, study):
     assert (study.counts("1").confirmed, study.counts("2").confirmed) == (0, 1)
 
 
-def test_a_second_tab_says_what_happened(page, url):
-    other = page.context.new_page()
-    other.goto(url)
+def test_a_second_tab_says_what_happened(page, other):
     other.locator(".answer .tick").first.click()
     expect(page.locator("#stale")).to_contain_text("Changed in another tab or program")
     expect(page.locator(".answer").first).to_have_attribute("data-confirmed", "false")

@@ -29,7 +29,7 @@ def test_a_refused_rename_says_why(page):
     page.locator("#code-1").press("F2")
     page.keyboard.type("Staff")
     page.keyboard.press("Enter")
-    expect(page.locator("#toast")).to_contain_text("Two codes are called")
+    expect(page.locator("#unsaved")).to_contain_text("Two codes are called")
     expect(labels(page).first).to_have_text("Price")
 
 

@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from functools import partial
 
 import pandas as pd
 import pytest
@@ -13,8 +12,7 @@ from openends import Study
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
-def test_from_upload_to_workbook(tab, start_url, export, tmp_path, monkeypatch):
-    monkeypatch.setattr(Study, "create", partial(Study.create, encoder="tfidf"))
+def test_from_upload_to_workbook(tab, start_url, export, tmp_path, words_only):
     (tmp_path / "shop-coded").mkdir()
     tab.goto(start_url)
     tab.locator("#export").set_input_files(export)
@@ -38,8 +36,7 @@ def test_from_upload_to_workbook(tab, start_url, export, tmp_path, monkeypatch):
     assert any((sheet == "My own label").any(axis=None) for sheet in sheets.values())
 
 
-def test_a_workbook_s_sheet_can_be_chosen(tab, start_url, export, tmp_path, monkeypatch):
-    monkeypatch.setattr(Study, "create", partial(Study.create, encoder="tfidf"))
+def test_a_workbook_s_sheet_can_be_chosen(tab, start_url, export, tmp_path, words_only):
     table = pd.read_csv(export)
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         table.to_excel(book, sheet_name="Raw", index=False)
@@ -85,7 +82,11 @@ def test_the_report_fits_a_phone_and_asks_for_nothing(tab, url, study):
     study.rename("1", 1, "Unbroken" * 20)
     study.prefer(by=["region"], traits=["region"], score="id")
     tab.set_viewport_size({"width": 360, "height": 700})
-    tab.set_content(tab.request.get(f"{url}download/report").text())
+    tab.set_content(
+        tab.request.post(
+            f"{url}download/report", headers={"Origin": url[: url.index("/", 7)]}
+        ).text()
+    )
     expect(tab.locator("[data-test=score]").first).to_be_visible()
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
 
@@ -94,8 +95,8 @@ def test_a_wave_is_added_in_the_browser(page, study, export, tmp_path):
     earlier = pd.read_csv(export, dtype=str)
     later = earlier.head(30).assign(id="b" + earlier.id)
     pd.concat([earlier, later]).to_csv(tmp_path / "june.csv", index=False)
-    page.get_by_role("link", name="Results").click()
-    page.get_by_role("link", name="Wave").click()
+    page.get_by_role("link", name="Setup").click()
+    page.get_by_role("link", name="Add a wave").click()
     page.wait_for_url("**/wave")
     page.locator("#export").set_input_files(tmp_path / "june.csv")
     page.get_by_label("add only the new ones").check()
@@ -119,10 +120,10 @@ def test_a_stopped_server_loses_nothing_and_says_so(tab, study):
         finally:
             server.terminate()
     assert server.returncode == 0
-    expect(tab.locator("#stopped")).to_contain_text(f'openends review "{study.folder}"')
+    expect(tab.locator("#stopped")).to_contain_text(str(study.folder))
     expect(tab.locator("#stopped")).to_be_visible()
     tab.keyboard.press("Enter")
-    expect(tab.locator("#toast")).to_contain_text("not saved")
+    expect(tab.locator("#unsaved")).to_contain_text("Not saved: Accept")
     assert study.counts("1").confirmed == 1
     coded = pd.read_csv(study.folder / "coded.csv").query("question == 'Why?'")
     assert set(coded.status[coded.answer == "Rude staff"]) == {"nothing"}

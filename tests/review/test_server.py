@@ -6,11 +6,11 @@ import re
 import socket
 import zipfile
 from http.client import HTTPConnection
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-from openends.review import start
+from openends.review import uploads
 from openends.review.app import create_app
 from openends.review.results import DOWNLOADS
 from openends.review.server import Server
@@ -21,9 +21,10 @@ def ask(url, path="", form=None, **headers):
     address = urlsplit(url)
     connection = HTTPConnection(address.netloc)
     if form is not None:
-        own = {"Origin": f"http://{address.netloc}", "Content-Type": "application/json"}
+        kind = "application/x-www-form-urlencoded"
+        own = {"Origin": f"http://{address.netloc}", "Content-Type": kind}
         headers = {name: value for name, value in (own | headers).items() if value}
-    body = None if form is None else json.dumps(form)
+    body = None if form is None else urlencode(form)
     connection.request("GET" if form is None else "POST", address.path + path, body, headers)
     response = connection.getresponse()
     response.body = response.read()
@@ -35,10 +36,11 @@ def ids(response):
     return [int(id) for id in re.findall(rb'data-id="(\d+)"', response.body)]
 
 
-RENAME = "change/rename?question=1", {"code": 1, "name": "Cost"}
+RENAME = "change/edit?question=1", {"code": 1, "label": "Cost", "was": '{"label": "Price"}'}
 
 
-def test_it_listens_on_loopback_under_a_strict_policy(url):
+def test_it_listens_on_loopback_under_a_strict_policy(start_url):
+    url = start_url
     assert urlsplit(url).hostname == "127.0.0.1"
     response = ask(url)
     assert response.status == 200
@@ -50,7 +52,7 @@ def test_it_listens_on_loopback_under_a_strict_policy(url):
 
 
 @pytest.mark.parametrize("token", ["", "wrong/", "%C3%A9/"])
-@pytest.mark.parametrize("path", ["", "state", "static/study.js", "download/excel"])
+@pytest.mark.parametrize("path", ["", "study/0/state", "static/study.js", "job/0"])
 def test_nothing_is_served_without_the_token(url, token, path):
     assert ask(f"http://{urlsplit(url).netloc}/{token}", path).status == 403
 
@@ -78,24 +80,17 @@ def test_another_site_reads_nothing(url):
 
 
 def test_a_refusal_is_one_line_of_text(url):
-    response = ask(url, "change/rename?question=1", {"code": 1, "name": "staff"})
-    assert (response.status, response.headers.get_content_type()) == (400, "text/plain")
-    assert b"Two codes are called" in response.body
-
-
-def test_a_decision_keeps_the_codes_that_were_shown(url, study):
-    (answer,) = study.answers("1", words="parking").answers
-    shown = [{"id": answer.id, "codes": [2, 3], "status": "coded", "sampled": False}]
-    study.merge("1", 1, 3)
-    ask(url, "change/decide?question=1", {"shown": shown, "everything": False})
-    assert sorted(study.answers("1", ids=[answer.id]).answers[0].codes) == [1, 2]
+    response = ask(url, RENAME[0], RENAME[1] | {"label": "staff"})
+    assert response.status == 400
+    assert "Two codes are called" in json.loads(response.body)["text"]
 
 
 def test_later_pages_miss_nothing_when_decisions_shorten_the_list(url, study):
     everything, address = study.select("1"), "question=1&confirmed=no"
-    first = ids(ask(url, f"view?{address}"))
+    view = ask(url, f"view?{address}")
+    first, within = ids(view), re.search(rb'data-ids="(.*?)"', view.body)[1]
     study.confirm("1", first[:10])
-    while more := ids(ask(url, f"rows?{address}&skip={','.join(map(str, first))}")):
+    while more := ids(ask(url, f"more?{address}", {"within": within, "skip": str(first)[1:-1]})):
         first += more
     assert sorted(first) == everything
 
@@ -107,7 +102,7 @@ def test_an_old_address_follows_a_merge(url, study):
 
 @pytest.mark.parametrize("kind", DOWNLOADS)
 def test_every_export_is_a_download(url, kind):
-    response = ask(url, f"download/{kind}")
+    response = ask(url, f"download/{kind}", {})
     name = response.headers.get_filename()
     assert response.status == 200
     if kind == "spss":
@@ -117,27 +112,23 @@ def test_every_export_is_a_download(url, kind):
 
 
 def test_a_download_can_leave_the_text_out(url):
-    assert b"too high" in ask(url, "download/binary").body
-    assert b"too high" not in ask(url, "download/binary?no-text").body
+    assert b"too high" in ask(url, "download/binary", {}).body
+    assert b"too high" not in ask(url, "download/binary", {"no-text": "on"}).body
 
 
 def test_uploads_have_a_limit_and_stay_in_their_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(start, "UPLOAD_LIMIT", 1000)
+    monkeypatch.setattr(uploads, "LIMIT", 1000)
     (scratch := tmp_path / "scratch").mkdir()
     client = create_app(Workspace(tmp_path, scratch)).test_client()
     refused = client.post("/upload", data={"export": (io.BytesIO(b"x" * 2000), "big.csv")})
-    assert (refused.status_code, refused.text) == (413, start.TOO_LARGE)
+    assert (refused.status_code, refused.json["text"]) == (413, uploads.TOO_LARGE)
     kept = client.post("/upload", data={"export": (io.BytesIO(b"why"), "../../up.csv")})
     assert list(tmp_path.rglob("*.csv")) == [scratch / kept.json["upload"] / "up.csv"]
 
 
-def test_a_study_with_edited_files_is_not_opened(study, tmp_path):
-    codebook = study.folder / "codebook.csv"
-    codebook.write_bytes(codebook.read_bytes().replace(b"Price", b"Cost"))
-    with pytest.raises(OSError, match="edited by hand"):
-        Workspace(tmp_path, tmp_path, study)
-
-
 def test_a_taken_port_is_named(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(OSError, match="--port"):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as taken,
+        pytest.raises(ValueError, match="cannot be used"),
+    ):
         Server(Workspace(tmp_path, tmp_path), taken.getsockname()[1])

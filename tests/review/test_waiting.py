@@ -1,33 +1,11 @@
 """What a quick analyst does while the server has yet to answer, in Chromium."""
 
-import threading
-from contextlib import contextmanager
-from unittest.mock import patch
-
 import pytest
-
-from openends import Study
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
-@contextmanager
-def held(method):
-    """Within the block, the server waits in this method of `Study`."""
-    gate, original = threading.Event(), getattr(Study, method)
-
-    def wait(*arguments, **options):
-        gate.wait()
-        return original(*arguments, **options)
-
-    with patch.object(Study, method, wait):
-        try:
-            yield
-        finally:
-            gate.set()
-
-
-def test_a_view_that_is_being_replaced_takes_no_key(page, study):
+def test_a_view_that_is_being_replaced_takes_no_key(page, study, held):
     page.locator(".answer").first.click()
     with held("answers"):
         page.keyboard.press("s")
@@ -37,7 +15,7 @@ def test_a_view_that_is_being_replaced_takes_no_key(page, study):
     assert study.counts("1").confirmed == 0
 
 
-def test_keys_typed_before_a_form_has_come_do_nothing(page, study):
+def test_keys_typed_before_a_form_has_come_do_nothing(page, study, held):
     page.locator(".answer").first.click()
     with held("counts"):
         page.keyboard.type("+noon")
@@ -47,8 +25,8 @@ def test_keys_typed_before_a_form_has_come_do_nothing(page, study):
     expect(page.locator("#dialog *")).to_have_count(0)
 
 
-def test_a_view_shows_the_changes_made_before_it_was_asked_for(page):
-    with held("rename"):
+def test_a_view_shows_the_changes_made_before_it_was_asked_for(page, held):
+    with held("change"):
         page.locator("#code-1").press("F2")
         page.keyboard.type("Cost\n")
         page.get_by_role("link", name="Results").click()
@@ -56,7 +34,7 @@ def test_a_view_shows_the_changes_made_before_it_was_asked_for(page):
     expect(page.get_by_text("Download", exact=True)).to_be_visible()
 
 
-def test_a_key_after_undo_builds_on_what_was_undone(page, study):
+def test_a_key_after_undo_builds_on_what_was_undone(page, study, held):
     first = page.locator(".answer").first
     first.locator(".tick").click()
     expect(first).to_have_attribute("data-confirmed", "true")

@@ -13,27 +13,28 @@ from openends.cli.group import main, progress_bar
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def review(folder: Path | None, port: int, no_browser: bool) -> None:
     """Review and correct a study in the browser. Without FOLDER, start from an export there."""
-    import signal
     import sys
     import tempfile
-    import threading
+    from contextlib import nullcontext
 
+    from openends.review.desktop import browser_at, closing_interrupts
     from openends.review.server import Server
     from openends.review.workspace import Workspace
-    from openends.survey import Study
 
     # A request gives up Python's lock at each NumPy call, and waits this long to get it back from
     # the thread that relearns.
     sys.setswitchinterval(0.0005)
-    with tempfile.TemporaryDirectory(prefix="openends-", ignore_cleanup_errors=True) as scratch:
-        workspace = Workspace(Path.cwd(), Path(scratch), Study(folder) if folder else None)
-        server = Server(workspace, port)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        click.echo(f"Open {server.url}\nEvery change is saved at once. Press Ctrl+C to stop.")
-        if not no_browser:
-            threading.Thread(target=server.open_browser, daemon=True).start()
-        server.run()
-    with progress_bar():
-        kept = workspace.finish()
+    with closing_interrupts():
+        with tempfile.TemporaryDirectory(prefix="openends-", ignore_cleanup_errors=True) as scratch:
+            workspace = Workspace(Path.cwd(), Path(scratch))
+            address = workspace.open(folder).address if folder else ""
+            server = Server(workspace, port)
+            url = server.url + address
+            click.echo(f"Open {url}\nEvery change is saved at once. Press Ctrl+C to stop.")
+            with nullcontext() if no_browser else browser_at(url):
+                server.run()
+        with progress_bar():
+            workspace.stop()
+            kept = workspace.write_views()
     for path in kept:
         click.echo(f"{path} was edited by hand, so it was left as it is.")

@@ -2,35 +2,40 @@
 
 from __future__ import annotations
 
-from flask import Flask, Response
+import mimetypes
+from dataclasses import asdict
+from typing import Any
+
+from flask import Flask, Response, g
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from openends.review import changes, dialogs, results, start, views
-from openends.review.context import workspace
-from openends.review.pages import page, templates
-from openends.review.problems import explain
+from openends.review import answers, changes, codes, results, setup, start, uploads, views, waves
+from openends.review.pages import templates
+from openends.review.problems import Problem
 from openends.review.workspace import Workspace
 
 SHARED_STYLES = ("styles/theme.css", "styles/charts.css")
+TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+"""Windows has these in its registry, where other programs change them."""
 
 
 def create_app(space: Workspace) -> Flask:
     """The app without its guard: see `Server`."""
+    for suffix, kind in TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app = Flask("openends.review")
-    app.config.update(WORKSPACE=space, MAX_CONTENT_LENGTH=start.UPLOAD_LIMIT)
-    for module in (changes, dialogs, results, start, views):
-        app.register_blueprint(module.routes)
-    app.add_url_rule("/", view_func=home)
+    app.config.update(WORKSPACE=space, MAX_CONTENT_LENGTH=uploads.LIMIT, MAX_FORM_MEMORY_SIZE=None)
+    app.register_blueprint(start.routes)
+    for module in (answers, changes, codes, results, setup, views, waves):
+        app.register_blueprint(module.routes, url_prefix="/study/<int:desk>")
+    app.url_value_preprocessor(note_desk)
     app.add_url_rule("/shared.css", view_func=shared_styles)
     app.register_error_handler(Exception, refuse)
     return app
 
 
-def home() -> str:
-    space = workspace()
-    if space.learner is None or space.job.running:
-        return start.start_page()
-    return page("study.html", study=space.learner.study)
+def note_desk(_: str | None, values: dict[str, Any] | None) -> None:
+    g.desk = (values or {}).pop("desk", None)
 
 
 def shared_styles() -> Response:
@@ -38,11 +43,10 @@ def shared_styles() -> Response:
     return Response("\n".join(styles), mimetype="text/css")
 
 
-def refuse(error: Exception) -> Response:
-    """Every failure is one line of plain text, which the page shows."""
+def refuse(error: Exception) -> tuple[dict[str, str], int]:
+    """Every failure is a `Problem`, which the page shows."""
     if isinstance(error, RequestEntityTooLarge):
-        return Response(start.TOO_LARGE, 413, mimetype="text/plain")
+        return asdict(Problem(uploads.TOO_LARGE)), 413
     if isinstance(error, HTTPException):
-        return Response(error.description, error.code, mimetype="text/plain")
-    status = 400 if isinstance(error, ValueError | OSError) else 500
-    return Response(explain(error), status, mimetype="text/plain")
+        return asdict(Problem(error.description or error.name)), error.code or 400
+    return asdict(Problem.of(error)), 400 if isinstance(error, ValueError | OSError) else 500

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from openends.review.problems import explain
+from openends.review.problems import Problem
 from openends.survey import Study
 
 PAUSE = 0.2
@@ -17,7 +17,7 @@ class Learner:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.doing = ""
-        """What the page says about the work in hand: loading, learning or nothing."""
+        """What the page says about the work in hand, if there is any."""
         self.problem = ""
         self._loaded: set[str] = set()
         self._waiting: set[str] = set()
@@ -39,14 +39,14 @@ class Learner:
         self._waiting.discard(question)
         try:
             if question not in self._loaded:
-                self.doing = "loading"
+                self.doing = "Loading the coder"
                 self.study.warm(question)
                 self._loaded.add(question)
             if self.study.stale(question):
-                self.doing = "learning"
+                self.doing = "Learning from your decisions"
                 if not self.study.relearn(question):
                     self.attend(question)
             self.problem = ""
         except Exception as error:
-            self.problem = f"Decisions are saved, but the coder cannot learn. {explain(error)}"
+            self.problem = f"The coder cannot learn from decisions. {Problem.of(error).text}"
         self.doing = ""

@@ -14,6 +14,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from openends.coding.codebook import Code, Codebook
 from openends.report.quotes import excerpt, pieces
 from openends.report.render import environment
+from openends.review import uploads
 from openends.review.context import question
 from openends.survey.tables.lines import STATES
 
@@ -37,6 +38,7 @@ def templates() -> Environment:
     jinja = environment().overlay(loader=ChoiceLoader(folders))
     jinja.globals = jinja.globals | {
         "STATES": STATES,
+        "uploads": uploads,
         "excerpt": excerpt,
         "group_value": group_value,
         "local_time": lambda time: f"{datetime.fromisoformat(time).astimezone():%d %b %Y, %H:%M}",
@@ -46,7 +48,8 @@ def templates() -> Environment:
 
 
 def page(template: str, **values: Any) -> str:
-    return templates().get_template(template).render(link=link, query=request.args, **values)
+    values |= {"link": link, "query": request.values, "root": f"{request.script_root}/"}
+    return templates().get_template(template).render(values)
 
 
 def by_net(codebook: Codebook) -> dict[str, list[Code]]:

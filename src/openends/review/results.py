@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import io
+import json
 import tempfile
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from flask import Blueprint, Response, abort, request
@@ -14,21 +14,20 @@ from flask import Blueprint, Response, abort, request
 from openends.report import write_report
 from openends.report.privacy import Privacy
 from openends.report.summary import summarize_question, title_of
-from openends.review.context import question, study, workspace
+from openends.review.changes import change
+from openends.review.context import question, seen, study, workspace
 from openends.review.pages import page
+from openends.survey import Study
 from openends.survey.handover import FORMATS, Format, export
 from openends.survey.tables.methods import methods
-
-if TYPE_CHECKING:
-    from openends.survey import Study
 
 routes = Blueprint("results", __name__)
 
 DOWNLOADS = {"report": Format("Report: one page, for a client", "report.html"), **FORMATS}
 
 
-def results_view() -> str:
-    now = study().frozen()
+def view() -> str:
+    now = seen()
     return page(
         "results.html",
         question=summarize_question(now, question()),
@@ -43,12 +42,20 @@ def results_view() -> str:
     )
 
 
-@routes.get("/download/<kind>")
+@change(routes)
+def prefer() -> str:
+    study().prefer(**{request.form["name"]: json.loads(request.form["value"])})
+    return "The report is updated"
+
+
+@routes.post("/download/<kind>")
 def download(kind: str) -> Response:
     """One file or, where a format has several, a zip archive."""
     chosen = DOWNLOADS.get(kind) or abort(404)
+    if "mask" in request.form and not Privacy.of(seen()).masked:
+        raise ValueError("Contact details are no longer hidden. Reload the page, and look again.")
     with tempfile.TemporaryDirectory(dir=workspace().scratch) as folder:
-        paths = _write(study(), chosen, Path(folder, chosen.file))
+        paths = _write(seen(), chosen, Path(folder, chosen.file))
         if len(paths) == 1:
             name, content = paths[0].name, paths[0].read_bytes()
         else:
@@ -62,7 +69,7 @@ def _write(current: Study, chosen: Format, path: Path) -> list[Path]:
     if chosen is DOWNLOADS["report"]:
         write_report(current, path)
         return [path]
-    text, mask = "no-text" not in request.args, "mask" in request.args
+    text, mask = "no-text" not in request.form, Privacy.of(current).masked
     return export(current, path, layout=chosen.layout, text=text, mask=mask)
 
 

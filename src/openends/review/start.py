@@ -1,61 +1,80 @@
-"""From an uploaded export to a new study, or to a new wave of the open one."""
+"""The start page: from an uploaded export to a new study, or on to one that there is."""
 
 from __future__ import annotations
 
+import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, request
-from werkzeug.datastructures import FileStorage
+from flask import Blueprint, abort, request
 
-from openends.review.context import study, workspace
+from openends.errors import Fixable
+from openends.report import write_report
+from openends.review import uploads
+from openends.review.context import text, workspace
+from openends.review.jobs import Job, Outcome
 from openends.review.pages import page
+from openends.review.problems import Problem
 from openends.survey import Study
-from openends.survey.intake.columns import id_column, sample, weight_columns
-from openends.survey.intake.exports import read_export
+from openends.survey.intake.columns import id_column, weight_columns
+from openends.survey.intake.exports import Export, read_export
 from openends.survey.intake.questions import open_questions
+from openends.survey.intake.samples import sample
 
 routes = Blueprint("start", __name__)
 
-UPLOAD_LIMIT = 500 * 10**6
-TOO_LARGE = (
-    f"The file is past the limit of {UPLOAD_LIMIT // 10**6} MB for uploads. "
-    "Code it with `openends code FILE`, then review the folder that it writes."
-)
+
+@routes.get("/")
+def start_page() -> str:
+    running = [number for number, job in enumerate(workspace().jobs) if job.running]
+    return page("start/start.html", studies=workspace().studies(), running=running)
 
 
-def start_page(wave: bool = False) -> str:
-    space = workspace()
-    return page(
-        "start.html",
-        wave=wave,
-        running=space.job.running,
-        studies=[] if wave else _studies(),
-        limit=UPLOAD_LIMIT,
-        too_large=TOO_LARGE,
-    )
-
-
-@routes.get("/wave")
-def wave_page() -> str:
-    return start_page(wave=workspace().learner is not None)
+@routes.post("/open")
+def open_study() -> dict[str, Outcome]:
+    for folder in workspace().studies():
+        if str(folder) == request.form["study"]:
+            return {"outcome": Outcome(workspace().open(folder).address)}
+    raise ValueError("That study is gone. Reload the page.")
 
 
 @routes.post("/upload")
 def upload() -> dict[str, str]:
-    return {"upload": _keep(request.files["export"]).parent.name}
+    return {"upload": uploads.required("export").parent.name}
 
 
-@routes.get("/choose")
+def reading() -> dict[str, Any]:
+    """How the form says that its upload is to be read."""
+    return {"sheet": request.form.get("sheet")}
+
+
+def form_about(template: str, ask: Callable[[Export], dict[str, Any]]) -> str:
+    """The form about an upload or, if it must be read in another way, one that asks only how."""
+    path, sheets = uploads.earlier(), request.form.getlist("sheets")
+    try:
+        export = read_export(path, **reading())
+        return page(
+            template, path=path, export=export, sheets=sheets or export.sheets, **ask(export)
+        )
+    except ValueError as error:
+        if isinstance(error, Fixable) and error.setting == "sheet":
+            sheets = sheets or list(error.choices)
+        elif not sheets:
+            raise
+        return page("start/unread.html", path=path, sheets=sheets, problem=Problem.of(error))
+
+
+@routes.post("/choose")
 def choose() -> str:
-    """The form that asks which questions to code."""
-    path = _uploaded(request.args["upload"])
-    export = read_export(path, sheet=request.args.get("sheet"))
+    return form_about("start/choose.html", _choices)
+
+
+def _choices(export: Export) -> dict[str, Any]:
+    """What the form that asks which questions to code offers."""
     try:
         found = open_questions(export)
     except ValueError:
@@ -66,101 +85,62 @@ def choose() -> str:
     rest = [column for column in export.table if column not in taken]
     others = open_questions(export, rest) if rest else []
     filled = export.table != ""
-    return page(
-        "choose.html",
-        path=path,
-        export=export,
-        found=found,
-        others=others,
-        answers={q: filled[list(q.columns)].any(axis=1).sum() for q in found + others},
-        samples={q: sample(export.table, q.columns, 3) for q in found + others},
-        id=id_column(export),
-        weights=weight_columns(export),
-        folder=_new_folder(path),
-    )
-
-
-@routes.get("/name-wave")
-def name_wave() -> str:
-    path = _uploaded(request.args["upload"])
-    export = read_export(path, sheet=request.args.get("sheet"))
-    return page("name-wave.html", path=path, export=export, study=study())
+    return {
+        "found": found,
+        "others": others,
+        "answers": {q: filled[list(q.columns)].any(axis=1).sum() for q in found + others},
+        "samples": {q: sample(export.table, q.columns, 3) for q in found + others},
+        "id": id_column(export),
+        "weights": weight_columns(export),
+        "folder": _new_folder(workspace().home, uploads.earlier()),
+    }
 
 
 @routes.post("/code")
-def code() -> dict[str, str]:
-    form = request.form
-    path = _uploaded(form["upload"])
-    if not form.getlist("columns"):
-        raise ValueError("Tick at least one question.")
-    codebook = request.files.get("codebook")
-    options: dict[str, Any] = {
-        "columns": form.getlist("columns"),
-        "sheet": form.get("sheet"),
+def code() -> dict[str, int]:
+    form, space, path = request.form, workspace(), uploads.earlier()
+    if not (columns := form.getlist("columns")):
+        raise Fixable("Tick at least one question.", "columns")
+    codebooks = {name: file for name in columns if (file := uploads.received(f"codebook:{name}"))}
+    options = reading() | {
+        "columns": columns,
         "id": form.get("id") or None,
         "weight": form.get("weight") or None,
-        "n_codes": form.get("codes", type=int),
-        "codebook": _keep(codebook) if codebook else None,
+        "wave": text("wave") or None,
+        "n_codes": form.get("n_codes", type=int),
+        "encoder": form.get("encoder") or None,
+        "share": "share" in form,
+        "codebook": next(iter(codebooks.values()), None),
+        "coded": uploads.received("coded"),
     }
-    folder = _new_folder(path)
-    _start_afresh(partial(Study.create, path, folder, **options))
-    return {}
+
+    def create() -> Outcome:
+        """It is made aside, so that a run that fails or is stopped leaves no folder."""
+        with tempfile.TemporaryDirectory(dir=space.scratch) as aside:
+            study = Study.create(path, Path(aside, "study"), **options)
+            study.write_views(write_report)
+            folder = shutil.move(study.folder, _new_folder(space.home, path))
+        return Outcome(space.open(Path(folder)).address, " ".join(study.notes))
+
+    return space.start("Coding the answers", create)
 
 
-@routes.post("/open")
-def open_study() -> dict[str, str]:
-    for folder in _studies():
-        if folder.name == request.form["study"]:
-            _start_afresh(partial(Study, folder))
-            return {}
-    raise ValueError("That study is gone. Reload the page.")
-
-
-@routes.post("/add-wave")
-def add_wave() -> dict[str, str]:
-    current, path, name = study(), _uploaded(request.form["upload"]), request.form["name"]
-    new_rows, sheet = "new_rows" in request.form, request.form.get("sheet")
-
-    def add() -> Study:
-        current.check_views()
-        current.add_wave(path, name.strip() or None, new_rows=new_rows, sheet=sheet)
-        return current
-
-    workspace().start(add)
-    return {}
-
-
-@routes.get("/job")
-def job() -> dict[str, Any]:
-    return asdict(workspace().job)
-
-
-def _start_afresh(work: Callable[[], Study]) -> None:
-    """A server keeps one study, so that no open tab can send its changes to another."""
-    if workspace().learner is not None:
-        raise ValueError("A study is open already. Reload the page to see it.")
-    workspace().start(work)
-
-
-def _studies() -> list[Path]:
-    return sorted(path.parent for path in workspace().home.glob("*/study.db"))
-
-
-def _new_folder(export: Path) -> Path:
+def _new_folder(home: Path, export: Path) -> Path:
     names = (f"{export.stem}{n}-coded" for n in chain([""], (f"-{n}" for n in count(2))))
-    return next(path for name in names if not (path := workspace().home / name).exists())
+    return next(path for name in names if not (path := home / name).exists())
 
 
-def _keep(file: FileStorage) -> Path:
-    """Save an upload under its own name, which becomes the study's, in a folder of its own."""
-    name = Path(file.filename or "").name.lstrip(".") or "export"
-    path = Path(tempfile.mkdtemp(prefix="upload-", dir=workspace().scratch), name)
-    file.save(path)
-    return path
+@routes.get("/job/<int:number>")
+def job(number: int) -> dict[str, Any]:
+    return asdict(_job(number))
 
 
-def _uploaded(key: str) -> Path:
-    for path in workspace().scratch.glob("upload-*/*"):
-        if path.parent.name == key:
-            return path
-    raise ValueError("The upload is gone. Reload the page and drop the file again.")
+@routes.post("/job/<int:number>/stop")
+def stop(number: int) -> dict[str, Any]:
+    _job(number).stop()
+    return {}
+
+
+def _job(number: int) -> Job:
+    jobs = workspace().jobs
+    return jobs[number] if number < len(jobs) else abort(404)

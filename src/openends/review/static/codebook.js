@@ -1,12 +1,12 @@
 // The codebook at the side: live counts, renaming in place, and dragging codes together.
 import { change } from "./changes.js";
 import { openDialog } from "./dialogs.js";
-import { newest, on, one, patch } from "./dom.js";
+import { composing, newest, on, one, patch } from "./dom.js";
 import { here } from "./place.js";
 import { markup } from "./server.js";
 
 const side = one("#codebook");
-const load = newest(() => markup("codebook", here()));
+const load = newest(() => markup(`codebook?${here()}`));
 let dragged = null;
 
 export const drawCodebook = () =>
@@ -31,12 +31,14 @@ function rename(entry) {
     entry.draggable = Boolean(code);
     link.focus();
     const name = field.value.trim();
-    if (keep && name && name !== label) change(code ? "rename" : "rename-net", { code, net, name });
-    else drawCodebook();
+    const about = `Rename “${label}” to “${name}”`;
+    if (!keep || !name || name === label) drawCodebook();
+    else if (code) change("edit", { code, label: name, was: JSON.stringify({ label }) }, about);
+    else change("rename-net", { old: net, name }, about, { merge: () => openDialog("join-nets", { old: net, name }) });
   };
   field.onblur = () => finish(true);
   field.onkeydown = (event) => {
-    if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+    if (composing(event) || !["Enter", "Escape"].includes(event.key)) return;
     event.preventDefault();
     event.stopPropagation();
     finish(event.key === "Enter");
@@ -45,6 +47,9 @@ function rename(entry) {
 
 on("dblclick", ".entry[data-net] a", (link) => rename(link.closest(".entry")));
 on("keydown", ".entry[data-net] a", (link, event) => event.key === "F2" && rename(link.closest(".entry")));
+
+// In a narrow window the codebook is a drawer.
+on("click", ".side:popover-open :is(a, [data-dialog], #add-code)", (link) => link.closest(".side").hidePopover());
 
 function aim(target) {
   one(".target", side)?.classList.remove("target");
@@ -69,7 +74,8 @@ on("dragover", "#codebook [data-net]", (target, event) => {
 });
 on("drop", "#codebook [data-net]", ({ dataset: onto }, event) => {
   event.preventDefault();
-  const { code, net } = dragged.dataset;
-  if (onto.code) openDialog("join", { code, onto: onto.code });
-  else if (onto.net !== net) change("group", { codes: [code], net: onto.net });
+  if (!dragged) return;
+  const { code, net, label } = dragged.dataset;
+  if (onto.code) openDialog("join", { subject: code, onto: onto.code });
+  else if (onto.net !== net) change("group", { codes: code, net: onto.net }, `Move “${label}”`);
 });

@@ -1,24 +1,39 @@
-// Forms that change the codebook. The server draws each, and its preview.
-import { change } from "./changes.js";
-import { all, busy, newest, on, one, settled } from "./dom.js";
-import { here } from "./place.js";
-import { markup } from "./server.js";
-import { afterChanges } from "./turns.js";
+// Forms that change the study. The server draws each, and the preview of exactly what it will do.
+import { submit } from "./changes.js";
+import { busy, composing, on, one, settled } from "./dom.js";
+import { follow } from "./jobs.js";
+import { explain, say } from "./notices.js";
+import { here, show } from "./place.js";
+import { markup, read } from "./server.js";
+import { afterChanges, saved } from "./turns.js";
 
 const dialog = one("#dialog");
-const load = newest(markup);
+let previews = 0;
 
-function valuesOf(form) {
-  const values = Object.fromEntries(new FormData(form));
-  for (const { name } of all("[type=checkbox], [data-list]", form)) values[name] = new FormData(form).getAll(name);
-  return values;
+const actionOf = (form) => form.dataset.action;
+
+/** Until the preview is of what the form now says, nothing can be confirmed. */
+function outdate(form) {
+  previews += 1;
+  one("button.primary", form).disabled = true;
+  one(".preview", form).ariaBusy = "true";
 }
 
-function preview(form) {
+async function preview(form) {
   const place = one(".preview", form);
   if (!place?.isConnected) return;
-  one(".problem", form).replaceChildren();
-  busy(place, load((content) => place.replaceChildren(content), `preview/${form.name}`, here(valuesOf(form))));
+  outdate(form);
+  const call = previews;
+  let content = "";
+  try {
+    content = await markup(`preview/${actionOf(form)}?${here()}`, new FormData(form));
+  } catch (error) {
+    if (call === previews && form.isConnected) explain(error);
+  }
+  if (call !== previews) return;
+  place.replaceChildren(content);
+  place.ariaBusy = "false";
+  one("button.primary", form).disabled = !one("[name=plan]", place);
 }
 
 function close() {
@@ -32,29 +47,57 @@ export async function openDialog(name, values = {}) {
   dialog.replaceChildren(awaited);
   if (!dialog.open) dialog.showModal();
   try {
-    const content = await afterChanges(() => markup(`dialog/${name}`, here(values)));
+    const content = await afterChanges(() => markup(`dialog/${name}?${here(values)}`));
     if (!awaited.isConnected) return;
     dialog.replaceChildren(content);
-    one("select, input:not([type=hidden], [hidden])", dialog).focus();
+    one("select, textarea, button, input:not([type=hidden])", dialog).focus();
     preview(one("form", dialog));
   } finally {
     if (awaited.isConnected) close();
   }
 }
 
+async function runJob(action, values) {
+  await saved();
+  const outcome = await follow(await read(`${action}?${here()}`, values)).finally(() => show());
+  if (outcome) say(outcome.message);
+}
+
+async function send(form, button) {
+  const action = button?.dataset.action ?? actionOf(form);
+  one(".problem", form).replaceChildren();
+  try {
+    await busy(form, ("job" in form.dataset ? runJob : submit)(action, new FormData(form, button)));
+  } catch (error) {
+    if (error.conflict) preview(form);
+    throw error;
+  }
+}
+
 const previewSoon = settled(preview, 250);
 
-on("click", "[data-dialog]", ({ dataset }) => openDialog(dataset.dialog, { ...dataset }));
+// What was typed in a form that leads on to another is saved first.
+on("click", "[data-dialog]", async (button) => {
+  if (button.form?.dataset.typed) {
+    if (!button.form.reportValidity()) return;
+    await send(button.form);
+  }
+  await openDialog(button.dataset.dialog, { ...button.dataset });
+});
 on("click", "#dialog :is([data-close], [data-change])", close);
 dialog.addEventListener("close", () => dialog.open || close());
-on("input", "#dialog form", (form, { target }) => {
-  if (target.matches("[name=net], .preview *")) return;
-  one(".parts", form)?.replaceChildren(); // Its labels were for another number of parts.
-  previewSoon(form);
-});
+for (const type of ["input", "compositionend"]) {
+  on(type, "#dialog form", (form, event) => {
+    form.dataset.typed = "yes";
+    if (!one(".preview", form) || event.target.matches("[name=net], .preview *")) return;
+    one(".problem", form).replaceChildren();
+    outdate(form);
+    if (!composing(event)) previewSoon(form);
+  });
+}
 on("submit", "#dialog form", async (form, event) => {
   event.preventDefault();
   if (form.ariaBusy === "true") return;
-  await busy(form, change(form.name, valuesOf(form)));
+  await send(form, event.submitter);
   if (form.isConnected) close();
 });

@@ -18,6 +18,14 @@ export function parse(html) {
   return template.content;
 }
 
+export const cloneOf = (template) => one(template).content.firstElementChild.cloneNode(true);
+
+export const count = (number) => number.toLocaleString("en");
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+/** Whether a key belongs to an input method. Safari tells only by the key's code. */
+export const composing = (event) => event.isComposing || event.keyCode === 229;
+
 /** Make the children of `old` like those of `fresh`. Elements stay if they can, and so do clicks on them. */
 export function patch(old, fresh) {
   const children = [...fresh.childNodes];

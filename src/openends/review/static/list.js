@@ -1,27 +1,28 @@
-// The list of answers: its cursor, its selection and its further pages.
+// The list of answers: its cursor and its further pages.
 // Rows are only ever appended or redrawn where they stand, so nothing moves under the cursor.
-import { all, hear, on, one } from "./dom.js";
+import { all, emit, hear, on, one } from "./dom.js";
 import { here, view } from "./place.js";
 import { markup } from "./server.js";
 
 const ROWS_AHEAD = 8;
-let everything = false;
-let anchor = null;
 
 export const rows = () => all(".answer");
 export const cursor = () => one(".answer.cursor");
-const ids = (some) => some.map((each) => each.dataset.id).join();
-export const selected = () => all(".answer.selected");
-export const wholeList = () => everything;
+export const ids = (some) => some.map((each) => each.dataset.id).join();
 export const isQueue = () => ["queue", "sample"].includes(view());
 
+/** Only the row under the cursor, with its controls, is in the way of the Tab key. */
+function mark(row, pointed) {
+  row.classList.toggle("cursor", pointed);
+  for (const each of [row, ...all("[tabindex]", row)]) each.tabIndex = pointed ? 0 : -1;
+}
+
 function point(target) {
-  for (const each of all(".answer.cursor")) {
-    each.classList.remove("cursor");
-    each.tabIndex = -1;
-  }
-  target.classList.add("cursor");
-  target.tabIndex = 0;
+  const before = cursor();
+  if (before === target) return;
+  if (before) mark(before, false);
+  mark(target, true);
+  emit("moved");
 }
 
 export function moveTo(target) {
@@ -34,26 +35,30 @@ export function moveTo(target) {
 
 /** From outside the list, the first move only goes to the cursor. */
 export function move(steps) {
-  const inside = document.activeElement.closest("#rows");
+  const inside = document.activeElement.closest("#rows, #bulk");
+  emit("moved");
   moveTo(rows()[rows().indexOf(cursor()) + (inside ? steps : 0)]);
 }
 
 /** Redraw these rows as the study now has them. Returns those on which the decision differs. */
 export async function redraw(some) {
   if (!some.length) return [];
-  const content = await markup("rows", here({ ids: ids(some) }));
+  const content = await markup(`rows?${here()}`, { ids: ids(some) });
   const decision = ({ dataset }) => dataset.confirmed === "true" && dataset.status + dataset.codes;
-  return some.filter((old) => {
+  const changed = some.filter((old) => {
     const fresh = content.getElementById(old.id);
     if (!fresh) return false;
     const differs = decision(old) !== decision(fresh);
-    const focused = old.contains(document.activeElement);
+    const focused = old.contains(document.activeElement) && document.activeElement.id;
     one(".pick", fresh).checked = one(".pick", old).checked;
     Object.assign(old.dataset, fresh.dataset);
     old.replaceChildren(...fresh.childNodes);
-    if (focused) old.focus({ preventScroll: true });
+    mark(old, old === cursor());
+    if (focused !== false) (document.getElementById(focused) ?? old).focus({ preventScroll: true });
     return differs;
   });
+  emit("rows", []);
+  return changed;
 }
 
 async function extend() {
@@ -61,33 +66,16 @@ async function extend() {
   if (!end || end.ariaBusy === "true" || end.closest("[inert]")) return;
   end.ariaBusy = "true";
   try {
-    const content = await markup("rows", here({ skip: ids(rows()) }));
+    const content = await markup(`more?${here()}`, { within: one("#rows").dataset.ids, skip: ids(rows()) });
     if (!end.isConnected) return;
-    for (const box of all(".pick", content)) box.checked = everything;
-    one("#rows").append(...all(".answer", content));
-    countSelection();
+    const added = all(".answer", content);
+    one("#rows").append(...added);
+    emit("rows", added);
     if (!one("#more", content)) end.remove();
     watchEnd();
   } finally {
     end.ariaBusy = "false";
   }
-}
-
-function countSelection() {
-  for (const each of rows()) each.classList.toggle("selected", one(".pick", each).checked);
-  const bar = one("#bulk");
-  const number = everything ? Number(bar.dataset.total) : selected().length;
-  document.body.classList.toggle("selecting", number > 0);
-  if (!bar) return;
-  bar.hidden = !number;
-  one("output", bar).textContent = `${number.toLocaleString("en")} selected`;
-  Object.assign(one("#pick-all") ?? {}, { checked: everything, indeterminate: !everything && number > 0 });
-}
-
-export function selectAll(wanted) {
-  everything = wanted;
-  for (const box of all(".pick")) box.checked = wanted;
-  countSelection();
 }
 
 const nearEnd = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && extend(), {
@@ -101,22 +89,13 @@ function watchEnd() {
 }
 
 hear("arrived", () => {
-  selectAll(false);
-  anchor = null;
   watchEnd();
-  if (rows().length) (isQueue() ? moveTo : point)(rows()[0]);
+  emit("rows", []);
+  if (rows().length && !cursor()) (isQueue() ? moveTo : point)(rows()[0]);
 });
 on("focusin", ".answer", point);
 on("click", "#more", extend);
-on("click", "#pick-all", (box) => selectAll(box.checked));
-on("click", "#pick-none", () => selectAll(false));
-on("click", ".pick", (box, event) => {
-  const boxes = all(".pick");
-  if (event.shiftKey && anchor !== null) {
-    const ends = [anchor, boxes.indexOf(box)];
-    for (const each of boxes.slice(Math.min(...ends), Math.max(...ends))) each.checked = box.checked;
-  }
-  anchor = boxes.indexOf(box);
-  everything = false;
-  countSelection();
+on("click", ".skip", (_, event) => {
+  event.preventDefault();
+  (cursor() ?? one("#view")).focus();
 });

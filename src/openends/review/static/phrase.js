@@ -13,16 +13,17 @@ function phrase() {
 
 export function addCode() {
   const examples = phrase();
+  const answer = examples ? getSelection().anchorNode.parentElement.closest(".answer").dataset.id : "";
   const label = examples.length <= 60 ? examples.charAt(0).toUpperCase() + examples.slice(1) : "";
   getSelection().removeAllRanges();
-  return openDialog("add", { label, examples });
+  return openDialog("add", { label, examples, answer });
 }
 
 function follow() {
   button.hidden = !phrase();
   if (button.hidden) return;
   const box = getSelection().getRangeAt(0).getBoundingClientRect();
-  Object.assign(button.style, { left: `${box.left}px`, top: `${box.top - 38}px` });
+  Object.assign(button.style, { left: `${Math.min(box.left, innerWidth - button.offsetWidth - 8)}px`, top: `${box.top - 38}px` });
 }
 
 document.addEventListener("selectionchange", follow);

@@ -1,6 +1,6 @@
 // Type a few letters to choose a code or a state.
 import { openDialog } from "./dialogs.js";
-import { all, on, one } from "./dom.js";
+import { all, cloneOf, composing, on, one } from "./dom.js";
 
 const dialog = one("#picker");
 const field = one("input", dialog);
@@ -35,8 +35,9 @@ function draw() {
   }
   list.replaceChildren(
     ...found.map((choice, position) => {
-      const option = one("template", dialog).content.firstElementChild.cloneNode(true);
+      const option = cloneOf("#picker template");
       Object.assign(option, { id: `choice-${position}`, choice });
+      one("b", option).textContent = choice.code;
       one("bdi", option).textContent = choice.label;
       one("small", option).textContent = choice.held ? "✓ remove" : choice.hint;
       return option;
@@ -51,7 +52,7 @@ let example;
 function finish(choice) {
   dialog.close();
   resolve(choice?.create ? null : choice);
-  if (choice?.create) openDialog("add", { label: choice.create, examples: example });
+  if (choice?.create) openDialog("add", { label: choice.create, ...example });
 }
 
 /** Resolves to {code}, {status} or null. `held` are the codes that the answer has. */
@@ -62,13 +63,13 @@ export function pickCode(verb, held, row) {
     hint: dataset.net,
     held: held.includes(Number(dataset.code)),
   }));
-  const states = all("#codebook [data-status]").map(({ dataset }) => ({
+  const states = all("[data-status]", dialog).map(({ dataset }) => ({
     status: dataset.status,
     label: dataset.label,
     hint: "No code",
   }));
   choices = verb === "add" ? [...codes, ...states] : codes;
-  example = one(".verbatim", row).textContent.trim().slice(0, 300);
+  example = { examples: one(".verbatim", row).textContent.trim().slice(0, 300), answer: row.dataset.id };
   field.value = "";
   field.placeholder = field.ariaLabel = verb === "add" ? "Add a code…" : "Remove a code…";
   resolve(null);
@@ -82,7 +83,7 @@ export function pickCode(verb, held, row) {
 field.addEventListener("input", draw);
 field.addEventListener("keydown", (event) => {
   const active = one("[aria-selected=true]", list);
-  if (event.isComposing) return;
+  if (composing(event)) return;
   if (event.key === "ArrowDown") highlight(active?.nextElementSibling ?? list.firstElementChild);
   else if (event.key === "ArrowUp") highlight(active?.previousElementSibling ?? list.lastElementChild);
   else if (event.key === "Enter") finish(active?.choice);

@@ -1,21 +1,8 @@
-// The results: what they show, and downloads.
+// What the results show.
 import { change } from "./changes.js";
-import { all, busy, hear, on } from "./dom.js";
-import { say } from "./notices.js";
-import { request } from "./server.js";
-import { saved } from "./turns.js";
-
-/** The file is fetched first, so that a slow download shows it and a failed one says why. */
-async function download(kind) {
-  const options = all("#handover :checked").map((box) => box.value);
-  const { headers, body } = await request(`download/${kind}?${options.join("&")}`);
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([body]));
-  link.download = decodeURIComponent(headers.get("Content-Disposition").split("UTF-8''")[1]);
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-  say(`Downloaded ${link.download}`);
-}
+import { all, hear, on, one } from "./dom.js";
+import "./downloads.js";
+import "./pictures.js";
 
 function valueOf(field) {
   if (field.type !== "checkbox") return field.value.trim() || null;
@@ -26,20 +13,23 @@ function valueOf(field) {
 const PANELS = { by: "[data-test=by-group]", traits: "[data-test=prevalence]", score: "[data-test=score]" };
 let wanted = null;
 
-on("change", ".choices :is(input, select)[name]", (field) => {
+on("change", ".choices [data-prefers]", (field) => {
   wanted = field.checked !== false && PANELS[field.name];
-  change("prefer", { name: field.name, value: valueOf(field) });
+  change("prefer", { name: field.name, value: JSON.stringify(valueOf(field)) }, field.dataset.prefers);
 });
 hear("arrived", () => {
-  if (wanted) (all(wanted).at(-1) ?? all("[data-test=problem]").at(-1))?.scrollIntoView();
+  const covered = one(".menu[open]") && getComputedStyle(one(".choices")).position !== "sticky";
+  if (wanted && !covered) (all(wanted).at(-1) ?? all("[data-test=problem]").at(-1))?.scrollIntoView();
   wanted = null;
 });
 on("submit", ".choices", (_, event) => event.preventDefault());
-// A download waits for the changes before it, such as a title that has just been typed.
-on("click", "[data-download]", (button) => {
-  if (button.ariaBusy !== "true") busy(button, saved().then(() => download(button.dataset.download)));
+for (const type of ["click", "focusin"]) {
+  on(type, "body", (_, { target }) => {
+    for (const menu of all(".menu[open]")) menu.open = menu.contains(target) || target.contains(menu) && type === "focusin";
+  });
+}
+on("keydown", ".menu[open]", (menu, { key }) => {
+  if (key !== "Escape") return;
+  menu.open = false;
+  one("summary", menu).focus();
 });
-on("click", "body", (_, { target }) => {
-  for (const menu of all(".menu[open]")) menu.open = menu.contains(target);
-});
-on("keydown", ".menu[open]", (menu, { key }) => (menu.open = key !== "Escape"));

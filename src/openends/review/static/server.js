@@ -1,7 +1,15 @@
 // Requests to the server. What it refuses is thrown as a Refusal that a person can read.
 import { one, parse } from "./dom.js";
 
-export class Refusal extends Error {}
+export const root = document.body.dataset.root;
+
+export class Refusal extends Error {
+  /** `setting` names the control that would mend it. A `conflict` is with newer work. */
+  constructor({ text, setting = "", conflict = false, stopped = false }) {
+    super(text);
+    Object.assign(this, { setting, conflict, stopped });
+  }
+}
 
 const text = ({ body }) => new TextDecoder().decode(body);
 
@@ -10,20 +18,23 @@ async function receive(response) {
   return { ok, status, headers, body: await response.arrayBuffer() };
 }
 
-export async function request(path, options) {
+function formOf(values) {
+  if (values instanceof FormData) return values;
+  return new URLSearchParams(Object.entries(values).filter(([, value]) => value !== undefined));
+}
+
+/** With `values`, a form or an object, it is a POST. */
+export async function request(path, values) {
+  const options = values && { method: "POST", body: formOf(values) };
   const reply = await fetch(path, options).then(receive).catch(() => null);
   const stopped = !reply || reply.status === 403;
   one("#stopped").hidden = !stopped;
-  if (stopped) throw new Refusal(options ? "That was not saved: openends has stopped." : "");
-  if (!reply.ok) throw new Refusal(text(reply));
-  return reply;
+  if (stopped) throw new Refusal({ text: "openends has stopped.", stopped });
+  if (reply.ok) return reply;
+  const ours = reply.headers.get("Content-Type") === "application/json";
+  throw new Refusal(ours ? JSON.parse(text(reply)) : { text: text(reply) });
 }
 
-export const markup = async (path, query = "") => parse(text(await request(`${path}?${query}`)));
+export const markup = async (path, values) => parse(text(await request(path, values)));
 
-export const read = async (path, options) => JSON.parse(text(await request(path, options)));
-
-export function post(path, values) {
-  if (values instanceof FormData) return read(path, { method: "POST", body: values });
-  return read(path, { method: "POST", body: JSON.stringify(values), headers: { "Content-Type": "application/json" } });
-}
+export const read = async (path, values) => JSON.parse(text(await request(path, values)));

@@ -1,62 +1,52 @@
-// From an export to a study: upload, choose the questions, watch the progress.
-import { all, busy, on, one } from "./dom.js";
-import "./notices.js";
-import { Refusal, markup, post, read } from "./server.js";
+// From an export to a study or a wave: upload, answer one form, watch the progress.
+import { all, busy, newest, on, one } from "./dom.js";
+import "./drops.js";
+import { follow } from "./jobs.js";
+import { leave } from "./notices.js";
+import { Refusal, markup, read, root } from "./server.js";
 
 const stage = one("#stage");
-const problem = one(".problem");
+const problem = one(".start > .problem");
+const load = newest((values) => markup(stage.dataset.next, values));
 
 async function upload(file) {
   if (!file) return;
   problem.replaceChildren();
-  if (file.size > Number(stage.dataset.limit)) throw new Refusal(stage.dataset.tooLarge);
+  if (file.size > Number(stage.dataset.limit)) throw new Refusal({ text: stage.dataset.tooLarge });
   const form = new FormData();
   form.set("export", file);
-  await ask(await busy(stage, post("upload", form)), "h1");
+  await ask(await busy(stage, read(`${root}upload`, form)), "h1");
 }
 
-async function ask(values, focus) {
-  stage.replaceChildren(await busy(stage, markup(stage.dataset.next, new URLSearchParams(values))));
-  one(focus, stage).focus();
+function ask(values, focus) {
+  const show = (content) => {
+    stage.replaceChildren(content);
+    (one(focus, stage) ?? one("h1", stage)).focus();
+  };
+  return busy(stage, load(show, values));
 }
 
-async function follow() {
-  const job = await read("job");
-  one("#progress").hidden = !job.running;
-  stage.hidden = job.running;
-  if (job.running) {
-    one("#step").textContent = job.step;
-    one("#amount").textContent = job.total ? `${job.done.toLocaleString("en")} of ${job.total.toLocaleString("en")}` : "";
-    if (job.total) one("progress").value = job.done / job.total;
-    else one("progress").removeAttribute("value");
-    setTimeout(follow, 200);
-  } else if (job.problem) problem.textContent = job.problem;
-  else location.replace("./");
+async function finish(reply) {
+  const outcome = await follow(await reply);
+  if (!outcome) return;
+  stage.inert = true; // The next page takes a moment to come.
+  leave(root + outcome.address, outcome.message);
 }
 
 on("change", "#export", (field) => upload(field.files[0]).finally(() => (field.value = "")));
-on("change", "[name=sheet]", ({ form, value, options }) => {
+on("change", "[data-rereads]", ({ form, name }) => {
   problem.replaceChildren();
-  const sheets = [...options].map((option) => ["sheets", option.value]);
-  return ask([["upload", form.upload.value], ["sheet", value], ...sheets], "[name=sheet]");
-});
-on("dragover", "body", (_, event) => {
-  event.preventDefault();
-  one(".drop")?.classList.add("target");
-});
-on("dragleave", "body", () => one(".drop")?.classList.remove("target"));
-on("drop", "body", (_, event) => {
-  if (event.target.matches("[type=file]")) return;
-  event.preventDefault();
-  one(".drop")?.classList.remove("target");
-  upload(event.dataTransfer.files[0]);
+  const values = new FormData(form);
+  if (name === "sheet") values.delete("header");
+  return ask(values, `[name=${name}]`);
 });
 on("click", "#untick", () => all("[name=columns]").forEach((box) => (box.checked = false)));
-on("submit", "#stage form", async (form, event) => {
+on("submit", "#stage form", (form, event) => {
   event.preventDefault();
+  if (stage.ariaBusy === "true") return;
   problem.replaceChildren();
-  await busy(stage, post(form.dataset.action, new FormData(form, event.submitter)));
-  await follow();
+  busy(stage, finish(read(form.dataset.action, new FormData(form, event.submitter))));
 });
+addEventListener("pageshow", () => (stage.inert = false));
 
-if (!one("#progress").hidden) follow();
+if (stage.dataset.job) finish({ job: stage.dataset.job });

@@ -1,35 +1,44 @@
 // What the page knows of the study: whether all is saved, what can be undone, what changed elsewhere.
-import { emit, hear, one } from "./dom.js";
-import { explain, say } from "./notices.js";
-import { post, read } from "./server.js";
+import { count, emit, hear, one } from "./dom.js";
+import { say } from "./notices.js";
+import { Refusal, read } from "./server.js";
 import { saving } from "./turns.js";
+import { unsaved } from "./unsaved.js";
 
 const POLL_MILLISECONDS = 1000;
 let known = null;
-let failed = false;
+
+export const revision = () => known?.revision;
 
 function showSaved() {
-  const saved = known?.doing ? `Saved · ${known.doing}…` : "Saved";
-  one("#saved").textContent = saving() ? "Saving…" : failed ? "Not saved" : saved;
+  const label = one("#saved");
+  label.textContent = saving() ? "Saving…" : unsaved() ? `${count(unsaved())} not saved` : "Saved";
+  label.classList.toggle("bad", unsaved() > 0);
 }
 
 function adopt(state) {
   known = state;
-  failed = false;
   for (const [step, name] of [["undo", "Undo"], ["redo", "Redo"]]) {
     const button = one(`#${step}`);
     button.disabled = !state[step];
-    button.title = state[step] ? `${name}: ${state[step]}` : `Nothing to ${step}`;
+    button.title = state[step] ? `${name}: ${state[step].summary}` : `Nothing to ${step}`;
   }
-  showSaved();
+  Object.assign(one("#doing"), { title: state.doing, hidden: !state.doing });
+  one("#doing span").textContent = state.doing;
 }
 
 /** Send one change; call it in turn. */
 export async function send(action, values, query) {
-  failed = true;
-  const reply = await post(`change/${action}?${query}`, values);
+  const reply = await read(`change/${action}?${query}`, values);
   adopt(reply.state);
   return reply;
+}
+
+/** What was done to the history between two states. */
+function news(before, { undo, redo }) {
+  if (JSON.stringify(undo) === JSON.stringify(before.undo)) return "";
+  const undone = redo && (undo?.number ?? 0) < before.undo?.number;
+  return `Changed in another tab or program. ${undone ? `Undone: ${redo.summary}` : undo?.summary ?? ""}`;
 }
 
 async function poll() {
@@ -38,13 +47,12 @@ async function poll() {
   if (saving() || known !== before) return;
   adopt(state);
   if (state.problem && state.problem !== before?.problem) say(state.problem, "failed");
-  if (!before || state.revision === before.revision) return;
-  const what = state.step > before.step ? state.undo : `Undone: ${state.redo}`;
-  emit("outdated", state.step === before.step ? "" : `Changed in another tab or program. ${what}`);
+  if (before && state.revision !== before.revision) emit("outdated", news(before, state));
 }
 
+/** A study that cannot be read just now is asked again; a change that it refuses says why. */
 export async function watch() {
-  await poll().catch(explain);
+  await poll().catch((error) => error instanceof Refusal || reportError(error));
   setTimeout(watch, POLL_MILLISECONDS);
 }
 

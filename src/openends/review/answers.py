@@ -1,0 +1,102 @@
+"""Lists of answers, the queue to check, and a person's decisions on them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from flask import Blueprint, request
+
+from openends.review.changes import change
+from openends.review.context import conditions, numbers, question, seen, study
+from openends.review.pages import page
+from openends.review.selections import chosen, packed
+from openends.survey.store.records import Answer, Filter, Order, Page
+
+routes = Blueprint("answers", __name__)
+
+ANSWERS_AT_ONCE = 20
+QUEUE_AT_ONCE = 12
+MOST_ON_RETURN = 500
+"""Going back to a list draws the rows that it had, up to so many."""
+
+
+def list_view() -> str:
+    now, where = seen(), conditions()
+    found = _page(where, min(request.args.get("rows", ANSWERS_AT_ONCE, int), MOST_ON_RETURN))
+    ids = now.select(question(), **where)
+    like = () if where["like"] is None else now.answers(question(), ids=[where["like"]]).answers
+    return page(
+        "answers.html",
+        study=now,
+        where=where,
+        found=found,
+        ids=packed(ids),
+        given=now.answers(question(), limit=0, ids=ids).count if where["group"] else found.count,
+        like=like,
+        **_rows(found.answers, more=found.total > len(found.answers)),
+    )
+
+
+def queue_view() -> str:
+    return page("queue.html", text=seen().question(question()).text, **_rows(_queue(), more=True))
+
+
+@routes.post("/rows")
+def rows() -> str:
+    """The chosen answers as they are now, whether or not they still meet the list's filter."""
+    ids = chosen()
+    found = _page(Filter(ids=ids, group=conditions()["group"]), len(ids))
+    return page("rows.html", **_rows(found.answers, more=False))
+
+
+@routes.post("/more")
+def more() -> str:
+    if request.args.get("view") in ("queue", "sample"):
+        return page("rows.html", **_rows(_queue(), more=True))
+    where = conditions()
+    rest = Filter(ids=chosen(), group=where["group"], meaning=where["meaning"], like=where["like"])
+    found = _page(rest, ANSWERS_AT_ONCE)
+    return page("rows.html", **_rows(found.answers, more=found.total > len(found.answers)))
+
+
+@change(routes)
+def decide() -> str:
+    form, ids = request.form, chosen().tolist()
+    if "clear" in form:
+        return study().clear(question(), ids)
+    shown = json.loads(form["shown"])
+    return study().decide(
+        question(),
+        ids,
+        add=numbers("add"),
+        remove=numbers("remove"),
+        status=form.get("status"),
+        sampled=all(row["sampled"] for row in shown),
+    )
+
+
+def _page(where: Filter, limit: int) -> Page:
+    order: Any = request.args.get("order")
+    order = order if order in get_args(Order) else "count"
+    return seen().answers(question(), limit=limit, order=order, **where)
+
+
+def _queue() -> list[Answer]:
+    draw = seen().sample if request.args["view"] == "sample" else seen().queue
+    return draw(question(), QUEUE_AT_ONCE, skip=numbers("skip"))
+
+
+def _rows(answers: Sequence[Answer], more: bool) -> dict[str, Any]:
+    """What `rows.html` needs. A row counts its group, but a decision reaches every repeat."""
+    now, ids, whole = seen(), [answer.id for answer in answers], answers
+    if "group" in request.args:
+        whole = now.answers(question(), limit=len(ids), ids=ids).answers
+    return {
+        "answers": answers,
+        "repeats": {answer.id: answer.count for answer in whole},
+        "codes": {code.number: code for code in now.codebook(question())},
+        "revision": now.revision,
+        "more": more and bool(answers),
+    }
