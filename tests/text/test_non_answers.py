@@ -59,3 +59,25 @@ def test_answers_that_people_coded_are_kept(data, name):
     with (data / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         coded = [row["answer"] for row in csv.DictReader(file) if row["codes"]]
     assert sum(non_answer(text) is not None for text in coded) <= 0.01 * len(coded)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("[comment withheld by the moderator]", "blank"),
+        ("<no text>", "blank"),
+        ("Not mentioned.", "blank"),
+        ("Please see my previous answer", "blank"),
+        ("siehe oben", "blank"),
+        ("No further comments provided", "nothing"),
+        ("None other, to my knowledge", "nothing"),
+        ("[Name removed] was rude", None),
+        ("See above, but mainly the price", None),
+        ("Other", None),
+        ("<3", None),
+        ("<DK>", "dont_know"),
+        ("No answer", "blank"),
+    ],
+)
+def test_placeholders(text, kind):
+    assert non_answer(text) == kind

@@ -14,7 +14,7 @@ from openends.formats.cells import read_grid
 from openends.formats.headings import tidy, unique
 from openends.missing import is_missing
 from openends.survey.intake.columns import named_id
-from openends.survey.intake.exports import Export, read_export
+from openends.survey.intake.exports import Export, read_sheet
 from openends.survey.intake.headers import find_header
 
 NUMBERS = re.compile(r"[-+−]?[.,]?\d[\d\s.,;|eE+-]*")
@@ -22,7 +22,7 @@ NUMBERS = re.compile(r"[-+−]?[.,]?\d[\d\s.,;|eE+-]*")
 
 
 def read_table(path: Path, header: bool | None, encoding: str | None, sheet: str | None) -> Export:
-    """Like `read_export`, for tables that often have no header, or spaces between numbers."""
+    """Like `read_sheet`, for tables that often have no header, or spaces between numbers."""
     grid = read_grid(path, encoding, sheet)
     if grid.names:
         return Export.from_frame(pa.table(grid.columns, grid.names).to_pandas())
@@ -37,7 +37,7 @@ def read_table(path: Path, header: bool | None, encoding: str | None, sheet: str
     if header is None:
         header = _has_header(path, [row for row in head[top:] if "".join(row).strip()], table)
     if header and not spaced and not grid.is_list and not head[top][0].isdigit():
-        export = read_export(path, encoding, sheet)
+        export = read_sheet(path, encoding, sheet)
     else:
         body = table[top + header :].reset_index(drop=True)
         if body.shape[1] > 1:

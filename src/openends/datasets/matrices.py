@@ -23,7 +23,7 @@ from openends.formats.gathering import NUMBER
 from openends.formats.headings import listed
 from openends.hashing.matrix import nonnegative_csr
 from openends.survey.intake.columns import named_id
-from openends.survey.intake.exports import Export, read_export
+from openends.survey.intake.exports import Export, read_sheet
 from openends.survey.intake.groups import REST, group_cells
 from openends.survey.intake.numbers import read_numbers
 from openends.survey.intake.openness import is_open
@@ -63,21 +63,21 @@ def read_matrix(
         not (kind or columns or id or sheet) and looks_like_pairs(path, encoding)
     ):
         return _pairs(path, read_edges(path, encoding, columns, sheet))
-    export = read_export(path, encoding, sheet)
+    export = read_sheet(path, encoding, sheet)
     if header is not None or _is_bare(export):
         export = read_table(path, header, encoding, sheet)
     if export.table.empty:
         raise ValueError(f"{path.name} has a header but no rows. Export it again with its rows.")
     id = export.column(id) if id else named_id(export)
     if kind in (None, "texts") and (open_ones := _open_columns(export, columns, kind == "texts")):
-        return _texts(export, open_ones, id)
+        return _texts(export.unmarked(), open_ones, id)
     chosen = [export.column(name) for name in columns]
     id = id or _name_column(export, chosen)
     cells = export.table[chosen or [name for name in export.table if name != id]]
     rows = _row_names(export, id)
     if kind == "matrix" or (kind is None and _holds_amounts(cells)):
         return _amounts(cells, rows, export.notes)
-    return _categories(export, cells, rows, choose=not chosen)
+    return _categories(export, export.unmarked().table[list(cells)], rows, choose=not chosen)
 
 
 def _is_bare(export: Export) -> bool:

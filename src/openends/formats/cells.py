@@ -3,45 +3,22 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
-from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from openends.errors import Fixable
 from openends.formats import limits
+from openends.formats.archives import is_archive, unpacked
 from openends.formats.delimited import is_list, text_columns
-from openends.formats.gathering import TEXT, as_text, column_as_text, gather
+from openends.formats.gathering import Grid, column_as_text, gather
+from openends.formats.statistical import read_statistical, statistical_kind
 
 NOT_A_TABLE = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*(?:<(?:\?xml|!doctype|html|table)|\[?\s*\{\s*")', re.IGNORECASE
+    rb'(?:\xef\xbb\xbf)?\s*(?:<(?:\?xml|!doctype|html|table|svg)|%PDF-|\[?\s*\{\s*")', re.IGNORECASE
 )
 """Some survey tools save a web page under the name of a workbook."""
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Columns of text. A cell is null where its row of a text file was too short to have it."""
-
-    columns: list[pa.ChunkedArray]
-    names: list[str] | None = None
-    """The column names, in formats that keep them apart from the cells."""
-    texts: dict[str, str] = field(default_factory=dict)
-    """The questions' wording, in formats that have a place for it."""
-    closed: frozenset[str] = frozenset()
-    """The columns that the format marks as holding no typed text."""
-    is_list: bool = False
-    """Whether this is one item a line, with no header."""
-    sheets: list[str] = field(default_factory=list)
-    """A workbook's sheet, followed by those that it was chosen over."""
-
-    def rows(self, limit: int | None = None) -> list[list[str]]:
-        cells = (column[:limit].fill_null("").to_pylist() for column in self.columns)
-        return [list(row) for row in zip(*cells, strict=True)]
 
 
 def read_rows(
@@ -59,12 +36,22 @@ def read_rows(
 def read_grid(
     path: Path, encoding: str | None = None, sheet: str | None = None, prefer: str = ""
 ) -> Grid:
-    """Read CSV, TSV, plain lines, a workbook, SPSS or Parquet. The content tells which."""
+    """Read CSV, TSV, plain lines, a workbook, SPSS, Stata or Parquet, also from a zip.
+
+    The content tells which. `sheet` names a workbook's sheet, or a zip's file.
+    """
+    if first_bytes(path).startswith(b"PK") and is_archive(path):
+        with unpacked(path, sheet) as (table, sheet):
+            return _read_table(table, encoding, sheet, prefer)
+    return _read_table(path, encoding, sheet, prefer)
+
+
+def _read_table(path: Path, encoding: str | None, sheet: str | None, prefer: str) -> Grid:
     start = first_bytes(path)
     if start.startswith(b"PAR1"):
         grid = _read_parquet(path)
-    elif (is_portable := b"SPSSPORT" in start[456:]) or start.startswith((b"$FL2", b"$FL3")):
-        grid = _read_spss(path, encoding, is_portable)
+    elif kind := statistical_kind(start):
+        grid = read_statistical(path, kind, encoding)
     elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         from openends.formats.workbooks import sheet_rows
 
@@ -72,8 +59,8 @@ def read_grid(
         grid = Grid(gather(path, rows), sheets=sheets)
     elif NOT_A_TABLE.match(start):
         raise ValueError(
-            f"{path.name} holds HTML, XML or JSON, whatever its name says. "
-            "Open it in a spreadsheet and save it as CSV or XLSX."
+            f"{path.name} holds HTML, XML, JSON or PDF, and no table, whatever its name says. "
+            "Export or save the responses as CSV or XLSX."
         )
     else:
         columns = text_columns(path, encoding)
@@ -114,45 +101,3 @@ def _read_parquet(path: Path) -> Grid:
         return Grid(list(map(column_as_text, table.columns)), table.column_names)
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"{path.name} is a damaged Parquet file. Export it again.") from error
-
-
-def _read_spss(path: Path, encoding: str | None, is_portable: bool) -> Grid:
-    """Values that the file marks as missing are blank. Others are shown by their labels."""
-    import pyreadstat
-
-    read: Any = (
-        pyreadstat.read_por if is_portable else partial(pyreadstat.read_sav, encoding=encoding)
-    )
-    try:
-        _, about = read(path, metadataonly=True)
-        limits.check_shape(path, about.number_rows or 0, about.number_columns or 0)
-        values, about = read(path, output_format="dict")
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise Fixable(
-            f"{path.name} is not an SPSS file that can be read ({error}). "
-            "Export it again, or name its encoding.",
-            "encoding",
-        ) from error
-    columns = [
-        _labelled(values.pop(name), about.variable_value_labels.get(name, {}))
-        for name in about.column_names
-    ]
-    numeric = (name for name, kind in about.readstat_variable_types.items() if kind != "string")
-    texts = {name: text for name, text in about.column_names_to_labels.items() if text}
-    return Grid(columns, about.column_names, texts, frozenset(numeric))
-
-
-def _labelled(cells: list[Any], labels: dict[Any, str]) -> pa.ChunkedArray:
-    encoded = pa.array(cells, from_pandas=True).dictionary_encode()
-    values = encoded.dictionary.to_pylist()
-    labels = {value: _numbered(value, label) for value, label in labels.items()}
-    texts = pa.array([as_text(labels.get(value, value)) for value in values], TEXT)
-    return pa.chunked_array([texts.take(encoded.indices).fill_null("")])
-
-
-def _numbered(value: object, label: str) -> str:
-    """A value keeps its number, which orders it, serves as a score and goes back to SPSS."""
-    number = as_text(value)
-    if isinstance(value, str) or label == number:
-        return label
-    return f"{number} = " + re.sub(rf"^{re.escape(number)} ?[-–=:.)] ?(?=[^\d ])", "", label)

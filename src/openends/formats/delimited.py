@@ -8,7 +8,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TextIO
 
@@ -20,6 +20,7 @@ import pyarrow.csv
 from openends.errors import Fixable
 from openends.formats import limits
 from openends.formats.gathering import TEXT, gather
+from openends.formats.quotation import swallowed
 
 SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\ufdd0"  # Unicode keeps this code point out of all text.
@@ -32,7 +33,7 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
         encoding
         or chardet.detect(
             path.read_bytes(),
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC,
             max_bytes=limits.LIMITS["bytes"],
             prefer_superset=True,
         )["encoding"]
@@ -66,10 +67,25 @@ def text_columns(path: Path, encoding: str | None = None) -> list[pa.ChunkedArra
         spaced = separator in ";,|" and _is_spaced(first)
         width = len(first[0]) if first else 1
         data = _as_utf8(path, file, width)
-        if width > 1 and not spaced and (columns := _read_regular(data, separator, width)):
-            return columns
+        has_gaps = any(not line.strip("\r\n") for line in head[:60])  # Arrow would skip them.
+        is_plain = width > 1 and not (spaced or has_gaps)
+        columns = _read_regular(data, separator, width) if is_plain else None
+        has_quotes = b'"' in data
         del data
-        return gather(path, _rows(path, file, separator, bool(stated), spaced))
+        columns = columns or gather(path, _rows(path, file, separator, bool(stated), spaced))
+        if has_quotes and (lines := swallowed(columns, separator)):
+            first_line, second = lines.replace('"', '""').split("\n")
+            pairs = enumerate(pairwise(line.rstrip("\r\n") for line in _lines(path, file)), 1)
+            found = (n for n, (a, b) in pairs if a.endswith(first_line) and b.startswith(second))
+            raise _stray(path, next(found, 1))
+        return columns
+
+
+def _stray(path: Path, line: int) -> ValueError:
+    return ValueError(
+        f"{path.name} has a stray quotation mark in the row that starts on line {line:,}. "
+        "Close or remove it, or export the file again."
+    )
 
 
 def _as_utf8(path: Path, file: TextIO, width: int) -> bytearray:
@@ -128,10 +144,7 @@ def _rows(
             whole = reader.line_num
             yield row
     except csv.Error as error:
-        raise ValueError(
-            f"{path.name} has a stray quotation mark in the row that starts on line "
-            f"{whole + 1 + stated:,}. Close or remove it, or export the file again."
-        ) from error
+        raise _stray(path, whole + 1 + stated) from error
 
 
 def is_list(path: Path) -> bool:

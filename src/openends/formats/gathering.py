@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -15,6 +16,27 @@ from openends.formats import limits
 
 TEXT = pa.large_string()
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of text. A cell is null where its row of a text file was too short to have it."""
+
+    columns: list[pa.ChunkedArray]
+    names: list[str] | None = None
+    """The column names, in formats that keep them apart from the cells."""
+    texts: dict[str, str] = field(default_factory=dict)
+    """The questions' wording, in formats that have a place for it."""
+    closed: frozenset[str] = frozenset()
+    """The columns that the format marks as holding no typed text."""
+    is_list: bool = False
+    """Whether this is one item a line, with no header."""
+    sheets: list[str] = field(default_factory=list)
+    """A workbook's sheet, followed by those that it was chosen over."""
+
+    def rows(self, limit: int | None = None) -> list[list[str]]:
+        cells = (column[:limit].fill_null("").to_pylist() for column in self.columns)
+        return [list(row) for row in zip(*cells, strict=True)]
 
 
 def as_text(value: object) -> str:

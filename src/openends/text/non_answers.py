@@ -16,6 +16,8 @@ _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]")
 _APOSTROPHES = re.compile("['’‘`´]")
 _TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{MARKS}])+")
 _HELD_KEY = re.compile(r"([a-zа-я])\1{2,}")
+# What an editor or a program puts in place of an answer: "[REDACTED]", "<no text>".
+_PLACEHOLDER = re.compile(r"\s*(?:\[[^\[\]\d,]{2,40}\]|<[^\W\d][^<>\d,]{1,40}>)[\s.]*")
 _MEANT = re.compile(r"[:;=]-?[()|]|[$€£¥+<>]")
 
 
@@ -25,6 +27,8 @@ def non_answer(text: str) -> str | None:
     The kinds are "blank", "dont_know", "nothing" and "gibberish". The whole text must be one:
     "nothing except the price" is an answer. When in doubt it is an answer too.
     """
+    if _PLACEHOLDER.fullmatch(text):
+        return non_answer(text.strip()[1:]) or "blank"
     for piece in text[:LONGEST].split(maxsplit=4)[:-1]:  # Most answers are settled here.
         if _says_something(piece):
             return None
@@ -82,15 +86,17 @@ def _of_signs(text: str) -> str | None:
 def _of_phrases(tokens: list[str]) -> str | None:
     """The state of a text that is wholly made of one language's phrases."""
     phrases, _, longest = _phrases()
-    # For each number of tokens, the languages that can say them and the strongest state they reach.
-    reached: list[dict[str, int]] = [{} for _ in range(len(tokens) + 1)]
+    # For each number of tokens, the languages that can say them, in how few phrases (negated) and
+    # with what strongest state. So "no answer" is one phrase, and not "no" with padding.
+    reached: list[dict[str, tuple[int, int]]] = [{} for _ in range(len(tokens) + 1)]
     for start in range(len(tokens)):
         for end in range(start + 1, min(start + longest, len(tokens)) + 1):
             for language, state in phrases.get(tuple(tokens[start:end]), ()):
                 if not start or language in reached[start]:
-                    states = (state, reached[start].get(language, 0), reached[end].get(language, 0))
-                    reached[end][language] = max(states)
-    state = max(reached[-1].values(), default=0)
+                    fewness, before = reached[start].get(language, (0, 0))
+                    way = fewness - 1, max(state, before)
+                    reached[end][language] = max(way, reached[end].get(language, way))
+    state = max((state for _, state in reached[-1].values()), default=0)
     return STATES[state] if state else None
 
 

@@ -158,3 +158,38 @@ def test_any_text_gives_a_codebook_or_a_message(saved, parts):
         assert all(read_codebook(saved("".join(parts))).labels)
     except ValueError as error:
         assert "survey.csv" in str(error)
+
+
+def test_roles_aliases_and_rules(saved):
+    text = (
+        "label,role,Aliases,always,never,count,Owner\n"
+        'M&S,,"Marks, Spencer | Marks & Sparks","m and s, sparks",marks out of; karl,4,Ann\n'
+        "All fine,Nothing,,,,2,\nNo view,don't know,,,,1,\nOther,theme,,,,1,\n"
+    )
+    notes = []
+    codebook = read_codebook(saved(text), notes=notes)
+    assert [code.role for code in codebook] == ["theme", "nothing", "dont_know", "theme"]
+    assert codebook[0].aliases == ("Marks, Spencer", "Marks & Sparks")
+    assert (codebook[0].always, codebook[0].never) == (
+        ("m and s", "sparks"),
+        ("marks out of", "karl"),
+    )
+    assert notes == ["These columns of survey.csv were not understood, and not used: 'Owner'."]
+    with pytest.raises(ValueError, match="'boss' is no role"):
+        read_codebook(saved("label,role\nPrice,boss\n"))
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Codeframe for question 5\n",
+        "What members want\n\n",
+        "What members want\nTheme\n",
+        "Members survey, March 2025\n",
+        "Q5. What should we improve?\n",
+        "",
+    ],
+)
+def test_a_title_over_a_list_of_labels(saved, top):
+    labels = ["Survey too long", "Discount codes", "Parking"]
+    assert read_codebook(saved(top + "\n".join(labels), "codes.txt")).labels == labels

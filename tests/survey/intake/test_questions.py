@@ -3,9 +3,10 @@ import random
 import pandas as pd
 import pytest
 
-from openends.survey.intake.columns import closed_columns, id_column, is_personal, weight_columns
+from openends.survey.intake.columns import closed_columns, id_column, weight_columns
 from openends.survey.intake.exports import Export, read_export
-from openends.survey.intake.questions import open_questions
+from openends.survey.intake.personal import is_personal
+from openends.survey.intake.questions import left_out, left_out_notes, open_questions
 
 WORDS = ["slow", "rude", "staff", "price", "queue", "pool", "cold", "late", "very", "the", "was"]
 GIVEN = ["Ann", "Bo", "Cy", "Dee", "Eli", "Fay", "Gus", "Hal", "Ida", "Jo", "Kit", "Lu", "Max"]
@@ -150,3 +151,110 @@ def test_real_exports(data, name, rows, columns):
     position = list(export.table).index
     assert len(export.table) == rows
     assert [[*map(position, question.columns)] for question in open_questions(export)] == columns
+
+
+def texts(rows=60):
+    return survey(rows).table["Q9"] + "."
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "What is your company's biggest challenge?",
+        "Tell us your email habits",
+        "Company",
+        "Rate - Email",
+    ],
+)
+def test_a_question_may_mention_a_company_or_an_email(header):
+    assert found({"Q1": texts(), header: texts()}) == [("Q1", 1), (header, 1)]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "expected"),
+    [
+        ("Company name", "Brindle college of the arts and crafts no. {}", True),
+        ("Employer", "Firm {}", True),
+        ("City", "Town {}", True),
+        ("City", "Leeds", False),
+        ("Contact by - Email", "Yes", False),
+        ("Store name", "Shop {}", False),
+        ("where", "-1.2024{} 36.809988 1650.0 4.9", True),
+        ("place", "POINT (36.809988 -1.2024{})", True),
+        ("_where_latitude", "-1.2{}", True),
+        ("meta/deviceid", "x{}", True),
+        ("Network ID", "4a00c{}", True),
+        ("unit", "collect:meypk{}", True),
+        ("Weight", "1.2024{}", False),
+    ],
+)
+def test_personal_columns(header, cell, expected):
+    export = Export.from_frame(pd.DataFrame({header: map(cell.format, range(40))}))
+    assert is_personal(export, header) == expected
+
+
+@pytest.mark.parametrize(
+    "header", ["Please choose one. [Other]", "Select all - Other (please specify)", "source_other"]
+)
+def test_a_sparse_other_box(header):
+    box = ["podcast", "my sister", "a poster", "Podcast", *[""] * 396]
+    assert found({header: box, "Q9": texts(400)}) == [(header, 1), ("Q9", 1)]
+    assert found({header: ["Other", ""] * 200, "Q9": texts(400)}) == [("Q9", 1)]
+
+
+def picks(names, joiner, shuffled=True):
+    rng = random.Random(0)
+    some = (rng.sample(names, rng.randint(1, 3)) for _ in range(150))
+    return [joiner.join(one if shuffled else sorted(one)) for one in some]
+
+
+@pytest.mark.parametrize("kind", [str, lambda name: name.lower().replace(" ", "_")])
+def test_choices_joined_by_spaces_are_closed(kind):
+    names = [
+        "Open well",
+        "Deep well",
+        "River or lake",
+        "Rain",
+        "Piped water",
+        "Water truck",
+        "Kiosk",
+    ]
+    columns = {"Which sources do you use?": picks([*map(kind, names)], " "), "Q9": texts(150)}
+    assert found(columns) == [("Q9", 1)]
+
+
+def test_typed_names_are_a_question():
+    shops, header = ["Aldi", "Lidl", "Marks & Spencer", "Tesco", "Spar", "Co-op"], "Which shops?"
+    assert found({header: picks(shops, ", ")}) == [(header, 1)]
+    assert found({"id": range(150), header: picks(shops, ", ", False)}) == [(header, 1)]
+    for answers in (
+        picks(shops, ", "),
+        [*shops, *map(str.lower, shops), "Asda"] * 11 + shops + [""],
+    ):
+        assert found({header: answers, "Q9": texts(150)}) == [(header, 1), ("Q9", 1)]
+    assert found({header: picks(shops, ", ", False), "Q9": texts(150)}) == [("Q9", 1)]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "expected"),
+    [
+        ("#", [f"{n * 7919:x}" for n in range(40)], True),
+        ("Deelnemer", range(101, 141), True),
+        ("Ref", [f"GB-{n * 37 % 41}" for n in range(40)], True),
+        ("Age", [20 + n * 7 % 41 for n in range(40)], False),
+        ("Day", [f"2025-03-01T09:00:{n:02}" for n in range(40)], False),
+        ("Phone", range(447700900000, 447700900040), False),
+    ],
+)
+def test_ids_in_any_language(header, cells, expected):
+    export = Export.from_frame(pd.DataFrame({header: cells, "Q9": texts(40)}))
+    assert (id_column(export) == header) == expected
+
+
+def test_what_is_left_out_and_why():
+    export = survey(200)
+    reasons = left_out(export, open_questions(export))
+    assert reasons["Site"] == "choices from a list"
+    assert reasons["Your full name"] == "personal details"
+    assert not {"Q9", "Weight", "Submitted"} & set(reasons)
+    assert len(left_out_notes(export, open_questions(export))) == 2

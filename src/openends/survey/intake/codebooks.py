@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from openends.coding.codebook import Code, Codebook, label_key
+from openends.coding.codebook import ROLES, Code, Codebook, label_key
 from openends.formats import limits
-from openends.formats.cells import first_bytes, read_rows
+from openends.formats.cells import first_bytes, read_grid
+from openends.formats.gathering import Grid
+from openends.survey.intake.layout import TITLE
 from openends.formats.headings import listed, tidy, words_of
 from openends.formats.writing import as_typed
 from openends.survey.intake.qdc import qdc_entries
@@ -40,9 +42,20 @@ HEADINGS = {
     ),
     "keywords": (r"key ?words?",),
     "question": (r"question|frage|pregunta",),
+    "role": (r"role|rolle|r[oô]le?",),
+    "aliases": (r"alias(?:es)?|synonyms?|spellings?|also known as|aka",),
+    "always": (r"always(?: \w+){0,2}|(?:include|rule) (?:words|terms)",),
+    "never": (r"never(?: \w+){0,2}|exclude (?:words|terms)",),
 }
 """The headings of each field, the surest first. A column serves one field."""
+LISTS = ("keywords", "aliases", "always", "never")
+TALLIES = re.compile(r"(?:weighted )?(?:count|percent|share|n|base|respondents|frequency|total)|")
+"""Columns of results, which a codebook may carry along."""
 EXAMPLE = re.compile(r"(?:example|quote|beispiel|exemple|ejemplo)(?P<plural>.*[se]$)?.*")
+NAMED_SO = re.compile(
+    r"(?i)\bcode ?(?:book|frame|list|plan)|\bcodes (?:for|of)\b|\bcoding (?:frame|scheme)|"
+    r"\b(?:survey|wave)\b.*\b(?:19|20)\d\d\b|^Q\d+\b.*\?$"
+)
 WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]0*)?")
 LIST_MARK = re.compile(r"[-*•] +|(?P<number>\d{1,9})(?:[.):]| [-=]) +")
 NET_LINE = re.compile(r"NET[: ]+(.+)|(?i:net: *)(.+)|(.+?) *(?:\((?i:net)\)| NET)|#+ +(.+)")
@@ -53,16 +66,18 @@ def read_codebook(
     question: str | None = None,
     encoding: str | None = None,
     like: Codebook | None = None,
+    notes: list[str] | None = None,
 ) -> Codebook:
     """Read a codebook. Only labels are needed.
 
     `question` chooses among the codebooks of a file that has several. A code without a number
-    takes the one that its label has in `like`, or else one that `like` has never used.
+    takes the one that its label has in `like`, or else one that `like` has never used. Columns that
+    are not understood are named in `notes`.
     """
     path = Path(path)
     is_xml = b"<CodeBook" in first_bytes(path) or path.suffix.lower() == ".qdc"
     limits.check(path, "bytes in a codebook", path.stat().st_size)
-    entries = list(qdc_entries(path) if is_xml else _sheet_entries(path, encoding))
+    entries = list(qdc_entries(path) if is_xml else _sheet_entries(path, encoding, notes))
     entries = _of_question(path, entries, question)
     if not entries:
         raise ValueError(f"{path.name} holds no codes. Write one label a line.")
@@ -73,8 +88,8 @@ def read_codebook(
         raise ValueError(f"{path.name}: {error}") from error
 
 
-def _sheet_entries(path: Path, encoding: str | None) -> Iterator[Entry]:
-    rows = read_rows(path, encoding, prefer=r"code ?(?:book|frame|list)|codes$")
+def _sheet_entries(path: Path, encoding: str | None, notes: list[str] | None) -> Iterator[Entry]:
+    rows = _untitled(read_grid(path, encoding, prefer=r"code ?(?:book|frame|list)|codes$"))
     columns = [cells for cells in zip(*rows, strict=True) if "".join(cells).strip()]
     rows = [[as_typed(cell).strip() for cell in row] for row in zip(*columns, strict=True)]
     if not rows:
@@ -82,6 +97,15 @@ def _sheet_entries(path: Path, encoding: str | None) -> Iterator[Entry]:
     start, fields = _find_fields(path, rows)
     headings = [words_of(cell) for cell in rows[start - 1]] if start else []
     examples = {n: match for n, name in enumerate(headings) if (match := EXAMPLE.fullmatch(name))}
+    known = {*fields.values(), *examples}
+    unknown = [
+        rows[start - 1][n]
+        for n, name in enumerate(headings)
+        if n not in known and not TALLIES.fullmatch(name) and any(row[n] for row in rows[start:])
+    ]
+    note = f"These columns of {path.name} were not understood, and not used: {listed(unknown)}."
+    if unknown and notes is not None and note not in notes:
+        notes.append(note)
     net, has_headings = "", _has_headings(rows[start:], fields)
     for row in rows[start:]:
         if (start and row == rows[start - 1]) or re.fullmatch(r"[-=_*]+|```\w*", "".join(row)):
@@ -107,9 +131,34 @@ def _sheet_entries(path: Path, encoding: str | None) -> Iterator[Entry]:
                 "number": _number(path, number),
                 "label": label,
                 "net": tidy(entry.get("net", "")) or net,
-                "keywords": _split(entry.get("keywords", ""), r"[|\n;,]"),
+                "role": _role(path, entry.get("role", "")),
+                **{name: _items(entry[name]) for name in LISTS if name in entry},
                 "examples": tuple(phrase for some in phrases for phrase in some if phrase),
             }
+
+
+def _untitled(grid: Grid) -> list[list[str]]:
+    """The filled rows, without a first line that is a title: one that says so, or stands apart."""
+    rows = [grid.names, *grid.rows()] if grid.names else grid.rows()
+    places = [n for n, row in enumerate(rows) if "".join(row).strip()]
+    if len(places) > 2 and len(first := [c for c in rows[places[0]] if c.strip()]) == 1:
+        gaps = [after - before > 1 for before, after in pairwise(places)]
+        is_apart = gaps[0] and not any(gaps[1:]) and not NET_LINE.fullmatch(first[0])
+        if is_apart or NAMED_SO.search(first[0]) or (gaps[0] and TITLE.search(first[0])):
+            del places[0]
+    return [rows[n] for n in places]
+
+
+def _role(path: Path, cell: str) -> str:
+    role = re.sub(r"['’]", "", label_key(cell)).replace(" ", "_")
+    if role not in ("", *ROLES):
+        raise ValueError(f"{path.name}: {cell!r} is no role. Write one of {listed(ROLES)}.")
+    return role
+
+
+def _items(cell: str) -> tuple[str, ...]:
+    """Commas part the items only where nothing surer does."""
+    return _split(cell, r"[|\n]" if "|" in cell else r"[\n;]" if ";" in cell else r"[\n,]")
 
 
 def _has_headings(rows: list[list[str]], fields: dict[str, int]) -> bool:
@@ -138,7 +187,8 @@ def _find_fields(path: Path, rows: list[list[str]]) -> tuple[int, dict[str, int]
     """The first row of codes, and the column of each field."""
     for start, row in enumerate(rows[:20], 1):
         fields = _named_fields(row, rows[start:])
-        if "label" in fields and (start == 1 or len(fields) > 1 or label_key(row[0]) == "label"):
+        is_alone = start == 2 and len(row) == 1 and " " in rows[0][0]
+        if "label" in fields and (start == 1 or len(fields) > 1 or is_alone or label_key(row[0]) == "label"):
             return start, fields
     start = int(len(rows) > 2 and not rows[0][0].isdigit() and _are_numbers(rows[1:], 0))
     order = ["number"] * (len(rows[0]) > 1 and _are_numbers(rows[start:], 0)) + ["label"]

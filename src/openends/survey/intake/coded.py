@@ -19,7 +19,7 @@ from openends.survey.intake.code_cells import (
     tick_columns,
 )
 from openends.survey.intake.columns import id_column
-from openends.survey.intake.exports import Export, read_export
+from openends.survey.intake.exports import Export, read_sheet
 from openends.survey.intake.questions import BOX_SEPARATOR, OpenQuestion, open_questions
 
 CODES_HEADING = re.compile(
@@ -41,7 +41,7 @@ def read_coded(
     Codes stand in one cell, in columns such as `code 1` and `code 2`, or as 0/1 columns. Columns
     in `ignore`, the survey's own, are not taken for codes unless the sheet has no others.
     """
-    sheet = read_export(path, encoding)
+    sheet = read_sheet(path, encoding)
     try:
         sheet = _rows_of(sheet, question)
         boxes = _answer_columns(sheet, question, ignore)

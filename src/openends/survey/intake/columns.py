@@ -10,7 +10,7 @@ import pandas as pd
 from openends.formats.headings import words_of
 from openends.survey.intake.exports import Export
 from openends.survey.intake.openness import is_open as is_open
-from openends.survey.intake.personal import is_personal
+from openends.survey.intake.personal import MEMBER, is_personal
 from openends.survey.intake.samples import sample as sample
 
 ID_NAMES = (
@@ -30,7 +30,8 @@ def id_column(export: Export) -> str | None:
     is_own = first != "column 1" and _is_serial(
         export.table[first].drop_duplicates(), len(export.table)
     )
-    return first if is_own and not is_personal(export, first) else None
+    is_fit = MEMBER.fullmatch(words_of(first)) or not is_personal(export, first)
+    return first if is_own and is_fit else None
 
 
 def named_id(export: Export) -> str | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -15,10 +14,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from openends import progress
-from openends.formats.cells import Grid, read_grid
-from openends.formats.gathering import TEXT, as_text
+from openends.errors import Fixable
+from openends.formats.cells import read_grid
+from openends.formats.gathering import TEXT, Grid, as_text
 from openends.formats.headings import listed, match_column, tidy, unique
+from openends.survey.intake.blanks import without_markers
 from openends.survey.intake.headers import Header, find_header
+from openends.survey.intake.layout import is_footer
+
+HEAD = 60
+"""The rows at either end of a sheet that show its layout."""
+MOST_FOOTERS = 10
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,12 @@ class Export:
         table = pd.DataFrame(dict(zip(names, columns, strict=True)))
         return cls(table, dict(zip(names, names, strict=True)))
 
+    def unmarked(self) -> Export:
+        """The export with blanks where it had markers for "no value"."""
+        table, markers = without_markers(self.table)
+        notes = [f"Read as blank, as the file's mark for no value: {listed(markers)}."]
+        return replace(self, table=table, notes=(*self.notes, *notes * bool(markers)))
+
     @classmethod
     def headed(cls, questions: Mapping[str, str]) -> Export:
         """Columns with their wording, and no rows."""
@@ -75,38 +87,63 @@ class Export:
 
 
 def read_export(
-    path: str | PathLike[str], encoding: str | None = None, sheet: str | None = None
+    path: str | PathLike[str],
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header: int | None = None,
 ) -> Export:
-    """Read CSV, TSV, a workbook, SPSS, Parquet or one answer a line.
+    """Read a survey's responses. What the file writes for "no value" is blank."""
+    return read_sheet(path, encoding, sheet, header).unmarked()
 
-    The header may follow a title, and may span the rows that Qualtrics and SurveyMonkey write.
+
+def read_sheet(
+    path: str | PathLike[str],
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header: int | None = None,
+) -> Export:
+    """Read any table, without its titles and footers, and with every cell as it is.
+
+    `header` is the header's row, counted from 1 as in a spreadsheet, or 0 if there is none.
     """
     path = Path(path)
     progress.report(f"Reading {path.name}")
     grid = read_grid(path, encoding, sheet, prefer="coded answers$")
-    if names := ["answer"] if grid.is_list else grid.names:
-        header = Header(0, 0, [*map(tidy, names)], [tidy(grid.texts.get(n, n)) for n in names])
+    notes = []
+    if names := ["answer"] if grid.is_list and not header else grid.names:
+        found = Header(0, 0, [*map(tidy, names)], [tidy(grid.texts.get(n, n)) for n in names])
         columns = dict(enumerate(grid.columns))
     else:
-        head = grid.rows(60)
-        if not any(tidy("".join(row)) for row in head):
-            raise ValueError(f"{path.name} is empty, or starts with 60 empty rows. Check the file.")
-        header = find_header(head)
-        typed_names = head[header.top] if header.end > header.top else []
-        columns = _respondents(_body(path, grid, header), typed_names)
-    names = unique(header.names[position] for position in columns)
-    texts = (header.texts[position] for position in columns)
+        found = _header(path, grid, header)
+        typed_names = grid.rows(found.end)[found.top :]
+        columns, feet = _respondents(_body(path, grid, found), typed_names)
+        if header is None and any(map("".join, grid.rows(found.top))):
+            notes.append(f"Took row {found.top + 1} as the header, and those above as titles.")
+        notes += [f"Left out, as a footer: {listed(feet, 3)}."] * bool(feet)
+    names = unique(found.names[position] for position in columns)
+    texts = (found.texts[position] for position in columns)
     table = pa.table([column.fill_null("") for column in columns.values()], names).to_pandas()
-    if header.skipped:
-        table = table.replace(header.skipped, "")
     return Export(
         table,
         {name: text or name for name, text in zip(names, texts, strict=True)},
-        frozenset(name for name, n in zip(names, columns, strict=True) if n in header.typed),
+        frozenset(name for name, n in zip(names, columns, strict=True) if n in found.typed),
         grid.closed,
-        tuple(_notes(table, grid.sheets)),
+        (*notes, *_notes(table, grid.sheets)),
         tuple(grid.sheets),
     )
+
+
+def _header(path: Path, grid: Grid, row: int | None) -> Header:
+    head = grid.rows((row or 0) + HEAD)
+    if not any(tidy("".join(cells)) for cells in head):
+        raise ValueError(f"{path.name} is empty, or starts with {HEAD} empty rows. Check the file.")
+    if row is None:
+        return find_header(head)
+    if row == 0:
+        return Header(0, 0, *[[""] * len(grid.columns)] * 2)
+    if not 0 < row <= len(head) or not tidy("".join(head[row - 1])):
+        raise Fixable(f"Row {row} of {path.name} is empty, so it is not the header.", "header")
+    return find_header(head, row - 1)
 
 
 def _is_filled(column: pa.ChunkedArray) -> np.ndarray:
@@ -120,7 +157,7 @@ def _body(path: Path, grid: Grid, header: Header) -> dict[int, pa.ChunkedArray]:
     for position, whole in enumerate(grid.columns):
         column = whole[header.end :]
         if header.names[position] or (filled := _is_filled(column)).any():
-            if not whole[header.top].is_valid and not header.names[position]:
+            if header.end and not whole[header.top].is_valid and not header.names[position]:
                 raise ValueError(
                     f"Row {header.end + filled.argmax() + 1:,} of {path.name} has more cells than "
                     "the header. Put quotation marks around text that holds the separator."
@@ -130,32 +167,45 @@ def _body(path: Path, grid: Grid, header: Header) -> dict[int, pa.ChunkedArray]:
 
 
 def _respondents(
-    columns: dict[int, pa.ChunkedArray], names: list[str]
-) -> dict[int, pa.ChunkedArray]:
-    """Drop the rows that are nobody: spacing, a sum at the foot, the header again further down.
+    columns: dict[int, pa.ChunkedArray], header: list[list[str]]
+) -> tuple[dict[int, pa.ChunkedArray], list[str]]:
+    """Drop the rows that are nobody: spacing, footers, the header again further down.
 
     An empty row is somebody who answered nothing, unless all others have a number or a date.
+    Also returns what the footers say.
     """
     if len(columns) < 2:
-        return columns
+        return columns, []
     keep = reduce(np.logical_or, map(_is_filled, columns.values()))
     is_empty = ~keep
-    if names:
+    for names in header:
         repeats = (pc.equal(column, pa.scalar(names[n], TEXT)) for n, column in columns.items())
         again = reduce(pc.and_, repeats).fill_null(False).to_numpy()
         keep &= ~again | again.all()
+    feet = _footers(list(columns.values()), np.flatnonzero(keep))
+    keep[list(feet)] = False
+    is_empty[min(feet, default=len(keep)) - 1 :] &= not feet
     if is_empty.any() and not any(
         pc.all(pc.match_substring_regex(column.filter(keep).fill_null(""), r"\d")).as_py()
         for column in columns.values()
     ):
         keep |= is_empty & list(columns.values())[-1].is_valid().to_numpy()
-    if keep.any():
-        last = np.flatnonzero(keep)[-1]
-        foot = [tidy(column[last].as_py() or "") for column in columns.values()]
-        keep[last] = not re.fullmatch(
-            r"(?:grand )?(?:totals?|sum|summe)[\d\W]*", " ".join(foot), re.I
-        )
-    return columns if keep.all() else {n: column.filter(keep) for n, column in columns.items()}
+    if not keep.all():
+        columns = {n: column.filter(keep) for n, column in columns.items()}
+    return columns, list(feet.values())
+
+
+def _footers(columns: list[pa.ChunkedArray], filled: np.ndarray) -> dict[int, str]:
+    """The longest run of last rows that are sums or notes, with what each says."""
+    places = filled[-HEAD:].tolist()
+    start = min(places, default=0)
+    cells = [column[start:].take(filled[-HEAD:] - start) for column in columns]
+    rows = [[tidy(cell) for cell in row] for row in Grid(cells).rows()]
+    for first in range(max(len(rows) - MOST_FOOTERS, 0), len(rows)):
+        is_apart = first > 0 and places[first] > places[first - 1] + 1
+        if all(is_footer(row, rows[:first], is_apart) for row in reversed(rows[first:])):
+            return {places[n]: tidy(" ".join(rows[n])) for n in range(first, len(rows))}
+    return {}
 
 
 def _notes(table: pd.DataFrame, sheets: list[str]) -> Iterator[str]:

@@ -1,16 +1,17 @@
-"""Where an export's header is, and what it says."""
+"""What an export's header says, in the one to three rows that survey tools give it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import dataclass
 from itertools import accumulate
 
 from openends.formats.headings import tidy
 from openends.formats.headings import unique as unique
+from openends.survey.intake.layout import MOST_TITLES, count_titles, is_wording, likeness, shape
 
-QUALTRICS_NAMES = {"startdate", "enddate", "responseid", "recordeddate", "v1"}
+QUALTRICS_NAMES = {"startdate", "enddate", "responseid", "recordeddate"}
 SURVEYMONKEY_MARKS = {"open-ended response", "response"}
 
 
@@ -24,91 +25,105 @@ class Header:
     texts: list[str]
     typed: frozenset[int] = frozenset()
     """The columns that the survey tool marks as text boxes."""
-    skipped: str = ""
-    """What the survey tool may write where a respondent skipped a question."""
 
 
-def find_header(head: list[list[str]]) -> Header:
-    """Read the header from a table's first rows, of which at least one is not empty."""
-    positions = [position for position, row in enumerate(head) if tidy("".join(row))]
-    rows = [[tidy(cell) for cell in head[position]] for position in positions]
-    titles = _count_titles(rows)
-    positions, rows = positions[titles:], rows[titles:]
-    top, names = positions[0], rows[0]
-    if _is_data(rows):
-        return Header(top, top, [""] * len(names), [""] * len(names))
-    for depth in (1, 2):
-        if len(rows) > depth and any("ImportId" in cell[:12] for cell in rows[depth]):
-            typed = (n for n, cell in enumerate(rows[depth]) if re.search(r"_TEXT['\"]", cell))
-            end = positions[depth] + 1
-            return Header(top, end, names, rows[depth - 1], frozenset(typed), skipped="-99")
-    if len(rows) > 1 and _is_surveymonkey(names, rows[1]):
-        questions: Iterable[str] = accumulate(names, lambda before, name: name or before)
+def find_header(head: list[list[str]], top: int | None = None) -> Header:
+    """Read the header from a table's first rows, of which at least one is not empty.
+
+    `top` is its first row, if that is known.
+    """
+    places = [n for n, row in enumerate(head) if tidy("".join(row)) and n >= (top or 0)]
+    rows = [[tidy(cell) for cell in head[n]] for n in places]
+    first = 0
+    if top is None:
+        gaps = [n > 0 and n - 1 not in places for n in places]
+        marked = (n for n in range(min(len(rows) - 1, MOST_TITLES)) if _is_marked(*rows[n : n + 2]))
+        first = next(marked, -1)
+        first = count_titles(rows, gaps) if first < 0 else first
+        if _is_data(rows[first:]):
+            return Header(places[first], places[first], *[[""] * len(rows[0])] * 2)
+        if first and not gaps[first]:
+            rows[first] = _under_groups(rows[first - 1], rows[first])
+    depth, names, texts, typed = _read(rows[first:])
+    return Header(places[first], places[first + depth - 1] + 1, names, texts, frozenset(typed))
+
+
+def _read(rows: list[list[str]]) -> tuple[int, list[str], list[str], list[int]]:
+    """The header's number of rows, its names, its wording, and its text boxes."""
+    names, *below = rows
+    for depth, row in enumerate(below[:2], 2):
+        if any("ImportId" in cell[:12] for cell in row):
+            typed = [n for n, cell in enumerate(row) if re.search(r"_TEXT['\"]", cell)]
+            return depth, names, rows[depth - 2], typed
+    if not below:
+        return 1, names, names, []
+    second, (fits, misfits) = below[0], likeness(below[0], below[1:])
+    if _is_marked(names, second) or (not fits and _completes(names, second, below[1:])):
+        questions = accumulate(names, lambda before, name: name or before)
         names = [
-            f"{question} - {part}" if part and part.lower() not in SURVEYMONKEY_MARKS else question
-            for question, part in zip(questions, rows[1], strict=True)
+            question
+            if part.lower() in ("", question.lower(), *SURVEYMONKEY_MARKS)
+            else f"{question} - {part}".removeprefix(" - ")
+            for question, part in zip(questions, second, strict=True)
         ]
-        typed = (n for n, part in enumerate(rows[1]) if part.lower() == "open-ended response")
-        return Header(top, positions[1] + 1, names, names, frozenset(typed))
-    if len(rows) > 1 and _is_wording(names, rows[1], rows[2:]):
-        return Header(top, positions[1] + 1, names, rows[1])
-    return Header(top, top + 1, names, names)
+        return (
+            2,
+            names,
+            names,
+            [n for n, p in enumerate(second) if p.lower() == "open-ended response"],
+        )
+    if _is_qualtrics(names, second) or (not fits and is_wording(names, second, misfits)):
+        return 2, names, second, []
+    return 1, names, names, []
 
 
-def _count_titles(rows: list[list[str]]) -> int:
-    """Titles and notes stop in the left half of the table, or hold a single cell."""
-    used = [position for position, cells in enumerate(zip(*rows, strict=True)) if any(cells)]
-    for count, row in enumerate(rows[:20]):
-        filled = [place for place, position in enumerate(used, 1) if row[position]]
-        if len(rows) > count + 1 and _is_surveymonkey(row, rows[count + 1]) and len(filled) > 1:
-            return count
-        if len(filled) < len(used) and _is_under_bands(rows[count:], used):
-            continue
-        if filled[-1] > len(used) / 2 and (len(filled) > 1 or len(used) < 3):
-            return 0 if row[used[filled[0] - 1]].isdigit() else count
-    return 0
+def _has_mark(row: list[str]) -> bool:
+    return not SURVEYMONKEY_MARKS.isdisjoint(map(str.lower, row))
 
 
-def _is_under_bands(rows: list[list[str]], used: list[int]) -> bool:
-    """Whether the second row is the header, and the first only names groups of its columns."""
-    if len(rows) < 3 or not rows[0][used[0]] or not all(rows[1][position] for position in used):
-        return False
-    numeric = _numeric_columns(rows[2:])
-    return bool(numeric) and not any(re.search(r"^\W*\d", cell) for cell in rows[1])
+def _is_marked(names: list[str], parts: list[str]) -> bool:
+    """Whether two rows are SurveyMonkey's, whose second has options or the kind of answer."""
+    has_id = re.fullmatch(r"respondent.?id", names[0], re.IGNORECASE)
+    return sum(map(bool, names)) > 1 and (
+        "open-ended response" in map(str.lower, parts)
+        or (not parts[0] and (_has_mark(parts) or bool(has_id and "" in names)))
+    )
 
 
-def _numeric_columns(rows: list[list[str]]) -> list[int]:
-    columns = enumerate(zip(*rows, strict=True))
-    return [n for n, cells in columns if all(re.fullmatch(r"[\d\W]+", cell) for cell in cells)]
+def _completes(names: list[str], parts: list[str], body: list[list[str]]) -> bool:
+    """Whether the second row names what the first leaves unnamed, and leaves the IDs out."""
+    unnamed = [n for n, name in enumerate(names) if not name and any(row[n] for row in body)]
+    has_ids = bool(body) and all(row[0] for row in body) and parts[0] in ("", names[0])
+    return has_ids and bool(unnamed) and all(parts[n] for n in unnamed)
+
+
+def _is_qualtrics(names: list[str], second: list[str]) -> bool:
+    """Whether the second row has words where every respondent has an ID or a date."""
+    own = [
+        n
+        for n, pair in enumerate(zip(names, second, strict=True))
+        if QUALTRICS_NAMES & {*map(str.lower, pair)}
+    ]
+    return bool(own) and all(
+        re.fullmatch(r"[\w ]+", second[n]) and shape(second[n]) == "text" and "_" not in second[n]
+        for n in own
+    )
+
+
+def _under_groups(groups: list[str], names: list[str]) -> list[str]:
+    """A name that says little, such as "1" or a second "Why?", takes its group's title."""
+    uses, titles = Counter(names), accumulate(groups, lambda before, name: name or before)
+    if sum(map(bool, groups)) < 2 and groups[0]:
+        return names
+    return [
+        f"{title} - {name}" if title and name and (uses[name] > 1 or name.isdigit()) else name
+        for title, name in zip(titles, names, strict=True)
+    ]
 
 
 def _is_data(rows: list[list[str]]) -> bool:
-    """A file without a header starts with numbered rows. A header of 0, 1, 2 is pandas' own."""
-    return (
-        len(rows) > 1
-        and all(row[0].isdigit() for row in rows)
-        and not all(cell.isdigit() for cell in rows[0])
-    )
-
-
-def _is_surveymonkey(names: list[str], parts: list[str]) -> bool:
-    has_id = re.fullmatch(r"respondent.?id", names[0], re.IGNORECASE)
-    marks = {part.lower() for part in parts}
-    return "open-ended response" in marks or bool(
-        not parts[0] and ("response" in marks or (has_id and "" in names))
-    )
-
-
-def _is_wording(names: list[str], second: list[str], rest: list[list[str]]) -> bool:
-    """Whether the second row has words where every respondent has a number, an ID or a date."""
-    numeric = [n for n, name in enumerate(names) if name.lower() in QUALTRICS_NAMES]
-    numeric += _numeric_columns(rest)
-    from_qualtrics = any(name.lower() in QUALTRICS_NAMES for name in names if name != "V1") or (
-        "responseid" in map(str.lower, second)
-    )
-    asks = any(cell.endswith("?") for cell in second)
-    return (
-        bool(numeric)
-        and all(re.fullmatch(r"\D+|.*\?|.*[a-z]{3} [a-z]{3}.*", second[n]) for n in numeric)
-        and (from_qualtrics or (asks and all(second) and not any(map(str.isdigit, second))))
-    )
+    """A file without a header starts with an ID or a date. A header of 0, 1, 2 is pandas' own."""
+    first, *below = rows
+    if not below or all(map(str.isdigit, first)) or shape(first[0]) == "text":
+        return False
+    return likeness(first[:1], [row[:1] for row in below]) == (1, 0)

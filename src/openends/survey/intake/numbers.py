@@ -20,7 +20,8 @@ def read_numbers(cells: Iterable[str], name: str) -> NDArray[np.float64]:
     """A column's numbers, with NaN for anything else. A lone comma is a decimal comma.
 
     A mark groups thousands in all cells if one such as `1.234,5` shows it, or if it always has
-    three digits after it and other cells are in the hundreds, as with `1,234` beside `950`.
+    three digits after it and other cells are large: `1,234` beside `950`, or `1,250` beside `85`,
+    since a program that kept the 0 of 1.250 would also write 85.000.
     """
     text = pd.Series(cells, dtype=str).str.strip().str.replace("−", "-")
     text = text.str.replace("(\\d)[ '’\xa0\u202f](\\d{3})", r"\1\2", regex=True)
@@ -31,7 +32,8 @@ def read_numbers(cells: Iterable[str], name: str) -> NDArray[np.float64]:
         )
         is_surely = (could_group & text.str.contains(f"[{mark}].*[.,]")).any()
         is_always = (could_group == text.str.contains(mark, regex=False)).all()
-        if is_surely or (is_always and text.str.fullmatch(r"[1-9]\d\d").any()):
+        large = r"[1-9]\d\d?" if (could_group & text.str.endswith("0")).any() else r"[1-9]\d\d"
+        if is_surely or (is_always and text.str.fullmatch(large).any()):
             text = text.where(~could_group, text.str.replace(mark, ""))
         elif could_group.any() and text.str.fullmatch(rf"[-+]?\d*[{decimal}]\d+").any():
             row = int(could_group.to_numpy().argmax())
@@ -54,6 +56,15 @@ def read_weights(cells: Iterable[str], name: str) -> NDArray[np.float64]:
         raise ValueError(
             f"The weight {name!r} in row {row + 1:,} of the data is {problem}{others}. "
             "Give every respondent a weight of 0 or more."
+        )
+    commas = text.str.contains(",", regex=False).to_numpy()
+    if commas.any() and (
+        text[commas].str.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*").all()
+        and weights[commas].max() < 1000
+    ):
+        raise ValueError(
+            f"The weight {name!r} has {text[commas].iloc[0].strip()}, whose comma could mark "
+            "decimals or thousands. Save the weights with a decimal point, or without separators."
         )
     if len(weights) and not weights.any():
         raise ValueError(f"Every weight in {name!r} is 0. Name another column.")

@@ -66,7 +66,7 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
     if fmean(map(is_proper_name, texts)) > 0.8 and not (
         asked or is_question or (marked and len(texts) < 5)
     ):
-        return LABELS
+        return LABELS if len(wordy) > 30 else CHOICES
     if marked or (is_other and len(texts) >= 3):
         return None
     length, novelty = fmean(map(count_words, texts)), _novelty(texts)

@@ -10,18 +10,21 @@ from openends.formats.headings import words_of
 from openends.survey.intake.exports import Export
 from openends.survey.intake.samples import count_words, is_proper_name, sample
 
-_PLACES = (
-    r"address|street|adresse|anschrift|stra(?:ss|ß)e|direcci[oó]n|adres|indirizzo|endere[cç]o|"
-    r"地址|住所"
+_TOPICS = (
+    r"e ?mail|mail|(?:tele)?phone|mobile|cell|fax|contact|city|town|employer|company|"
+    r"organi[sz]ation|job title"
 )
+"""These also head opinions, ticks and groups."""
 _DETAILS = (
-    r"(?:first|last|full|given|family|middle|nick|user|sur|vor|nach)? ?names?|e ?mail|mail|"
-    r"(?:tele)?phone(?:number)?|tel|mobile|cell|fax|city|town|zip(?: ?code)?|post(?:al)? ?code|"
+    r"(?:first|last|full|given|family|middle|nick|user|sur|vor|nach)? ?names?|"
+    r"phonenumber|tel|zip(?: ?code)?|post(?:al)? ?code|"
     r"ip|ipaddr|ipaddress|lat|lon|lng|gps|dob|date of birth|birth ?date|"
     r"geburtsdatum|date de naissance|fecha de nacimiento|plz|postleitzahl|c[oó]d(?:e|igo) postal|"
-    r"contact|employer|company|organi[sz]ation|job title|birthday|signature|password|"
+    r"birthday|signature|password|"
     r"nombre|apellidos?|correo|tel[eé]fono?|nom|pr[eé]nom|courriel|t[eé]l[eé]phone|"
-    rf"naam|voornaam|achternaam|nome|cognome|姓名|名字|氏名|电话|手机|邮箱|{_PLACES}"
+    r"naam|voornaam|achternaam|nome|cognome|姓名|名字|氏名|电话|手机|邮箱|"
+    r"address|street|adresse|anschrift|stra(?:ss|ß)e|direcci[oó]n|adres|indirizzo|endere[cç]o|"
+    rf"地址|住所|{_TOPICS}"
 )
 _OWNERS = (
     r"your|my|the|recipient|respondent|customer|client|participant|patient|student|employee|staff|"
@@ -35,6 +38,7 @@ REQUEST = re.compile(
     r"cu[aá]l es|quel est|quelle est|wie ist|wie lautet|wat is|qual [eéè]) "
     r"(?:your|tu|su|el|votre|ihre?|deine?|uw|je|o seu|il tuo) (?:home |work )?"
     rf"(?:{_DETAILS})(?: (?:{_DETAILS}|{_OWNERS}))*(?:$| (?:if|so|to|for|in|here|below|please)\b)"
+    r"|^whom? (?:\w+ ){1,3}contact$"
 )
 TRACE = re.compile(
     r"(?:.* )?(?:latitude|longitude|altitude|geo ?(?:point|trace|shape|location)|coordinates|"
@@ -43,6 +47,10 @@ TRACE = re.compile(
     r"submitter ?(?:id|name))"
 )
 """What a survey app records by itself."""
+MEMBER = re.compile(
+    r"(?:\w+ )?(?:member(?:ship)?|account|card|passport|policy|insurance|security|nhs|patient)"
+    r" (?:no|nr|number|id)|ssn"
+)
 CONTACT_VALUE = re.compile(
     r"\S+@\S+\.\w+|(?:https?://|www\.)\S+|^mozilla/.*|"
     r"^(?:\d+\.){3}\d+$|^(?:[\da-f]*:){3}[\da-f:]+$|"
@@ -58,18 +66,22 @@ CONTACT_VALUE = re.compile(
 def is_personal(export: Export, column: str) -> bool:
     """Whether a column says who the respondent is, by its header or by its cells.
 
-    Sentences under "Company" or "Email" are opinions of those, whatever the header seems to say.
+    Under "Company" or "Email", sentences are opinions, and a few common values are groups.
     """
     cells = sample(export.table, [column], 200)
-    if cells and fmean(map(_is_contact, cells)) > 0.5:
+    if cells and fmean(map(_is_contact, set(cells))) > 0.5:
         return True
-    is_prose = bool(cells) and fmean(map(_is_sentence, cells)) > 0.4
+    is_prose = bool(cells) and fmean(map(_is_sentence, cells)) > 0.3
+    is_closed = 0 < len(set(cells)) <= min(len(cells) / 8, 30)
     for header in (column, export.questions[column]):
         field = words_of(re.split(r" - |: |\[|/(?=\w+$)", re.sub(r"\(.*?\)", "", header))[-1])
         named = FIELD.fullmatch(field[:80]) or REQUEST.search(words_of(header))
-        if named and (not is_prose or re.search(_PLACES, named[0])):
+        is_sure = named and re.search(
+            rf"\b(?:{_DETAILS})\b", re.sub(rf"\b(?:{_TOPICS})\b", "", named[0])
+        )
+        if is_sure or (named and not (is_prose or is_closed)):
             return True
-        if TRACE.fullmatch(field[-80:]) and not is_prose:
+        if (TRACE.fullmatch(field[-80:]) or MEMBER.fullmatch(field)) and not is_prose:
             return True
     return _are_full_names(cells)
 
@@ -81,7 +93,7 @@ def _is_contact(cell: str) -> bool:
 
 
 def _is_sentence(cell: str) -> bool:
-    return count_words(cell) > 3 and not cell.istitle() and not is_proper_name(cell)
+    return count_words(cell) > (2 if cell.endswith((".", "!", "?")) else 5) and not cell.istitle()
 
 
 def _are_full_names(cells: list[str]) -> bool:
