@@ -28,7 +28,7 @@ def non_answer(text: str) -> str | None:
     "nothing except the price" is an answer. When in doubt it is an answer too.
     """
     if _PLACEHOLDER.fullmatch(text):
-        return non_answer(text.strip()[1:]) or "blank"
+        return "dont_know" if non_answer(text.strip()[1:]) == "dont_know" else "blank"
     for piece in text[:LONGEST].split(maxsplit=4)[:-1]:  # Most answers are settled here.
         if _says_something(piece):
             return None

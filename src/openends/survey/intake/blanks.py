@@ -34,9 +34,12 @@ def without_markers(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 def _markers(columns: list[Column]) -> set[str]:
     """A word is a marker if it fills the gaps among free text, and in another column too."""
-    among_numbers = {word for column in columns for word in _among_numbers(column)}
+    among_numbers: Column = Counter()
+    for column in columns:
+        among_numbers.update({word: column[word] for word in _among_numbers(column)})
     found = {v for column in columns for v in column if len(v) < 9 and missing.MARKER.fullmatch(v)}
-    found |= among_numbers & {missing.R_MARKER}
+    if among_numbers[missing.R_MARKER] > 1:
+        found.add(missing.R_MARKER)
     for column in columns:
         for word in _fillers(column):
             is_shared = sum(word in other for other in columns) > 1
@@ -58,8 +61,7 @@ def _among_numbers(column: Column) -> list[str]:
 def _fillers(column: Column) -> list[str]:
     """The short values that a varied column repeats in place of gaps, and nobody else types."""
     common = [(value, n) for value, n in column.most_common(3) if n >= 3 and len(value) <= 40]
-    rest = column.total() - sum(n for _, n in common)
-    if len(column) < max(6, min(rest / 3, 30)):
+    if len(column) <= 12 and sum(n == 1 for n in column.values()) < max(5, len(column) - 3):
         return []
     fillers = []
     for value, times in common:
@@ -88,7 +90,7 @@ def _is_marker(word: str, column: Column, is_shared: bool, is_among_numbers: boo
     if is_among_numbers or said == "blank":
         return said != "dont_know"
     repeats = sorted(column[text] for text in texts)
-    stands_out = column[word] >= max(0.1 * column.total(), 4 * repeats[-3:][0])
+    stands_out = column[word] >= max(0.1 * column.total(), 4 * repeats[-2:][0])
     return not said and stands_out and sum(map(count_words, texts)) > 3 * len(texts)
 
 

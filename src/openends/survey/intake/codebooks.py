@@ -14,9 +14,9 @@ from openends.coding.codebook import ROLES, Code, Codebook, label_key
 from openends.formats import limits
 from openends.formats.cells import first_bytes, read_grid
 from openends.formats.gathering import Grid
-from openends.survey.intake.layout import TITLE
 from openends.formats.headings import listed, tidy, words_of
 from openends.formats.writing import as_typed
+from openends.survey.intake.layout import TITLE
 from openends.survey.intake.qdc import qdc_entries
 
 Entry = dict[str, Any]
@@ -187,8 +187,8 @@ def _find_fields(path: Path, rows: list[list[str]]) -> tuple[int, dict[str, int]
     """The first row of codes, and the column of each field."""
     for start, row in enumerate(rows[:20], 1):
         fields = _named_fields(row, rows[start:])
-        is_alone = start == 2 and len(row) == 1 and " " in rows[0][0]
-        if "label" in fields and (start == 1 or len(fields) > 1 or is_alone or label_key(row[0]) == "label"):
+        is_first = start == 1 or (start == 2 and len(row) == 1 and " " in rows[0][0])
+        if "label" in fields and (is_first or len(fields) > 1 or label_key(row[0]) == "label"):
             return start, fields
     start = int(len(rows) > 2 and not rows[0][0].isdigit() and _are_numbers(rows[1:], 0))
     order = ["number"] * (len(rows[0]) > 1 and _are_numbers(rows[start:], 0)) + ["label"]

@@ -9,7 +9,14 @@ from itertools import accumulate
 
 from openends.formats.headings import tidy
 from openends.formats.headings import unique as unique
-from openends.survey.intake.layout import MOST_TITLES, count_titles, is_wording, likeness, shape
+from openends.survey.intake.layout import (
+    MOST_TITLES,
+    completes,
+    count_titles,
+    is_wording,
+    likeness,
+    shape,
+)
 
 QUALTRICS_NAMES = {"startdate", "enddate", "responseid", "recordeddate"}
 SURVEYMONKEY_MARKS = {"open-ended response", "response"}
@@ -58,7 +65,8 @@ def _read(rows: list[list[str]]) -> tuple[int, list[str], list[str], list[int]]:
     if not below:
         return 1, names, names, []
     second, (fits, misfits) = below[0], likeness(below[0], below[1:])
-    if _is_marked(names, second) or (not fits and _completes(names, second, below[1:])):
+    if _is_marked(names, second) or (not fits and completes(names, second, below[1:])):
+        second = [part if n or names[0] else "" for n, part in enumerate(second)]
         questions = accumulate(names, lambda before, name: name or before)
         names = [
             question
@@ -77,24 +85,15 @@ def _read(rows: list[list[str]]) -> tuple[int, list[str], list[str], list[int]]:
     return 1, names, names, []
 
 
-def _has_mark(row: list[str]) -> bool:
-    return not SURVEYMONKEY_MARKS.isdisjoint(map(str.lower, row))
-
-
 def _is_marked(names: list[str], parts: list[str]) -> bool:
     """Whether two rows are SurveyMonkey's, whose second has options or the kind of answer."""
     has_id = re.fullmatch(r"respondent.?id", names[0], re.IGNORECASE)
-    return sum(map(bool, names)) > 1 and (
-        "open-ended response" in map(str.lower, parts)
-        or (not parts[0] and (_has_mark(parts) or bool(has_id and "" in names)))
+    kinds = Counter(map(str.lower, parts))
+    return sum(map(bool, names)) > 1 and bool(
+        kinds["open-ended response"]
+        or kinds["response"] > bool(parts[0])
+        or (not parts[0] and has_id and "" in names)
     )
-
-
-def _completes(names: list[str], parts: list[str], body: list[list[str]]) -> bool:
-    """Whether the second row names what the first leaves unnamed, and leaves the IDs out."""
-    unnamed = [n for n, name in enumerate(names) if not name and any(row[n] for row in body)]
-    has_ids = bool(body) and all(row[0] for row in body) and parts[0] in ("", names[0])
-    return has_ids and bool(unnamed) and all(parts[n] for n in unnamed)
 
 
 def _is_qualtrics(names: list[str], second: list[str]) -> bool:
@@ -126,4 +125,4 @@ def _is_data(rows: list[list[str]]) -> bool:
     first, *below = rows
     if not below or all(map(str.isdigit, first)) or shape(first[0]) == "text":
         return False
-    return likeness(first[:1], [row[:1] for row in below]) == (1, 0)
+    return likeness(first[:1], [row[:1] for row in below]) == (True, 0)

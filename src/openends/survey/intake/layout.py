@@ -34,15 +34,16 @@ def shape(cell: str) -> str:
     return "serial" if re.fullmatch(r"[\w:-]+", cell, re.ASCII) else "text"
 
 
-def likeness(row: Row, others: Sequence[Row]) -> tuple[int, int]:
-    """How many of a row's cells are like their column's, and how many stand out in theirs."""
+def likeness(row: Row, others: Sequence[Row]) -> tuple[bool, int]:
+    """Whether a row is like the others, and how many of its cells stand out in their columns."""
     others = [other for other in others if other != row]
     verdicts = [
         _fits(cell, [other[n] for other in others if other[n]])
         for n, cell in enumerate(row)
         if cell
     ]
-    return verdicts.count(True), verdicts.count(False)
+    misfits = verdicts.count(False)
+    return 4 * verdicts.count(True) > misfits, misfits
 
 
 def _fits(cell: str, column: list[str]) -> bool | None:
@@ -84,6 +85,8 @@ def count_titles(rows: Sequence[Row], gaps: Sequence[bool]) -> int:
         is_pair = _width(rows[n]) <= 2 and _width(rows[top]) < len(used)  # As in "Rows: 400".
         if fits and not is_pair:
             break
+        if completes(rows[top], rows[n], rows[n + 1 :]):
+            break
         if not fits and _outranks(rows[n], rows[top], misfits, gaps[n]):
             top = n
         elif not is_pair:
@@ -120,6 +123,13 @@ def _outranks(row: Row, above: Row, misfits: int, is_apart: bool) -> bool:
         is_apart or len(set(filter(None, above))) < _width(above) or any(map(TITLE.search, above))
     )
     return is_title and not _signs(above) and (bool(misfits) or reads_better)
+
+
+def completes(names: Row, parts: Row, body: Sequence[Row]) -> bool:
+    """Whether a second row names what the first leaves unnamed, and leaves the IDs to it."""
+    unnamed = [n for n, name in enumerate(names) if not name and any(row[n] for row in body)]
+    has_ids = bool(body and names[0]) and all(row[0] for row in body) and parts[0] in ("", names[0])
+    return has_ids and sum(bool(parts[n]) for n in unnamed) > 0.8 * len(unnamed)
 
 
 def is_wording(names: Row, row: Row, misfits: int) -> bool:

@@ -33,7 +33,8 @@ ASKS_FOR_TEXT = re.compile(
 ASKS_TO_CHOOSE = re.compile(r"\b(?:all that apply|select|choose|tick|selected choice)\b")
 OTHER_BOX = re.compile(
     r"(?:.* )?(?:others?|otr[oa]s?|outr[oa]s?|autres?|sonstiges?|anders|altro|其他)"
-    r"(?: (?:please|bitte|specify|describe|write in|text|\d+))*|.*\bspecify\b.*"
+    r"(?: (?:please|bitte|specify|describe|write in|text|comments?|\d+))*|"
+    r".*\bplease specify(?: \w+)?|(?:\w+ ){0,2}if others? .*"
 )
 PARTS = re.compile(r"[,;|\n]")
 
@@ -59,7 +60,9 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
     headers = [words_of(text) for text in (first, export.questions[first])]
     if any(BOOKKEEPING.fullmatch(header) for header in headers if len(header.split()) <= 3):
         return RECORDS
-    is_other = any(map(OTHER_BOX.fullmatch, headers)) and _novelty(texts) >= 0.3
+    if len(wordy) == 1 and export.questions[first].endswith(texts[0]):
+        return CHOICES  # A tick.
+    is_other = any(map(OTHER_BOX.fullmatch, headers)) and (len(wordy) > 7 or _novelty(texts) >= 0.3)
     asked = is_other or any(map(ASKS_FOR_TEXT.search, headers))
     is_question = len(headers[1].split()) > 3 or "?" in export.questions[first]
     marked, choice = first in export.typed, any(map(ASKS_TO_CHOOSE.search, headers))
@@ -67,7 +70,7 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
         asked or is_question or (marked and len(texts) < 5)
     ):
         return LABELS if len(wordy) > 30 else CHOICES
-    if marked or (is_other and len(texts) >= 3):
+    if marked or (is_other and len(texts) > 1):
         return None
     length, novelty = fmean(map(count_words, texts)), _novelty(texts)
     if last_resort:
@@ -81,7 +84,7 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
     if len(texts) < 30:
         is_rare = len(texts) < 0.25 * len(export.table)
         if asked and not choice:
-            fits = novelty >= (0.9 if is_rare else 0.5) and length >= 1.5
+            fits = novelty >= (0.9 if is_rare else 0.5) and length >= 1.5 and len(texts) > is_rare
         else:
             least = 5 if is_rare or choice else 1
             fits = novelty >= (0.9 if choice else 0.75) and length >= 2.5 and len(texts) >= least

@@ -51,7 +51,7 @@ def open_questions(export: Export, names: Sequence[str] = ()) -> list[OpenQuesti
     if found := [question for question in every if is_open(export, question.columns)]:
         return found
     found = [question for question in every if is_open(export, question.columns, last_resort=True)]
-    if len(found) == 1:
+    if len(found) == 1 and len(every) <= 12:  # Among many, one is wordy by chance.
         return found
     choices = [question.name for question in found or every]
     raise Fixable(
