@@ -83,8 +83,11 @@ def test_the_role_and_not_the_label_takes_non_answers(answers, cache):
 
 def test_a_code_for_nothing_takes_no_complaint(answers, cache):
     coder = Coder(codebook=["Parking", NOTHING], cache=cache).fit(answers)
+    examples = [["Parking"] * ("park" in text.lower()) for text in answers[:30]]
+    examples += [None] * (len(answers) - 30)
     said = ["The new app is awful", "I have many complaints", "Everything is great", "none"]
-    assert coder.predict(said)[:, 1].tolist() == [False, False, True, True]
+    assert coder.predict([*said, "nothing again"])[:, 1].tolist() == [0, 0, 1, 1, 1]
+    assert not coder.revise(coder.codebook_, answers, examples).predict(said[:2])[:, 1].any()
 
 
 def test_rules_outrank_what_is_learned_and_name_their_source(answers, cache, mentioning):

@@ -12,6 +12,7 @@ from openends.coding.reading.block import Block
 from openends.coding.reading.space import Space
 from openends.coding.scoring.evidence import ABSENT, Evidence
 from openends.coding.scoring.tone import Tone
+from openends.text import function_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +52,19 @@ class Shift:
 
 @dataclass(frozen=True, eq=False)
 class NoComplaint:
-    """Bars the codes in the role of Nothing from every answer that complains."""
+    """Bars the codes in the role of Nothing from every answer that complains of something.
+
+    A bare denial, such as "not a lot" or the question's words with a "not", only sounds like one.
+    """
 
     numbers: list[int]
     tone: Tone
+    asked: frozenset[str]
 
     def __call__(self, before: Evidence, block: Block, _: Space, book: Codebook) -> Evidence:
-        complains = np.bincount(block.owners, self.tone(block) < 0) > 0
+        idle = function_words() | self.asked
+        about = block.words @ np.array([word not in idle for word in block.vocabulary], bool) > 0
+        complains = np.bincount(block.owners, about & (self.tone(block) < 0)) > 0
         barred = np.outer(complains, [book.heir(n) in self.numbers for n in before.numbers]) > 0
         margin = np.where(barred, np.float32(ABSENT), before.margin)
         return replace(before, margin=margin, confidence=before.confidence * ~barred)

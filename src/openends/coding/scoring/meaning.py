@@ -16,9 +16,11 @@ from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample, Space
 from openends.coding.scoring.adjusting import NoComplaint
 from openends.coding.scoring.evidence import Evidence
+from openends.coding.scoring.learning import Learner
 from openends.coding.scoring.themes import Rest
 from openends.coding.scoring.tone import Tone
 from openends.compiled import serial_blas
+from openends.text import words
 
 
 class Scorer(Protocol):
@@ -52,10 +54,15 @@ class Meaning:
         return replace(self, steps=(*self.steps, step))
 
     def closed(self) -> Meaning:
-        """With the scorers that come last, those for the codes in the roles Nothing and Other."""
+        """With the scorers that come last, those for the codes in the roles Nothing and Other.
+
+        What examples have taught of Nothing stands.
+        """
         meaning, book = self, self.codebook
-        if nothing := book.with_role("nothing"):
-            meaning = meaning.then(NoComplaint(nothing, self.tone))
+        taught = {n for step in self.steps if isinstance(step, Learner) for n in step.numbers}
+        if nothing := [number for number in book.with_role("nothing") if number not in taught]:
+            asked = frozenset(words(self.question or ""))
+            meaning = meaning.then(NoComplaint(nothing, self.tone, asked))
         if self.rest is None or book.heir(self.rest) is None:
             return meaning
         return meaning.then(Rest([self.rest], [n for n in book.numbers if n != self.rest]))
