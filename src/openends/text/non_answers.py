@@ -30,7 +30,7 @@ def non_answer(text: str) -> str | None:
     if _PLACEHOLDER.fullmatch(text):
         return "dont_know" if non_answer(text.strip()[1:]) == "dont_know" else "blank"
     for piece in text[:LONGEST].split(maxsplit=4)[:-1]:  # Most answers are settled here.
-        if _says_something(piece):
+        if _says_something(piece.rstrip(",;./")):
             return None
     text = text.strip()
     if len(text) > LONGEST and len(set(text[: 4 * LONGEST])) > 12:

@@ -102,6 +102,7 @@ def test_a_file_of_closed_questions_asks_for_a_column():
         (["Q1[SQ001]", "Q1[SQ002]"], [("Q1", 2)]),
         (["Wish #1:What do you wish?", "Wish #2:What do you wish?"], [("What do you wish?", 2)]),
         (["Q1", "Q2"], [("Q1", 1), ("Q2", 1)]),
+        (["2.1", "2.2"], [("2.1", 1), ("2.2", 1)]),
         (["Question 1", "Question 2"], [("Question 1", 1), ("Question 2", 1)]),
         (["Why ad 1?", "Why ad 2?"], [("Why ad 1?", 1), ("Why ad 2?", 1)]),
     ],
@@ -249,6 +250,12 @@ def test_typed_names_are_a_question():
 def test_ids_in_any_language(header, cells, expected):
     export = Export.from_frame(pd.DataFrame({header: cells, "Q9": texts(40)}))
     assert (id_column(export) == header) == expected
+
+
+@pytest.mark.parametrize("form", ["{0} {1}son", "{1}son, {0}", "{0} {1}son, {1} {0}ley, Al {0}ton"])
+def test_people_are_not_brands(form):
+    people = [form.format(first, last) for first in GIVEN[:8] for last in GIVEN[8:16]]
+    assert found({"Who taught the class?": people, "Q9": texts(64)}) == [("Q9", 1)]
 
 
 def test_what_is_left_out_and_why():

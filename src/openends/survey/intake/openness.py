@@ -11,7 +11,13 @@ from statistics import fmean
 from openends.formats.headings import words_of
 from openends.survey.intake.exports import Export
 from openends.survey.intake.personal import is_personal
-from openends.survey.intake.samples import count_words, is_proper_name, is_wordy, sample
+from openends.survey.intake.samples import (
+    ASKS_FOR_TEXT,
+    count_words,
+    is_proper_name,
+    is_wordy,
+    sample,
+)
 
 NO_TEXT = "no text"
 PERSONAL = "personal details"
@@ -24,11 +30,6 @@ BOOKKEEPING = re.compile(
     r".*\b(?:id|uuid|guid|token|url|user agent|referr?er|timestamp)|"
     r"browser|device|status|codes?|labels?|tags?|topics?|themes?|nets?|question|.* topics|"
     r"country|region|state|county|location|gender|sex|language|department|store|branch|product"
-)
-ASKS_FOR_TEXT = re.compile(
-    r"\b(?:comments?|feedback|verbatims?|answers?|responses?|text|open|reviews?|suggestions?|"
-    r"remarks?|why|explain|kommentare?|antwort|anmerkungen|warum|commentaires?|r[eé]ponse|"
-    r"pourquoi|comentarios?|respuesta|por qu[eé]|opmerkingen|antwoord|waarom)\b|意见|建议|评论"
 )
 ASKS_TO_CHOOSE = re.compile(r"\b(?:all that apply|select|choose|tick|selected choice)\b")
 OTHER_BOX = re.compile(
@@ -67,7 +68,7 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
     is_question = len(headers[1].split()) > 3 or "?" in export.questions[first]
     marked, choice = first in export.typed, any(map(ASKS_TO_CHOOSE.search, headers))
     if fmean(map(is_proper_name, texts)) > 0.8 and not (
-        asked or is_question or (marked and len(texts) < 5)
+        asked or (is_question and _novelty(texts) < 0.8) or (marked and len(texts) < 5)
     ):
         return LABELS if len(wordy) > 30 else CHOICES
     if marked or (is_other and len(texts) > 1):
@@ -84,6 +85,10 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
     if len(texts) < 30:
         is_rare = len(texts) < 0.25 * len(export.table)
         if asked and not choice:
+            from openends.text import non_answer
+
+            texts = [text for text in texts if not non_answer(text)] or texts
+            length, novelty = fmean(map(count_words, texts)), _novelty(texts)
             fits = novelty >= (0.9 if is_rare else 0.5) and length >= 1.5 and len(texts) > is_rare
         else:
             least = 5 if is_rare or choice else 1

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from statistics import fmean
 
 from openends.formats.headings import words_of
 from openends.survey.intake.exports import Export
-from openends.survey.intake.samples import count_words, is_proper_name, sample
+from openends.survey.intake.samples import ASKS_FOR_TEXT, count_words, is_proper_name, sample
 
 _TOPICS = (
     r"e ?mail|mail|(?:tele)?phone|mobile|cell|fax|contact|city|town|employer|company|"
@@ -83,7 +82,7 @@ def is_personal(export: Export, column: str) -> bool:
             return True
         if (TRACE.fullmatch(field[-80:]) or MEMBER.fullmatch(field)) and not is_prose:
             return True
-    return _are_full_names(cells)
+    return _are_full_names(cells) and not ASKS_FOR_TEXT.search(field)
 
 
 def _is_contact(cell: str) -> bool:
@@ -97,9 +96,18 @@ def _is_sentence(cell: str) -> bool:
 
 
 def _are_full_names(cells: list[str]) -> bool:
-    """People's names seldom come twice, as brands do, nor do their parts stand alone."""
-    names = {cell for cell in cells if " " in cell and is_proper_name(cell)}
-    words = Counter(word for name in names for word in name.replace(",", " ").split())
-    alone = sum(cell in words for cell in cells)
-    is_list = alone > 0.1 * len(cells) or sum(cell.count(",") > 1 for cell in cells) > 2
-    return len(names) > max(4, len(cells) / 2) and not is_list
+    """People's names seldom come twice, as brands do, nor do their halves stand alone."""
+    alone = set(cells)
+    parts = [
+        part.strip()
+        for cell in cells
+        for part in ([cell] if _is_turned(cell, alone) else re.split(r"[,;&\n]| and ", cell))
+    ]
+    names = {part for part in parts if " " in part and is_proper_name(part)}
+    return len(names) > max(4, len(parts) / 2)
+
+
+def _is_turned(cell: str, alone: set[str]) -> bool:
+    """Whether a cell is such as "Smith, Ann", and no list of two."""
+    halves = cell.split(", ")
+    return len(halves) == 2 and " " not in halves[0] and alone.isdisjoint(halves)

@@ -21,7 +21,7 @@ BOX_LAST = re.compile(
     r"0*(?P<box>\d\d?)[.):\]]?(?:_TEXT)?"
 )
 SERIES = re.compile(
-    r"[a-z]{1,3}|question|frage|pregunta|vraag|column|item|open(?:.?end(?:ed)?)?|text|"
+    r"[a-z]{1,3}|[\d.]+|question|frage|pregunta|vraag|column|item|open(?:.?end(?:ed)?)?|text|"
     r"comments?|answer|response|verbatim|feedback",
     re.IGNORECASE,
 )
@@ -53,9 +53,10 @@ def open_questions(export: Export, names: Sequence[str] = ()) -> list[OpenQuesti
     found = [question for question in every if is_open(export, question.columns, last_resort=True)]
     if len(found) == 1 and len(every) <= 12:  # Among many, one is wordy by chance.
         return found
+    sheet = f" Or choose another sheet than {export.sheets[0]!r}." if export.sheets[1:] else ""
     choices = [question.name for question in found or every]
     raise Fixable(
-        f"No column clearly holds open-ended answers. Name one of {listed(choices)}.",
+        f"No column clearly holds open-ended answers. Name one of {listed(choices)}.{sheet}",
         "columns",
         choices,
     )

@@ -1,4 +1,4 @@
-"""Some of a column's cells, and what a single cell looks like."""
+"""Some of a column's cells, and what a single cell or header looks like."""
 
 from __future__ import annotations
 
@@ -8,6 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+ASKS_FOR_TEXT = re.compile(
+    r"\b(?:comments?|feedback|verbatims?|answers?|responses?|text|open|reviews?|suggestions?|"
+    r"remarks?|why|explain|kommentare?|antwort|anmerkungen|warum|commentaires?|r[eé]ponse|"
+    r"pourquoi|comentarios?|respuesta|por qu[eé]|opmerkingen|antwoord|waarom)\b|意见|建议|评论"
+)
 DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
