@@ -100,3 +100,26 @@ def test_rules_outrank_what_is_learned_and_name_their_source(answers, cache, men
     assert frame["label"].tolist() == ["Parking", "Other", "Parking"]
     assert frame["source"].tolist() == ["rule", "coder", "coder"]
     assert np.array_equal(coder.predict_proba(said)[:2, 0], [1, 0])
+
+
+def test_a_discovered_code_whose_examples_are_all_replaced_follows_its_words(
+    coder, answers, cache, mentioning
+):
+    place = int(coder.predict(answers)[mentioning(answers, "park")].sum(0).argmax())
+    words = {"label": "Parking fees", "description": "", "examples": ["parking should be free"]}
+    revised = edited(coder, answers, coder.codebook_[place].number, **words)
+    new = Coder(codebook=revised.codebook_, question=coder.question, cache=cache).fit(answers)
+    assert (revised.predict(answers) != new.predict(answers))[:, place].sum() <= 5
+
+
+def test_a_mixed_question_is_taught_split_and_saved(answers, cache, tmp_path):
+    said = answers[:200] + ["Excel", "Python", "excel, python", "Excel, and no parking"] * 15
+    coder = Coder(kind="mixed", cache=cache).fit(said)
+    excel, theme = coder.codebook_.find("Excel").number, coder.codebook_[-1].number
+    examples = [[theme]] * 5 + [None] * (len(said) - 6) + [[excel]]
+    taught = coder.revise(coder.codebook_.add("Other"), said, examples).split(theme, said)
+    taught.save(tmp_path / "coder")
+    found = Coder.load(tmp_path / "coder", cache=cache).predict(said)
+    assert taught.kind_ == "mixed" and found[:, taught.codebook_.numbers.index(excel)].sum() == 45
+    assert (found == (taught.odds(said)[0] >= 0)).all() and found[-4].sum() == 1
+    assert len(set(taught.to_check(said, 5))) == 5

@@ -129,6 +129,10 @@ class Coder(Estimator):
         """A coder with this codebook's new codes, merges and rules, that relearns nothing."""
         return self._with(fitting.extended(self._fitted, codebook, self, corpus_of(answers)))
 
+    def assist(self, answers: Answers, assistant: Any, examples: Examples | None = None) -> Any:
+        """Have an `openends.assist.Assistant` teach a copy, which is the result's `coder`."""
+        return assistant.teach(self, answers, examples)
+
     def shifted(self, by: Mapping[int, float]) -> Coder:
         """A coder that adds so much to the log-odds of these codes, until it is revised."""
         model, book = self._fitted, self.codebook_

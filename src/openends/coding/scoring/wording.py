@@ -49,12 +49,14 @@ def with_present_wordings(meaning: Meaning, named: Container[int], sample: Sampl
     """A code that is worded anew takes what a new coder would give it. No other code moves.
 
     One that was discovered or merged knows more than its words say. It keeps that, and gains what
-    a new description or example adds, unless its new label points to other answers.
+    a new description or example adds, unless its new label points to other answers or all of its
+    examples are replaced.
     """
     book, old = meaning.codebook, meaning.wordings
     just_merged = {book.heir(number) for number in old if number in book.retired}
     codes = _by_meaning(meaning, named)
-    edited = [c for c in codes if _says(c) != _says(old[c.number]) and c.number not in just_merged]
+    edited = [code for code in codes if _says(code) != _says(old[code.number])]
+    edited = [c for c in edited if c.number not in just_merged or _redrafted(old[c.number], c)]
     meaning = replace(meaning, wordings={code.number: code for code in book})
     if not edited:
         return meaning
@@ -73,7 +75,9 @@ def with_present_wordings(meaning: Meaning, named: Container[int], sample: Sampl
         explained = _says(code)[1:] != _says(before)[1:]
         if means_other(code.label) and not explained:
             continue  # A label such as "Misc" points nowhere.
-        if not (code.quote or code.number in mergers):
+        if _redrafted(before, code):
+            anew.append(code.number)
+        elif not (code.quote or code.number in mergers):
             if explained or fits[place] < SAME:
                 anew.append(code.number)
         elif reworded[place]:
@@ -104,6 +108,10 @@ def _by_meaning(meaning: Meaning, named: Container[int]) -> list[Code]:
 
 def _says(code: Code) -> tuple[str, str, frozenset[str]]:
     return label_key(code.label), label_key(code.description), frozenset(code.examples)
+
+
+def _redrafted(old: Code, new: Code) -> bool:
+    return bool(old.examples and new.examples) and set(old.examples).isdisjoint(new.examples)
 
 
 def _compared(old: Code, new: Code) -> tuple[Code, Code]:
