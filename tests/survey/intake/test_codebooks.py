@@ -193,3 +193,10 @@ def test_roles_aliases_and_rules(saved):
 def test_a_title_over_a_list_of_labels(saved, top):
     labels = ["Survey too long", "Discount codes", "Parking"]
     assert read_codebook(saved(top + "\n".join(labels), "codes.txt")).labels == labels
+
+
+def test_a_file_without_those_columns_keeps_roles_and_rules(saved):
+    like = read_codebook(saved("label,role,always\nRest,other,etc\n"))
+    (code,) = read_codebook(saved("number,label\n1,Leftovers\n"), like=like)
+    assert (code.role, code.always) == ("other", ("etc",))
+    assert read_codebook(saved("label,always\nRest,\n"), like=like)[0].always == ()

@@ -71,8 +71,9 @@ def read_codebook(
     """Read a codebook. Only labels are needed.
 
     `question` chooses among the codebooks of a file that has several. A code without a number
-    takes the one that its label has in `like`, or else one that `like` has never used. Columns that
-    are not understood are named in `notes`.
+    takes the one that its label has in `like`, or else one that `like` has never used. Roles and
+    lists of words that the file has no column for stay as in `like`. Columns that are not
+    understood are named in `notes`.
     """
     path = Path(path)
     is_xml = b"<CodeBook" in first_bytes(path) or path.suffix.lower() == ".qdc"
@@ -248,10 +249,13 @@ def _numbered(entries: list[Entry], like: Codebook) -> Codebook:
     given = {entry["number"] for entry in entries} - {None}
     known = {label_key(code.label): code.number for code in like if code.number not in given}
     fresh = count(max([like.next_number, *(number + 1 for number in given)]))
-    nets: dict[str, str] = {}
+    nets, before = dict[str, str](), {code.number: code for code in like}
     for entry in entries:
         entry["net"] = nets.setdefault(label_key(entry["net"]), entry["net"])
         if entry["number"] is None:
             key = label_key(entry["label"])
             entry["number"] = known[key] if key in known else next(fresh)
+        if old := before.get(entry["number"]):
+            entry["role"] = entry.get("role") or old.role
+            entry |= {name: getattr(old, name) for name in LISTS if name not in entry}
     return Codebook(tuple(Code(**entry) for entry in entries))
