@@ -13,12 +13,14 @@ FOR_STUDIES = {
     "wave": "--wave",
     "sheet": "--sheet",
     "encoding": "--encoding",
+    "header": "--header",
+    "all_rows": "--all-rows",
 }
 
 
 def code_on_cluster(address: str, source: Path, out: Path | None, options: dict[str, Any]) -> None:
     for name, flag in FOR_STUDIES.items():
-        if options.pop(name):
+        if options.pop(name, None):
             raise ValueError(f"{flag} does not work with --scheduler. Leave one of them out.")
     try:
         from distributed import Client
