@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from openends.coding.codebook import Code, Codebook
-from openends.coding.scoring.names.gathering import Answer, Item, sampled, worded
+from openends.coding.scoring.names.gathering import Answer, Item, gather, sampled
 from openends.coding.scoring.names.kinds import is_prose, kind_of, shape_of
 from openends.coding.scoring.names.lexicon import Lexicon
 from openends.coding.scoring.names.matcher import FEWEST, Names, fewest, label_of
@@ -33,13 +33,16 @@ def fit_names(
     said = [] if kind == "themes" else sampled(texts, counts)
     if kind == "themes" or (kind == "auto" and is_prose(said)):
         return None, given
-    answers = worded(said)
-    sifted = sift(answers)
+    gathered = gather(said)
+    answers, sifted = gathered.answers, sift(gathered)
     if kind == "auto":
         kind = _seen(answers, sifted, given, question, n_codes is not None)
     if kind == "themes":
         return None, given
-    sifted = sift(answers, kind == "mixed", strays(sifted, answers) if kind == "names" else ())
+    if kind == "mixed":
+        sifted = sift(gathered, phrases=True)
+    elif more := strays(sifted, answers):
+        sifted = sift(gathered, strays=more)
     common = _common(answers, sifted, kind)
     if codebook is None:
         most = MOST_NAMES if n_codes is None else n_codes if kind == "names" else n_codes // 2

@@ -7,21 +7,25 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from openends.coding.scoring.names.slips import Speller
 from openends.coding.scoring.names.writing import (
     BREAK,
+    CONJUNCTIONS,
     JOINT,
     SPACE,
     Word,
+    fold,
     items,
     key_of,
     spelling,
     written,
 )
-from openends.text import non_answer
+from openends.text import function_words_of, non_answer
+from openends.text.vocabulary import function_words
 
 SAMPLE = 30_000  # People whose answers the names are found in.
 LONGEST = 400  # Characters of an answer that are looked at.
@@ -55,6 +59,13 @@ class Item:
         self.last += other.last
 
 
+class Gathered(NamedTuple):
+    answers: list[Answer]
+    items: dict[str, Item]
+    """By key."""
+    function_words: frozenset[str]
+
+
 def sampled(texts: Sequence[str], counts: Iterable[int]) -> list[tuple[str, int]]:
     """What about `SAMPLE` people say, each text with its count. The order of texts is ignored."""
     counts = list(map(int, counts))
@@ -66,22 +77,24 @@ def sampled(texts: Sequence[str], counts: Iterable[int]) -> list[tuple[str, int]
     return [(text[:LONGEST], people) for text, people in sorted(kept) if not non_answer(text)]
 
 
-def worded(said: Iterable[tuple[str, int]]) -> list[Answer]:
-    answers = (Answer(text, people, written(text)) for text, people in said)
-    return [answer for answer in answers if answer.words]
+def gather(said: Sequence[tuple[str, int]]) -> Gathered:
+    answers = [Answer(text, people, words) for text, people in said if (words := written(text))]
+    function = function_words_of(text for text, _ in said) | function_words("en") | CONJUNCTIONS
+    return Gathered(answers, _items(answers), frozenset(map(fold, function)))
 
 
-def gather(answers: Sequence[Answer]) -> dict[str, Item]:
-    """Every item, by its key."""
+def _items(answers: Sequence[Answer]) -> dict[str, Item]:
     is_bound = _bound(answers)
     found: dict[str, Item] = {}
     for text, people, words in answers:
         runs = list(_runs(words, is_bound))
-        runs = [run for run in runs if not _is_aside(text, run)] or runs
+        typed = [(run, spelling(text, run)) for run in runs]
+        typed = [(run, form) for run, form in typed if not _is_aside(form)] or typed
+        runs = [run for run, _ in typed]
         commas = any(run[0].gap == BREAK for run in runs[1:])
-        for run in runs:
-            item = found.setdefault(key_of(run), Item(text, run))
-            item.forms[spelling(text, run)] += people * (1 if _shouts(text) else 3)
+        for run, form in typed:
+            item = found.get(key := key_of(run)) or found.setdefault(key, Item(form, run))
+            item.forms[form] += people * (1 if _shouts(text) else 3)
             item.people += people
             item.alone += people * (len(runs) == 1)
             item.listed += people * commas
@@ -118,9 +131,10 @@ def _shouts(text: str) -> bool:
     return text.isupper() and len(text) > 5
 
 
-def _is_aside(text: str, run: list[Word]) -> bool:
+@lru_cache(2**14)
+def _is_aside(form: str) -> bool:
     """Such as the end of "Nike, that's all"."""
-    return non_answer(spelling(text, run)) in ("nothing", "dont_know")
+    return non_answer(form) in ("nothing", "dont_know")
 
 
 def _runs(words: list[Word], is_bound: Callable[[str], bool]) -> Iterator[list[Word]]:

@@ -27,7 +27,7 @@ class Shape(NamedTuple):
     single: float
     """Of the mentions: those of one word."""
     grammar: float
-    """Of the names' words: fillers."""
+    """Of the names' words: fillers, but for an article in front."""
     words: float
     """In the median answer."""
 
@@ -58,7 +58,7 @@ def shape_of(answers: Sequence[Answer], lexicon: Lexicon) -> Shape:
             for word in words[first:last]:
                 seen["words"] += people
                 if word.key in lexicon.fillers:
-                    seen["grammar"] += people
+                    seen["grammar"] += people * (word is not words[first])
                 elif (capital := is_capital(text, word)) is not None:
                     seen["judged"] += people
                     seen["proper"] += people * capital

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 
-from openends.coding.scoring.names.gathering import Answer, Item, gather, is_capital, proper
+from openends.coding.scoring.names.gathering import Answer, Gathered, Item, proper
 from openends.coding.scoring.names.kin import kin
 from openends.coding.scoring.names.lexicon import Lexicon
+from openends.coding.scoring.names.padding import within, without_padding
 from openends.coding.scoring.names.slips import MILD, PLAIN, Speller
 from openends.coding.scoring.names.writing import (
     CONJUNCTIONS,
     Word,
-    fold,
     items,
     key_of,
     spelling,
     written,
 )
-from openends.text import function_words_of, non_answer
+from openends.text import non_answer
 
 MOST_WORDS = 12  # In a name.
 OWN_PHRASE = 0.25  # The share of a name's uses from which a phrase with it is a name too.
@@ -47,23 +48,19 @@ class Sifted:
         return Lexicon(aliases | named, self.fillers)
 
 
-def sift(answers: Sequence[Answer], phrases: bool = False, strays: Iterable[Item] = ()) -> Sifted:
+def sift(gathered: Gathered, phrases: bool = False, strays: Iterable[Item] = ()) -> Sifted:
     """Among `phrases`, a common one stays whole: "software engineer" beside "engineer"."""
-    function = frozenset(map(fold, function_words_of(answer.text for answer in answers)))
-    function |= CONJUNCTIONS
-    found = gather(answers)
+    answers, function = gathered.answers, gathered.function_words
+    found = {key: copy(item) for key, item in gathered.items.items()}
     for stray in strays:
-        item = found.setdefault(key_of(stray.words), stray)
-        item.people = max(item.people, stray.people)
+        stray.alone = found.get(key := key_of(stray.words), stray).alone
+        found[key] = stray
     common = {
         key: item
         for key, item in _without_slips(found, answers).items()
         if item.people > 1 and len(item.words) <= MOST_WORDS
     }
-    cased = sum(item.text != item.text.lower() for item in common.values()) > len(common) / 2
-    closing = {word.key for item in common.values() if _is_closing(item) for word in item.words}
-    common = {key: item for key, item in common.items() if not _is_remark(item, function, cased)}
-    fillers = function | closing | _fillers(answers, common, function, cased)
+    common, fillers = without_padding(answers, common, function)
     uses = _uses(answers, common)
     sifted = Sifted({}, {}, fillers)
     for key, item in sorted(common.items(), key=lambda pair: len(pair[1].words)):
@@ -93,6 +90,10 @@ def strays(sifted: Sifted, answers: Sequence[Answer]) -> list[Item]:
     for text, people, words in answers:
         for start, end in lexicon.strangers(words, lexicon.hits(text, words)):
             seen[key_of(words[start:end])][spelling(text, words[start:end])] += people
+    for item in sifted.names.values():  # Such a piece is what a slip left of the name.
+        for key in list(within(item.words, seen, sifted.fillers)):
+            if seen[key].total() < item.people:
+                seen[key].clear()
     named = ((proper(forms), forms) for forms in seen.values() if forms.total() > 1)
     return [
         Item(text, written(text), forms, forms.total())
@@ -112,7 +113,8 @@ def _without_slips(found: dict[str, Item], answers: Sequence[Answer]) -> dict[st
     for key, item in sorted(found.items(), key=lambda pair: (-pair[1].people, pair[0])):
         for cost, name in speller(key):
             usual = 1 if cost <= MILD else 0.08 if cost <= PLAIN else 0
-            if item.people <= 1 + usual * kept[name].people and len(givers[key] & givers[name]) < 2:
+            together = sum(answers[number].people for number in givers[key] & givers[name])
+            if item.people <= 1 + usual * kept[name].people and together < 2:
                 kept[name].absorb(item)
                 break
         else:
@@ -120,62 +122,6 @@ def _without_slips(found: dict[str, Item], answers: Sequence[Answer]) -> dict[st
             if item.people > 1:
                 speller.add(key)
     return kept
-
-
-def _is_closing(item: Item) -> bool:
-    """Such as "I guess": it only ever comes after a list."""
-    plain = item.text.islower() or (len(item.words) > 1 and item.text[1:].islower())
-    return plain and not item.alone and item.last == item.people > 2
-
-
-def _is_remark(item: Item, function: frozenset[str], cased: bool) -> bool:
-    """Such as "e.g." or "and so on": it is hardly ever the answer, and has no capital."""
-    if item.alone > 0.05 * item.people:
-        return False
-    if all(word.key in function for word in item.words):
-        return len(item.words) > 1 or item.text.islower() or item.listed < item.people / 2
-    return _is_closing(item) or (cased and item.text.islower())
-
-
-def _fillers(
-    answers: Sequence[Answer], common: dict[str, Item], function: frozenset[str], cased: bool
-) -> set[str]:
-    """Words that go with several names and have no capital: "mostly", the "side" of "West side"."""
-    atoms = [item for item in common.values() if not any(_within(item.words, common, function))]
-    lexicon = Lexicon({item.text: number for number, item in enumerate(atoms)}, function)
-    partners, capitals, judged = (
-        defaultdict[str, Counter[int]](Counter),
-        Counter[str](),
-        Counter[str](),
-    )
-    for text, people, words in answers:
-        hits = lexicon.hits(text, words)
-        unknown = lexicon.unknown(words, hits)
-        for start, end in items(words):
-            named = [hit for hit in hits if start <= hit.first < end]
-            for place in range(start, end) if len(named) == 1 else ():
-                if unknown[place]:
-                    key = words[place].key
-                    partners[key][named[0].name] += people
-                    if (capital := is_capital(text, words[place])) is not None:
-                        capitals[key] += people * capital
-                        judged[key] += people
-    return {
-        key
-        for key, names in partners.items()
-        if (key not in common or common[key].people < 0.1 * names.total())
-        and max(names.values()) < 0.8 * names.total()
-        and capitals[key] <= 0.1 * judged[key]
-        and len(names) >= (2 if cased and judged[key] else 4)
-    }
-
-
-def _within(words: list[Word], known: dict[str, Item], function: frozenset[str]) -> Iterator[str]:
-    """The known names that are a part of these words."""
-    for start in range(len(words)):
-        for end in range(start + 1, len(words) + (start > 0)):
-            if (key := key_of(words[start:end])) in known and key not in function:
-                yield key
 
 
 def _uses(answers: Sequence[Answer], common: dict[str, Item]) -> Counter[str]:
@@ -212,4 +158,4 @@ def _is_whole(key: str, parts: list[str], common: dict[str, Item], uses: Counter
     gaps = [sum(word.gap > 0 for word in common[name].words[1:]) for name in (key, *parts)]
     if item.listed >= max(0.2 * used, 3) or gaps[0] > sum(gaps[1:]):
         return True
-    return used >= 5 and used >= 0.85 * min(uses[part] for part in parts)
+    return used >= 5 and used >= 0.8 * min(uses[part] for part in parts)

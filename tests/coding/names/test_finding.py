@@ -1,0 +1,135 @@
+"""Told nothing: whether a question asks for names, and which they are."""
+
+import csv
+import random
+
+import pytest
+
+from openends import Coder
+from openends.coding.scoring.names import UNLISTED, fit_names
+from openends.coding.scoring.names.writing import name_key
+
+
+@pytest.mark.parametrize("given", [False, True])
+@pytest.mark.parametrize("separators", [None, [" "]])
+@pytest.mark.parametrize("name", ["countries", "streaming", "cars", "shops", "banks", "phones"])
+def test_made_up_lists_are_counted(lists, said, no_model, name, separators, given):
+    question = lists.QUESTIONS[name]
+    answers, meant = lists.survey(question, seed=11, separators=separators)
+    codebook = question.names.split("|") if given else None
+    coder = Coder(codebook=codebook, question=question.wording, encoder=no_model).fit(answers)
+    keys = [[list(map(name_key, row)) for row in rows] for rows in (said(coder, *answers), meant)]
+    assert coder.kind_ == "names"
+    assert sum(one == other for one, other in zip(*keys, strict=True)) >= 0.95 * len(answers)
+
+
+def test_the_order_of_the_answers_does_not_matter(lists):
+    answers, _ = lists.survey(lists.QUESTIONS["shops"], 300)
+    shuffled = random.Random(0).sample(answers, len(answers))
+    assert Coder().fit(answers).codebook_ == Coder().fit(shuffled).codebook_
+
+
+@pytest.mark.parametrize(
+    ("survey", "counts"),
+    [
+        (
+            {"malaga": 9, "Málaga": 4, "MALAGA": 3, "Malga": 1, "SPSS": 5, "spss": 6, "eBay": 4},
+            {"Málaga": 17, "SPSS": 11, "eBay": 4},
+        ),
+        (
+            {"Valencia": 90, "Palencia": 3, "Iceland": 60, "Ireland": 1, "Austria": 30, "Iran": 9},
+            {"Valencia": 90, "Palencia": 3, "Iceland": 60, "Austria": 30, "Iran": 9},
+        ),
+        ({"Lada, Lida": 3, "Mango, Mongo": 2, "Mango": 80, "Lada": 9, "Mongo": 1}, {"Mongo": 3}),
+        ({"Aldi and Lidl": 9, "Aldi": 20, "Lidl": 12, "Marks & Spencer": 6}, {"Lidl": 21}),
+        ({"Male": 60, "Female": 30, "M": 5, "f": 2, "non-male": 1}, {"Male": 65, "Female": 32}),
+        ({"Python": 50, "Ruby": 20, "R": 4, "Cobol": 5}, {"Ruby": 20, "R": 4}),
+        ({"The Guardian": 20, "Guardian": 6, "the Times": 3, "Times": 9}, {"The Guardian": 26}),
+        ({"United States of America": 20, "USA": 6, "Peru": 9}, {"United States of America": 26}),
+        (
+            {"West side": 9, "West": 5, "Western": 3, "East side": 6, "East": 4, "Eastern": 2},
+            {"West": 17, "East": 12},
+        ),
+    ],
+)
+def test_spellings_join_and_names_do_not(counted, survey, counts):
+    assert counted(survey, question="Which one?").items() >= counts.items()
+
+
+def test_rare_names_stay_in_other_and_are_listed(no_model):
+    answers = ["Nike"] * 20 + ["nkie, Puma", "Puma", "puma", "Hoka", "hoka", "Nike, Kappa", "none"]
+    coder = Coder(encoder=no_model).fit(answers)
+    assert coder.spellings(answers) == {
+        1: {"Nike": 21, "nkie": 1},
+        2: {"Puma": 3},
+        UNLISTED: {"Hoka": 2, "Kappa": 1},
+    }
+    assert coder.code(["Hoka"]).status.tolist() == ["other"]
+    assert [code.label for code in coder.propose([*answers, "HOKA"])] == ["Hoka"]
+
+
+def test_a_number_of_codes_takes_the_commonest_names(counted):
+    survey = {"Nike, Puma": 9, "Nike, Fila": 5, "Puma, Nike": 2, "Fila": 1, "Hoka": 3}
+    assert counted(survey, n_codes=2) == {"Nike": 16, "Puma": 11}
+
+
+@pytest.mark.parametrize(
+    ("question", "answers", "codebook"),
+    [
+        ("Why did you leave?", ["Price", "Cost", "Staff", "Parking"], None),
+        (None, ["Too expensive", "Rude staff", "Long wait", "Dirty rooms"], None),
+        (None, ["Der Preis ist zu hoch", "Die Zimmer sind zu klein"], None),
+        ("Which brand?", ["Nike", "Puma, Gucci", "Prada"], ["Sportswear", "Luxury"]),
+        (None, [], None),
+    ],
+)
+def test_themes_are_not_taken_for_names(question, answers, codebook):
+    book = codebook and Coder(codebook=codebook, kind="names").fit([]).codebook_
+    assert fit_names(answers, [20] * len(answers), question=question, codebook=book)[0] is None
+
+
+def test_the_user_overrules_the_kind(counted):
+    survey = {"Too expensive": 9, "too expensive!": 2, "Rude staff": 5}
+    assert counted(survey, kind="names") == {"Too expensive": 11, "Rude staff": 5}
+    assert Coder(kind="themes", encoder="tfidf").fit(["Nike, Puma", "Nike"] * 9).kind_ == "themes"
+
+
+def test_a_mixed_question_has_exact_names_and_themes_for_the_rest(said):
+    rest = [f"{verb} {thing} export" for verb in ("better", "faster", "easier") for thing in "xyz"]
+    answers = ["Git"] * 9 + ["R", "Vim, Git", "Vim mode", "vim", "Vim"] * 3 + rest
+    coder = Coder(kind="mixed", encoder="tfidf", n_codes=7).fit(answers)
+    git, both, vim = said(coder, "git support", "Git, and a better x export", "Vim mode")
+    assert (coder.kind_, git, vim, both[0]) == ("mixed", ["Git"], ["Vim"], "Git")
+    assert coder.codebook_.find(both[1]).number not in coder.names_.numbers
+
+
+def column(path, heading):
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        header, *rows = csv.reader(file)
+    place = next(place for place, name in enumerate(header) if heading in name)
+    return header[place], [row[place] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("heading", "counts"),
+    [
+        ("besides R", {"Excel": 1511, "Visual Basic": 360, "Java": 291, "Javascript": 459}),
+        ("FIRST computer", {"SPSS": 66, "SAS": 48, "C/C++": 250}),
+    ],
+)
+def test_real_lists(data, no_model, heading, counts):
+    question, answers = column(data / "exports/r_community_2019.csv", heading)
+    coder = Coder(question=question, encoder=no_model).fit(answers)
+    found = dict(zip(coder.codebook_.labels, coder.predict(answers).sum(0), strict=True))
+    assert found.items() >= counts.items()
+
+
+def test_real_questions_have_their_kinds(data):
+    kinds = {"Application #1": "mixed", "primary role": "mixed", "Need #1": None, "hinders": None}
+    for heading, kind in kinds.items():
+        question, answers = column(data / "exports/jupyter_2015.csv", heading)
+        names, _ = fit_names(answers, [1] * len(answers), question=question)
+        assert (names and names.kind) == kind, heading
+    for path in (data / "surveys").glob("*.csv"):
+        answers = column(path, "answer")[1]
+        assert fit_names(answers, [1] * len(answers))[0] is None, path.name
