@@ -178,3 +178,19 @@ def test_merged_cells(read):
     rows = [["ID", "Site", WHY], ["1", "North", "a"], ["2", "North", "b"], ["3", "", "c"]]
     sheet = [[], ["", *rows[0]], [], ["", *rows[1]], ["", "2", "", "b"], ["", *rows[3]]]
     assert read(sheet, merged=["B2:B3", "C2:C3", "D2:D3", "C4:C5"]) == rows
+
+
+def test_a_row_of_units(read):
+    rows = clean(["ID", "Score", WHY])
+    assert read([rows[0], ["", "points", ""], *rows[1:]]) == rows
+
+
+def test_empty_rows_below_a_table_without_ids(read):
+    rows = clean(["Site", WHY])
+    assert read([*rows, ["", ""], ["", ""]]) == rows
+
+
+def test_ticks_that_repeat_their_header(read):
+    ticks = ["Pool", "pool", *["Pool", ""] * 14]
+    rows = [[*row, tick] for row, tick in zip(clean(["Token", WHY]), ["Pool", *ticks], strict=True)]
+    assert read([["", "Your visit", "What do you use?"], *rows]) == rows

@@ -241,6 +241,7 @@ def test_typed_names_are_a_question():
     [
         ("#", [f"{n * 7919:x}" for n in range(40)], True),
         ("Deelnemer", range(101, 141), True),
+        ("Deelnemer", ["", *(f"{n}.0" for n in range(39))], True),
         ("Ref", [f"GB-{n * 37 % 41}" for n in range(40)], True),
         ("Age", [20 + n * 7 % 41 for n in range(40)], False),
         ("Day", [f"2025-03-01T09:00:{n:02}" for n in range(40)], False),

@@ -151,7 +151,7 @@ def _untitled(grid: Grid) -> list[list[str]]:
 
 
 def _role(path: Path, cell: str) -> str:
-    role = re.sub(r"['’]", "", label_key(cell)).replace(" ", "_")
+    role = words_of(re.sub("['’]", "", cell)).replace(" ", "_")
     if role not in ("", *ROLES):
         raise ValueError(f"{path.name}: {cell!r} is no role. Write one of {listed(ROLES)}.")
     return role

@@ -26,12 +26,10 @@ def id_column(export: Export) -> str | None:
     """The respondents' ID: a column named so, or else a first one of serial numbers."""
     if (name := named_id(export)) or export.table.shape[1] < 2:
         return name
-    first = next(iter(export.table))
-    is_own = first != "column 1" and _is_serial(
-        export.table[first].drop_duplicates(), len(export.table)
-    )
-    is_fit = MEMBER.fullmatch(words_of(first)) or not is_personal(export, first)
-    return first if is_own and is_fit else None
+    first = export.table.columns[0]
+    if first == "column 1" or not _is_serial(export.table[first]):
+        return None
+    return first if MEMBER.fullmatch(words_of(first)) or not is_personal(export, first) else None
 
 
 def named_id(export: Export) -> str | None:
@@ -53,16 +51,18 @@ def _tells_apart(table: pd.DataFrame, name: str) -> bool:
     )
 
 
-def _is_serial(values: pd.Series, rows: int) -> bool:
-    """Numbers that only rise or fall, or codes of one length. Ages and dates are neither."""
-    if len(values) < max(8, 0.6 * rows) or not values.str.fullmatch(SERIAL).all():
+def _is_serial(cells: pd.Series) -> bool:
+    """Numbers that only rise or fall, or codes of one form. Ages and dates are neither."""
+    values = cells.head(5000).str.removesuffix(".0").drop_duplicates()
+    serials = values[values.str.fullmatch(SERIAL)]
+    if len(serials) < max(8, 0.6 * min(len(cells), 5000), 0.9 * len(values)):
         return False
-    lengths = values.str.len()
-    if values.str.isdigit().all() and lengths.max() < 16:
-        steps = np.diff(values.astype(np.int64))
+    lengths = serials.str.len()
+    if serials.str.isdigit().all() and lengths.max() < 16:
+        steps = np.diff(serials.astype(np.int64))
         return bool((steps > 0).all() or (steps < 0).all() or lengths.min() == lengths.max() > 5)
-    is_date = values.head(20).str.fullmatch(r"[\d:T-]+Z?|\d+-?[A-Za-z]{3}-?\d+").all()
-    stems = values.str.replace(r"\d+$", "", regex=True)
+    is_date = serials.head(20).str.fullmatch(r"[\d:T-]+Z?|\d+-?[A-Za-z]{3}-?\d+").all()
+    stems = serials.str.replace(r"\d+$", "", regex=True)
     return not is_date and (lengths.nunique() == 1 or stems.nunique() == 1)
 
 

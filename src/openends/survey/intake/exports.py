@@ -171,12 +171,13 @@ def _respondents(
 ) -> tuple[dict[int, pa.ChunkedArray], list[str]]:
     """Drop the rows that are nobody: spacing, footers, the header again further down.
 
-    An empty row is somebody who answered nothing, unless all others have a number or a date.
-    Also returns what the footers say.
+    An empty row is somebody who answered nothing, unless all others have a number or a date,
+    or it trails after rows that all fill some column. Also returns what the footers say.
     """
     if len(columns) < 2:
         return columns, []
-    keep = reduce(np.logical_or, map(_is_filled, columns.values()))
+    filled = np.array([_is_filled(column) for column in columns.values()])
+    keep = filled.any(axis=0)
     is_empty = ~keep
     for names in header:
         repeats = (pc.equal(column, pa.scalar(names[n], TEXT)) for n, column in columns.items())
@@ -184,7 +185,8 @@ def _respondents(
         keep &= ~again | again.all()
     feet = _footers(list(columns.values()), np.flatnonzero(keep))
     keep[list(feet)] = False
-    is_empty[min(feet, default=len(keep)) - 1 :] &= not feet
+    if feet or (keep.sum() > 2 and filled[:, keep].all(axis=1).any()):
+        is_empty[np.flatnonzero(keep).max(initial=0) :] = False
     if is_empty.any() and not any(
         pc.all(pc.match_substring_regex(column.filter(keep).fill_null(""), r"\d")).as_py()
         for column in columns.values()

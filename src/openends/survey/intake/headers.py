@@ -82,6 +82,8 @@ def _read(rows: list[list[str]]) -> tuple[int, list[str], list[str], list[int]]:
         )
     if _is_qualtrics(names, second) or (not fits and is_wording(names, second, misfits)):
         return 2, names, second, []
+    if not second[0] and misfits == sum(map(bool, second)) and all(row[0] for row in below[1:]):
+        return 2, names, names, []  # Units, as "years" under "Age".
     return 1, names, names, []
 
 

@@ -50,7 +50,7 @@ def _fits(cell: str, column: list[str]) -> bool | None:
     """None where the column shows nothing: it is free text, or a tick that repeats its header."""
     values = Counter(column)
     if cell in values:
-        return True if len(values) > 1 else None
+        return True if values[cell] < 0.8 * len(column) else None
     if not values:
         return None
     usual, times = Counter(map(shape, column)).most_common(1)[0]

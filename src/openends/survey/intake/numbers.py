@@ -23,8 +23,9 @@ def read_numbers(cells: Iterable[str], name: str) -> NDArray[np.float64]:
     three digits after it and other cells are large: `1,234` beside `950`, or `1,250` beside `85`,
     since a program that kept the 0 of 1.250 would also write 85.000.
     """
-    text = pd.Series(cells, dtype=str).str.strip().str.replace("−", "-")
-    text = text.str.replace("(\\d)[ '’\xa0\u202f](\\d{3})", r"\1\2", regex=True)
+    text = pd.Series(cells, dtype=str)
+    text = text if text.str.isascii().all() else text.str.normalize("NFKC").str.replace("−", "-")
+    text = text.str.strip().str.replace(r"(\d)[ '’](\d{3})", r"\1\2", regex=True)
     grouped = r"[-+]?[1-9]\d{0,2}(?:M\d{3})+(?:D\d+)?"
     for mark, decimal in (",.", ".,"):
         could_group = text.str.fullmatch(
