@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from openends.coding.scoring.names.gathering import Item
+from openends.coding.scoring.names.writing import key_of, tokens
 
 ENDING = 3  # Letters, at most.
 STEM = 4  # Letters, at least.
@@ -13,7 +14,14 @@ Pairs = Iterator[tuple[str, str]]
 
 def kin(names: Mapping[str, Item]) -> list[tuple[str, str]]:
     """Pairs of keys: a spelling, and the name that it stands for."""
-    return [*_endings(names), *_initials(names), *_acronyms(names)]
+    return [*_endings(names), *_initials(names), *_acronyms(names), *_run_together(names)]
+
+
+def _run_together(names: Mapping[str, Item]) -> Pairs:
+    """ "ProcterandGamble" has the conjunction that the name's key leaves out."""
+    for key, item in names.items():
+        if (whole := key_of(tokens(item.text))) != key:
+            yield whole, key
 
 
 def _endings(names: Mapping[str, Item]) -> Pairs:
@@ -45,7 +53,7 @@ def _acronyms(names: Mapping[str, Item]) -> Pairs:
         capitals = [word.key[0] for word in item.words if item.text[word.start].isupper()]
         spelled["".join(capitals)].append(key)
     for short, keys in spelled.items():
-        item, joined = names.get(short), any(word.gap for word in names[keys[0]].words[1:])
-        plain = item and item.text.isupper() and (len(short) > 2 or ("&" in item.text and joined))
-        if plain and len(keys) == 1:
-            yield short, keys[0]
+        if len(keys) == 1 and short in names and (typed := names[short].text).isupper():
+            joined = "&" in typed and any(word.gap for word in names[keys[0]].words[1:])
+            if len(short) > 2 or joined:
+                yield short, keys[0]

@@ -14,6 +14,7 @@ from openends.coding.scoring.names.writing import (
     Word,
     items,
     key_of,
+    tokens,
     written,
 )
 
@@ -42,7 +43,7 @@ class Lexicon:
         self._widest: dict[str, int] = {}
         self._longest = 1
         for spelling, name in spellings.items():
-            if words := written(spelling):
+            for words in filter(None, (tokens(spelling), written(spelling))):
                 self.names[key := key_of(words)] = name
                 self._widest[key] = max((word.gap for word in words[1:]), default=SPACE)
                 self._longest = max(self._longest, len(words) + 1)
@@ -114,7 +115,7 @@ class Lexicon:
         after = [last] if last < len(words) and not words[last].gap else []
         beside = [words[p] for p in (*before[:1], *after) if p not in taken]
         typed = text[words[first].start : words[last - 1].end]
-        if all(word.key in self.fillers for word in words[first:last]):
+        if "&" not in typed and all(word.key in self.fillers for word in words[first:last]):
             return not beside or typed.isupper() or (typed.istitle() and bool(before))
         if len(typed) <= 2 and typed.islower():
             return all(w.key in self.fillers or text[w.start].isupper() for w in beside)

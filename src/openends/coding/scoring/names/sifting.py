@@ -62,9 +62,9 @@ def sift(gathered: Gathered, phrases: bool = False, strays: Iterable[Item] = ())
     }
     common, fillers = without_padding(answers, common, function)
     uses = _uses(answers, common)
-    sifted = Sifted({}, {}, fillers)
+    sifted, speller = Sifted({}, {}, fillers), Speller(k for k in common if common[k].people > 2)
     for key, item in sorted(common.items(), key=lambda pair: len(pair[1].words)):
-        parts = _parts(item.words, sifted.names, fillers)
+        parts = _parts(item.words, sifted, speller)
         if parts is None or (len(parts) > 1 and _is_whole(key, parts, common, uses)):
             sifted.names[key] = item
         elif len(parts) == 1:
@@ -136,16 +136,19 @@ def _uses(answers: Sequence[Answer], common: dict[str, Item]) -> Counter[str]:
     return uses
 
 
-def _parts(words: list[Word], names: dict[str, Item], fillers: frozenset[str]) -> list[str] | None:
+def _parts(words: list[Word], sifted: Sifted, speller: Speller) -> list[str] | None:
     """The names that, with fillers, make up all of these words. None if no names do."""
     reached: dict[int, list[str]] = {0: []}
     for start in range(len(words)):
-        if (parts := reached.get(start)) is not None:
-            for end in range(start + 1, len(words) + 1):
-                if (key := key_of(words[start:end])) in names:
-                    reached.setdefault(end, [*parts, key])
-            if words[start].key in fillers:
-                reached.setdefault(start + 1, parts)
+        if (parts := reached.get(start)) is None:
+            continue
+        for end in range(start + 1, len(words) + (start > 0)):
+            key = key_of(words[start:end])
+            for name in (key, *(name for _, name in speller(key))):
+                if name in sifted.names:
+                    reached.setdefault(end, [*parts, name])
+        if words[start].key in sifted.fillers:
+            reached.setdefault(start + 1, parts)
     return reached.get(len(words)) or None
 
 

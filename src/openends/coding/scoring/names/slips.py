@@ -32,11 +32,13 @@ def cost(name: str, typed: str) -> float:
             MILD if all(a == b or a.isalpha() for a, b in zip(name, typed, strict=True)) else NEVER
         )
     total = 0.0
-    for edit, here, there in Levenshtein.editops(name, typed):
-        if edit == "replace":
-            total += _replaced(name, here, typed[there])
+    for edit in Levenshtein.editops(name, typed):
+        if edit.tag == "replace":
+            total += _replaced(name, edit.src_pos, typed[edit.dest_pos])
+        elif edit.tag == "insert":
+            total += _added(typed, edit.dest_pos)
         else:
-            total += _added(typed, there) if edit == "insert" else _added(name, here)
+            total += _added(name, edit.src_pos)
     return total
 
 
