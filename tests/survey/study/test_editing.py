@@ -101,7 +101,9 @@ def test_a_confirmed_code_keeps_its_clause(study):
     answer = next(a for a in study.answers("why", limit=999).answers if len(a.codes) == 2)
     study.confirm("why", answer.id)
     (after,) = study.answers("why", ids=[answer.id]).answers
-    assert after.mentions == tuple(replace(m, confidence=1.0) for m in answer.mentions)
+    assert after.mentions == tuple(
+        replace(m, confidence=1.0, source="person") for m in answer.mentions
+    )
 
 
 def test_a_decision_survives_every_kind_of_rerun(study, survey):
@@ -189,12 +191,12 @@ def test_undo_and_redo_retrace_any_edits(study, everything, survey, seed):
         lambda: study.decide("why", ids(), [code()]),
         lambda: study.decide("why", ids(), add=code()),
         lambda: study.confirm("why", ids()) and study.relearn("why"),
-        lambda: study.clear("why", ids()),
+        lambda: study.clear("why", study.select("why", confirmed=True)[:3]),
         lambda: study.recode("why"),
         lambda: study.add_wave(survey(40, seed=9, first_id=900)),
     ]
     seen = [everything(study)]
-    for edit in rng.sample(edits, len(edits)):
+    for edit in [edits[6], *rng.sample(edits, len(edits))]:
         edit()
         seen.append(everything(study))
     assert len(study.history()) == len(seen)
@@ -212,7 +214,7 @@ def test_an_edit_after_undo_drops_the_redo(study):
     assert [step.undone for step in study.history()] == [False, True]
     study.rename("why", 1, "Second")
     assert study.next_redo is None
-    assert [step.summary[-8:] for step in study.history()[1:]] == ["“Second”"]
+    assert [step.summary.split(" to ")[1] for step in study.history()[1:]] == ["“Second” in “why”"]
 
 
 def test_a_handed_over_file_reads_back_as_it_was_or_not_at_all(study, coding, tmp_path):

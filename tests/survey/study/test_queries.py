@@ -54,7 +54,6 @@ def test_responses_unite_the_boxes(worked):
     ("where", "meets"),
     [
         ({"code": 3}, lambda a: 3 in a.codes),
-        ({"code": [1, 3]}, lambda a: {1, 3} <= set(a.codes)),
         ({"net": "both"}, lambda a: {1, 2} & set(a.codes)),
         ({"status": "other"}, lambda a: a.status == "other"),
         ({"confirmed": False, "code": 2}, lambda a: not a.confirmed and 2 in a.codes),
@@ -72,6 +71,17 @@ def test_filters_against_a_plain_loop(worked, where, meets):
     page = worked.answers("Wish", limit=999, order="input", **where)
     assert list(page.answers) == expected != []
     assert (page.total, page.count) == (len(expected), sum(a.count for a in expected))
+
+
+@pytest.mark.parametrize("question", ["why", "Wish"])
+def test_a_list_has_the_respondents_that_tables_count(worked, question):
+    responses, counts = worked.responses(question), worked.counts(question)
+    for number, count in counts.codes.items():
+        assert worked.answers(question, code=number).respondents == count
+    for status in ("other", "nothing", "dont_know"):
+        assert worked.answers(question, status=status).respondents == counts.statuses[status]
+    both = responses.codes[:, [0, 2]].all(axis=1).sum()
+    assert worked.answers(question, code=[1, 3]).respondents == both > 0
 
 
 def test_a_group_counts_only_its_own_respondents(study):

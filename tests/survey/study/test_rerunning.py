@@ -58,9 +58,9 @@ def test_with_work_new_settings_are_refused_and_the_old_ones_keep_it(study, work
     work(study)
     before = contents(study.folder)
     for options, message in [
-        ({"n_codes": 3}, "--codes"),
+        ({"n_codes": 3}, "number of codes"),
         ({"columns": ["region"]}, "other questions"),
-        ({"codebook": ["A", "B"]}, "--codebook"),
+        ({"codebook": ["A", "B"]}, "new codebook"),
     ]:
         with pytest.raises(FileExistsError, match=message):
             again(study, **options)
@@ -76,7 +76,7 @@ def test_late_respondents_are_added_around_the_work_but_another_survey_is_refuse
     study.decide("why", 0, [1, 2, 3])
     text, path = study.answers("why", ids=[0]).answers[0].text, study.folder.parent / "may.csv"
     survey(seed=5).to_csv(path, index=False)
-    with pytest.raises(FileExistsError, match="openends wave"):
+    with pytest.raises(FileExistsError, match="as a wave"):
         again(study)
     survey(200)[::-1].to_csv(path, index=False)
     again(study)

@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 from openends import Study
-from openends.survey.store.database import FORMAT_VERSION
+from openends.survey.store.schema import FORMAT_VERSION
 
 SAMPLES = Path(__file__).parent / "samples"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -173,7 +173,7 @@ def test_damage_is_noticed(study):
 
 
 def test_there_is_no_study(tmp_path):
-    with pytest.raises(FileNotFoundError, match="openends code FILE"):
+    with pytest.raises(FileNotFoundError, match="There is no study"):
         Study(tmp_path)
     assert not list(tmp_path.iterdir())
 

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from openends import Study
+from openends.errors import Fixable
 from openends.survey.intake.exports import Export
 
 
@@ -10,23 +11,17 @@ def june(survey):
     return survey(200, seed=1, first_id=500, new_theme=True)
 
 
-def test_nothing_that_the_machine_does_moves_a_closed_wave(study, june, coding):
-    before = coding(study), coding(study, "Wish")
-    study.add_wave(june, "June")
-    assert [(w.name, w.rows, w.closed) for w in study.waves] == [
-        ("may", 160, True),
-        ("June", 200, False),
-    ]
-    study.decide("why", study.select("why", wave="June", code=1), [2])
-    study.relearn("why")
+def test_a_recode_restates_closed_waves(study, survey, coding):
+    before = coding(study)
+    study.add_wave(survey(first_id=500), "June")
+    assert [(w.name, w.closed) for w in study.waves] == [("may", True), ("June", False)]
+    assert coding(study, wave=0) == before
+    study.decide("why", study.select("why", wave="June", code=1), add=2)
     study.add_code("why", "Late delivery again")
     study.recode()
-    assert (coding(study, wave=0), coding(study, "Wish", wave=0)) == before
-    assert study.responses("why").measured.tolist() == [[True] * 4 + [False], [True] * 5]
-    study.reopen_wave("May")
-    study.recode("why")
     assert study.responses("why").measured.all()
-    assert coding(study, wave=0) != before[0]
+    machine = study.responses("why", machine=True).codes
+    assert (machine[:160] == machine[160:]).all() and coding(study, wave=0) != before
 
 
 def test_the_same_answer_gets_the_same_codes_and_decisions_in_the_next_wave(study, survey, coding):
@@ -64,13 +59,13 @@ def test_a_new_theme_is_only_a_proposal_until_it_is_accepted(survey, june, encod
 )
 def test_the_same_export_twice_is_noticed(study, survey, tmp_path, disguise):
     disguise(survey()).to_csv(tmp_path / "copy.csv", sep=";", index=False, encoding="utf-16")
-    with pytest.raises(ValueError, match=r"copy\.csv is already in the study, as the wave 'may'"):
+    with pytest.raises(ValueError, match=r"is already in the study, as the wave 'may'"):
         study.add_wave(tmp_path / "copy.csv")
 
 
 def test_a_cumulative_export(study, survey, june, coding):
     both = pd.concat([survey(), june])
-    with pytest.raises(ValueError, match=r"160 rows .* --new-rows"):
+    with pytest.raises(ValueError, match=r"160 rows .* only its new rows"):
         study.add_wave(both)
     study.add_wave(both, new_rows=True)
     assert [wave.rows for wave in study.waves] == [160, 200]
@@ -121,7 +116,9 @@ def test_columns_follow_their_wording_when_questions_are_renumbered(survey, june
     assert [base.name for base in study.crosstab(by="Q1").bases] == ["Total", "North", "South"]
     assert study.frame()["Q2"][160:].tolist() == june["why"].tolist()
     later = survey(50, seed=2)[["region", "why"]]
-    study.add_wave(numbered(later, "Where do you live now?", "Why did you leave us?"), "July")
+    july = numbered(later, "Where do you live now?", "Why did you leave us?")
+    assert study.match_wave(july).doubts == {"Q2": ("Q2",)}
+    study.add_wave(july, "July", columns={"Q2": "Q2"})
     assert study.table()["Q2"][360:].tolist() == later["why"].tolist()
 
 
@@ -145,6 +142,10 @@ def test_a_foreign_wave_is_not_left_to_the_english_model(tmp_path):
         return pd.DataFrame({"why": [f"{words} {n}" for n in range(30)]})
 
     study = Study.create(wave("the price is over"), tmp_path, columns=["why"], codebook=["Price"])
-    with pytest.raises(ValueError, match=r"language \(es\).*--encoder multilingual"):
-        study.add_wave(wave("el precio es muy alto, más de"), "June")
-    assert len(study.waves) == 1
+    june = pd.concat([wave("the price went over"), wave("el precio es muy alto, más de")[:10]])
+    with pytest.raises(Fixable, match="not in English") as refusal:
+        study.add_wave(june, "June")
+    assert (refusal.value.setting, len(study.waves)) == ("encoder", 1)
+    study.add_wave(june, "June", encoder="multilingual")
+    assert "multilingual" in study.question().model.lower()
+    assert study.counts(wave="June").codes == {1: 40} and not study.stale()

@@ -1,4 +1,4 @@
-"""Which answers have which codes, as arrays. The machine's and people's are layers of one kind."""
+"""Which answers have which codes, as arrays. Each source's verdicts are such a layer."""
 
 from __future__ import annotations
 
@@ -11,38 +11,32 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from openends.coding.codebook import Codebook
+from openends.coding.mentions import MENTION, Mentions, by_answer, certain, follow_merges
 from openends.ragged import ranges
 from openends.survey.store.blobs import Blob
 from openends.survey.store.records import CODED, OTHER
+from openends.survey.store.schema import MENTION_FIELDS
 
 SILENT = -1
 """The status of an answer about which a layer says nothing."""
 
-DETAILS = {"code": "i8", "confidence": "f4", "start": "i4", "end": "i4", "tone": "i1"}
-MENTION = np.dtype([("answer", "i4"), *DETAILS.items()], align=True)
+UNSAID = 2
+"""The tone of a mention whose source gives it none, so that a lower source's holds."""
 
 
-def certain(answers: ArrayLike, codes: ArrayLike) -> NDArray:
-    """Mentions as a person makes them: with full confidence and no clause."""
-    mentions = np.zeros(np.size(answers), MENTION)
-    mentions["answer"], mentions["code"], mentions["confidence"] = answers, codes, 1
+def bare(answers: ArrayLike, codes: ArrayLike, source: str = "person") -> Mentions:
+    """Mentions that give a code, and say nothing of its clause or tone."""
+    mentions = certain(answers, codes, source=source)
+    mentions["tone"] = UNSAID
     return mentions
 
 
-def by_answer(*mentions: NDArray) -> NDArray:
-    """All the mentions, sorted by answer and otherwise in the order given."""
-    # NumPy copies records many times faster as plain bytes than field by field.
-    raw = np.dtype((np.void, MENTION.itemsize))
-    joined = np.concatenate([part.view(raw) for part in mentions]).view(MENTION)
-    return joined.take(np.argsort(joined["answer"], kind="stable"))
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Assignments:
     status: NDArray[np.int8]
     """For each answer, a position in `STATUSES`, or `SILENT`."""
-    mentions: NDArray
-    """Of type `MENTION`, sorted by answer and then in order of mention."""
+    mentions: Mentions
+    """Sorted by answer and then in order of mention."""
     doubt: NDArray[np.float32]
 
     @classmethod
@@ -53,17 +47,23 @@ class Assignments:
         return cls(status, mentions, np.zeros(len(status), np.float32))
 
     @classmethod
+    def silent(cls, size: int) -> Assignments:
+        return cls.of(np.full(size, SILENT))
+
+    @classmethod
     def from_blob(cls, blob: Blob) -> Assignments:
         status, doubt, lists = (column.combine_chunks() for column in blob.table().columns)
         flat = lists.flatten()
         mentions = np.zeros(len(flat), MENTION)
         mentions["answer"] = lists.value_parent_indices()
-        for name in DETAILS:
+        for name in MENTION_FIELDS:
             mentions[name] = flat.field(name)
         return cls(status.to_numpy(), mentions, doubt.to_numpy())
 
     def to_blob(self) -> Blob:
-        flat = pa.StructArray.from_arrays([self.mentions[name] for name in DETAILS], list(DETAILS))
+        flat = pa.StructArray.from_arrays(
+            [self.mentions[name] for name in MENTION_FIELDS], list(MENTION_FIELDS)
+        )
         lists = pa.ListArray.from_arrays(self.bounds, flat)
         table = pa.table({"status": self.status, "doubt": self.doubt, "mentions": lists})
         return Blob.of_table(table)
@@ -109,37 +109,51 @@ class Assignments:
         status[mentions["answer"]] = CODED
         return replace(self, status=status, mentions=mentions)
 
-    def through(self, codebook: Codebook) -> Assignments:
-        """Follow merges and deletions. Of an answer's merged mentions, the surest stays."""
-        retired = np.isin(self.mentions["code"], list(codebook.retired))
-        if not retired.any():
-            return self
-        mentions, kept = self.mentions.copy(), np.ones(len(retired), bool)
-        codes, heirs = mentions["code"], set()
-        for number in np.unique(codes[retired]).tolist():
-            if (heir := codebook.heir(number)) is None:
-                kept[codes == number] = False
-            else:
-                codes[codes == number] = heir
-                heirs.add(heir)
-        for heir in heirs:
-            found = np.flatnonzero(codes == heir)
-            found = found[np.lexsort([-mentions["confidence"][found], mentions["answer"][found]])]
-            kept[found[1:][np.diff(mentions["answer"][found]) == 0]] = False
-        return self.with_mentions(mentions.compress(kept))
+    def only(self, kept: NDArray[np.bool_]) -> Assignments:
+        """With just these of the mentions."""
+        return self if kept.all() else self.with_mentions(self.mentions.compress(kept))
 
-    def under(self, top: Assignments) -> Assignments:
-        """`top` wherever it speaks. Where both give a code, this layer lends its clause."""
+    def through(self, codebook: Codebook) -> Assignments:
+        """After the codebook's merges and deletions."""
+        mentions = follow_merges(self.mentions, codebook)
+        return self if mentions is self.mentions else self.with_mentions(mentions)
+
+    def find(self, mentions: Mentions) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The positions of those mentions that this layer has too, and its own positions."""
+        sizes = self.sizes[mentions["answer"]]
+        own = ranges(self.bounds[mentions["answer"]], sizes)
+        given = np.repeat(np.arange(len(mentions)), sizes)
+        same = self.mentions["code"][own] == mentions["code"][given]
+        return given[same], own[same]
+
+    def without(self, mentions: Mentions) -> Assignments:
+        kept = np.ones(len(self.mentions), bool)
+        kept[self.find(mentions)[1]] = False
+        return self.only(kept)
+
+    def plus(self, mentions: Mentions, ousted: Sequence[int] = ()) -> Assignments:
+        """With those mentions that it lacks. The answers that they name lose the `ousted` codes."""
+        named, lacking = np.zeros(len(self), bool), np.ones(len(mentions), bool)
+        named[mentions["answer"]], lacking[self.find(mentions)[0]] = True, False
+        lost = named[self.mentions["answer"]] & np.isin(self.mentions["code"], ousted)
+        found = by_answer(self.mentions.compress(~lost), mentions.compress(lacking))
+        if mentions["end"].any():
+            found = found.take(np.lexsort([found["start"], found["answer"]]))
+        return self.with_mentions(found)
+
+    def overlaid(self, top: Assignments) -> Assignments:
+        """`top` wherever it speaks."""
         covered = top.status != SILENT
         if not covered.any():
             return self
-        own, sizes = top.mentions.copy(), self.sizes[top.mentions["answer"]]
-        theirs = ranges(self.bounds[own["answer"]], sizes)
-        ours = np.repeat(np.arange(len(own)), sizes)
-        same = self.mentions["code"][theirs] == own["code"][ours]
-        ours, theirs = ours[same], theirs[same]
-        for name in ("start", "end", "tone"):
-            own[name][ours] = self.mentions[name][theirs]
-        mentions = by_answer(self.mentions.compress(~covered[self.mentions["answer"]]), own)
+        own = self.mentions.compress(~covered[self.mentions["answer"]])
         status = np.where(covered, top.status, self.status)
-        return Assignments(status, mentions, np.where(covered, top.doubt, self.doubt))
+        doubt = np.where(covered, top.doubt, self.doubt)
+        return Assignments(status, by_answer(own, top.mentions), doubt)
+
+    def differs(self, other: Assignments) -> NDArray[np.bool_]:
+        """The answers whose status, codes or tones are not as in the other layer."""
+        theirs, own = self.find(other.mentions)
+        own = own[self.mentions["tone"][own] == other.mentions["tone"][theirs]]
+        shared = np.bincount(self.mentions["answer"][own], minlength=len(self))
+        return (self.status != other.status) | (shared != self.sizes) | (shared != other.sizes)

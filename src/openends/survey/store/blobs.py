@@ -4,11 +4,28 @@ from __future__ import annotations
 
 import hashlib
 import json
+import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
+
+from openends.survey.store.database import check
+
+PART_BYTES = 1 << 24
+
+
+def checksum(*parts: Any) -> str:
+    """Of bytes, or of arrays' contents."""
+    found = hashlib.sha256()
+    for part in parts:
+        found.update(part)
+    return found.hexdigest()[:32]
+
+
+def checksum_of_json(value: object) -> str:
+    return checksum(json.dumps(value).encode())
 
 
 @dataclass(frozen=True)
@@ -18,7 +35,7 @@ class Blob:
 
     @classmethod
     def of(cls, data: bytes) -> Blob:
-        return cls(hashlib.sha256(data).hexdigest()[:32], data)
+        return cls(checksum(data), data)
 
     @classmethod
     def of_json(cls, value: object) -> Blob:
@@ -32,6 +49,21 @@ class Blob:
         with pa.ipc.new_file(sink, table.schema, options=options) as writer:
             writer.write_table(table)
         return cls.of(sink.getvalue().to_pybytes())
+
+    @classmethod
+    def read(cls, db: sqlite3.Connection, digest: str) -> Blob:
+        parts = db.execute("SELECT data FROM blobs WHERE digest = ? ORDER BY part", [digest])
+        blob = cls.of(b"".join(data for (data,) in parts))
+        check(blob.digest, digest)
+        return blob
+
+    def write(self, db: sqlite3.Connection) -> None:
+        if db.execute("SELECT 1 FROM blobs WHERE digest = ?", [self.digest]).fetchone():
+            return
+        data = memoryview(self.data)
+        for part, start in enumerate(range(0, len(data), PART_BYTES)):
+            row = self.digest, part, data[start : start + PART_BYTES]
+            db.execute("INSERT INTO blobs VALUES (?, ?, ?)", row)
 
     def json(self) -> Any:
         return json.loads(self.data)

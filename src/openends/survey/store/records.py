@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, TypedDict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
 
 from openends.coding.codebook import Code
 
@@ -14,6 +17,19 @@ CODED, OTHER, BLANK = map(STATUSES.index, ("coded", "other", "blank"))
 
 CodeName = int | str
 """A code's number, or its label in any letter case."""
+Verdict = Sequence[CodeName] | str
+"""An answer's codes, or a status other than "coded"."""
+
+
+class Conflict(ValueError):
+    """A change was refused because the study has moved on since the person saw it."""
+
+
+class Seen(NamedTuple):
+    """What a person was shown for an answer, and at which revision."""
+
+    verdict: Verdict
+    revision: int
 
 
 @dataclass(frozen=True)
@@ -31,6 +47,10 @@ class QuestionInfo:
     """Where the codebook came from: "discovered", "codebook" or "examples"."""
     reliability: Mapping[int, float]
     """Cross-validated F1 by code number. Empty until the coder has learned from decisions."""
+    kind: str
+    """What it is coded as: "themes", "names" or "mixed"."""
+    closed: str
+    """For an Other box, the closed question that it is coded back into."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +61,7 @@ class WaveInfo:
     id: str | None
     weight: str | None
     closed: bool
-    """The machine no longer recodes the answers of a closed wave."""
+    """A closed wave's figures are kept as published, and its answers are not queued."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +73,7 @@ class Mention:
     start: int
     end: int
     tone: int
+    source: str = "coder"
 
 
 @dataclass(frozen=True)
@@ -68,6 +89,10 @@ class Answer:
     mentions: tuple[Mention, ...]
     confirmed: bool
     near_copy: bool
+    source: str = "coder"
+    """The highest source with a verdict on it: "coder", "model", "rule" or "person"."""
+    by: str = ""
+    """The name of that person or model."""
     sampled: bool = False
     """The queue drew it at random: pass this on to `decide`, for the estimate of accuracy."""
 
@@ -79,7 +104,7 @@ class Answer:
 class Filter(TypedDict, total=False):
     """Conditions on answers. An answer must meet all of them; None is no condition."""
 
-    ids: Sequence[int] | None
+    ids: Iterable[int] | None
     code: CodeName | Sequence[CodeName] | None
     """Several codes must all be there."""
     net: str | None
@@ -94,7 +119,7 @@ class Filter(TypedDict, total=False):
     """A column of the export, and a value in it."""
     wave: str | None
     words: str | None
-    """Each word, or phrase in double quotes, must occur, in any letter case."""
+    """Each word, or phrase in double quotes, must begin a word of the answer."""
     meaning: str | None
     like: int | None
     """`meaning` and `like` keep the 200 answers closest to a text or to another answer."""
@@ -110,6 +135,11 @@ class Page:
     """The distinct answers on all pages."""
     count: int
     """The same, with every repeat."""
+    respondents: int
+    """Those who gave them, as tables count them."""
+    ids: NDArray[np.intp] = field(compare=False, repr=False)
+    """Of the answers on all pages."""
+    revision: int = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -159,10 +189,10 @@ class Accuracy:
 
 
 @dataclass(frozen=True)
-class Step:
-    """One entry of the history."""
-
+class HistoryStep:
     number: int
     time: str
     summary: str
     undone: bool
+    question: str | None
+    person: str

@@ -12,10 +12,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Codebook
+from openends.coding.mentions import SOURCES
 from openends.formats.gathering import TEXT
 from openends.ragged import ranges
 from openends.survey.intake.questions import BOX_SEPARATOR
 from openends.survey.store import respondents
+from openends.survey.store.assignments import Assignments
 from openends.survey.store.records import BLANK, STATUSES, Counts
 from openends.survey.store.sheet import Sheet
 
@@ -29,10 +31,11 @@ def nets_of(codebook: Codebook, codes: NDArray[np.bool_]) -> dict[str, NDArray[n
 class Responses:
     """Every array has an entry for each row of each wave, in input order. Boxes are united."""
 
-    def __init__(self, sheet: Sheet, machine: bool = False) -> None:
+    def __init__(self, sheet: Sheet, layer: Assignments | None = None) -> None:
+        """Of the coding that counts, or of another layer, in which nothing is confirmed."""
         self._sheet, self._state = sheet, sheet.state
-        self._layer = sheet.machine if machine else sheet.coding
-        self._decided = np.append(sheet.confirmed & (not machine), False)
+        self._layer = sheet.coding if layer is None else layer
+        self._decided = np.append(sheet.confirmed & (layer is None), False)
         self._status, self._codes = sheet.united(self._layer)
         self.question = sheet.info
         self.codebook, self.stand_ins = sheet.codebook, sheet.stand_ins
@@ -135,9 +138,11 @@ class Responses:
     def mentions(self, clauses: bool = False) -> pd.DataFrame:
         """A line for each respondent (`row`) and code, in order of mention."""
         rows, mentions = self._mentions
-        details = {name: mentions[name] for name in ("code", "confidence", "tone")}
+        names = "code", "confidence", "tone", "answer", "start", "end"
+        details = {name: mentions[name] for name in names}
+        source = pd.Categorical.from_codes(mentions["source"], SOURCES)
         confirmed = self._decided[mentions["answer"]]
-        frame = pd.DataFrame({"row": rows, **details, "confirmed": confirmed})
+        frame = pd.DataFrame({"row": rows, **details, "confirmed": confirmed, "source": source})
         if clauses:
             texts = self._sheet.answers.texts.to_pylist()
             spans = zip(*(mentions[n].tolist() for n in ("answer", "start", "end")), strict=True)
@@ -146,8 +151,13 @@ class Responses:
         return frame
 
     def joined(self, names: Mapping[int, str], separator: str = ";") -> pd.Series:
-        """Each respondent's codes in one cell, by their `names`, in order of mention."""
+        """Each respondent's codes in one cell, by their `names`, in order of mention.
+
+        A code without a name is left out.
+        """
         rows, mentions = self._mentions
+        if not (named := np.isin(mentions["code"], list(names))).all():
+            rows, mentions = rows[named], mentions.compress(named)
         positions = pc.index_in(mentions["code"], pa.array(list(names), pa.int64()))
         bounds = np.searchsorted(rows, np.arange(len(self) + 1))
         words = pa.array(list(names.values()), TEXT).take(positions)

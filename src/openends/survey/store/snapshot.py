@@ -1,4 +1,4 @@
-"""A study at one revision, and what follows from it, worked out when first needed."""
+"""A study at one revision, and a change to it. What follows is worked out when first needed."""
 
 from __future__ import annotations
 
@@ -8,24 +8,36 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from numpy.typing import NDArray
 
 from openends.coding.codebook import Code, Codebook
-from openends.survey.store import respondents
-from openends.survey.store.records import Counts, QuestionInfo, WaveInfo
+from openends.coding.memory import Memory
+from openends.survey.store import copies, respondents, rows
+from openends.survey.store.blobs import checksum, checksum_of_json
+from openends.survey.store.records import Copies, Counts, QuestionInfo, WaveInfo
 from openends.survey.store.responses import Responses, counts
-from openends.survey.store.sheet import Memo, Sheet
+from openends.survey.store.sheet import Sheet
 from openends.survey.store.state import State
+from openends.survey.store.verdicts import Log, Verdicts
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Change:
-    """One step of the history: a new state, more decisions, or both."""
+    """One step of the history: a new state, more verdicts, or both. With neither it is no step."""
 
     summary: str
     state: State | None = None
-    decisions: bytes = b""
+    verdicts: tuple[Verdicts, ...] = ()
+    draws: tuple[NDArray, ...] = ()
     codes: tuple[Code, ...] = ()
     """The codes that it adds."""
+    notes: tuple[str, ...] = ()
+    """What else the user should know."""
+    question: str | None = None
+    """The name of the question that it is about, which `Study` fills in."""
+
+
+NO_CHANGE = Change("Nothing changed")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +45,37 @@ class Snapshot:
     """It never changes. What `Study` has under the same name, this has with the same meaning."""
 
     state: State
-    log: tuple[bytes, ...] = ()
+    log: Log = field(default_factory=Log)
     revision: int = 0
     preferences: Mapping[str, Any] = field(default_factory=dict)
-    memo: Memo = field(default_factory=Memo)
+    memo: Memory = field(default_factory=Memory)
     """Shared with other revisions, which mostly have the same answers."""
     folder: Path | None = None
     """None for a study in memory."""
+    stepped: int = 0
+    """The revision of the latest step, undo or redo."""
+    renumbered: int = 0
+    """Ids that were seen before this revision may mean other answers now."""
     _sheets: dict[int, Sheet] = field(default_factory=dict, init=False)
 
     def after(self, change: Change) -> Snapshot:
         """How the study would be."""
-        return replace(self, state=change.state or self.state, log=(*self.log, change.decisions))
+        log = Log.join([self.log, Log(change.verdicts, change.draws)])
+        return replace(self, state=change.state or self.state, log=log)
+
+    def basis(self, codebooks_only: bool = False) -> str:
+        """A checksum of the codebooks, or of the whole state and coding."""
+        tables = rows.dump(self.state)
+        if codebooks_only:
+            return checksum_of_json([tables["codes"], [q.frame for q in self.state.questions]])
+        layers = (self.sheet(position).coding for position in self.some(None))
+        arrays = (a for own in layers for a in (own.status, own.sizes, own.mentions["code"].copy()))
+        return checksum(checksum_of_json(tables).encode(), *arrays)
+
+    @property
+    def masked(self) -> bool:
+        """The one privacy setting: whether what is made for a client hides personal details."""
+        return self.preferences.get("mask") is not False
 
     def sheet(self, question: int) -> Sheet:
         if question not in self._sheets:
@@ -96,7 +127,18 @@ class Snapshot:
     def responses(self, question: str | None = None, machine: bool = False) -> Responses:
         sheet = self.find(question)
         slot = "responses", sheet.index, machine
-        return self.memo.get(slot, sheet, lambda: Responses(sheet, machine))
+        return self.memo.keep(
+            slot, sheet, lambda: Responses(sheet, sheet.machine if machine else None)
+        )
 
     def counts(self, question: str | None = None, wave: str | None = None) -> Counts:
         return counts(self.find(question), wave)
+
+    def proposals(self, question: str | None = None) -> list[Code]:
+        return self.find(question).proposals
+
+    def copies(self, question: str | None = None, limit: int | None = None) -> list[Copies]:
+        return copies.listing(self.find(question), limit)
+
+    def count_copies(self, question: str | None = None) -> tuple[int, int]:
+        return copies.tally(self.find(question))

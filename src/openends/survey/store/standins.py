@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.coding.codebook import Codebook, means_other
-from openends.survey.store.assignments import Assignments, by_answer, certain
+from openends.coding.codebook import Codebook
+from openends.coding.mentions import by_answer, certain
+from openends.survey.store.assignments import Assignments
 from openends.survey.store.records import STATUSES
-from openends.text import non_answer
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,7 @@ class StandIns:
 
     @classmethod
     def of(cls, codebook: Codebook) -> StandIns:
-        meant = {
-            "other" if means_other(code.label) else non_answer(code.label): code.number
-            for code in reversed(codebook.codes)
-        }
-        return cls({s: meant[s] for s in ("other", "nothing", "dont_know") if s in meant})
+        return cls({c.role: c.number for c in reversed(codebook.codes) if c.role != "theme"})
 
     def given(self, layer: Assignments) -> Assignments:
         """With the code in place of each status that has one."""

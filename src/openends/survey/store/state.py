@@ -1,17 +1,14 @@
-"""All that a study holds at one moment, but for decisions: a small tree with blobs as leaves.
-
-The names of these classes and fields are the stored format. New fields need defaults.
-"""
+"""What a study holds at one moment, but for people's and models' verdicts: a small tree."""
 
 from __future__ import annotations
 
-import json
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from openends.coding.codebook import Codebook, label_key
+from openends.coding.codebook import Code, Codebook, label_key
+from openends.errors import Fixable
+from openends.survey.store.answers import AnswerList
 from openends.survey.store.blobs import Blob
 
 
@@ -31,20 +28,45 @@ class Wave:
 
 
 @dataclass(frozen=True)
+class Figure:
+    """One number of a wave as it was first published."""
+
+    kind: str
+    """ "code", "net", "state" or "base"."""
+    key: str
+    label: str
+    net: str
+    count: int
+    percent: float | None
+
+
+@dataclass(frozen=True)
 class Batch:
     """The answers to one question in one wave."""
 
     key: int
-    """What decisions know this batch by. No other batch in the history has it."""
+    """What verdicts know this batch by. No other batch in the history has it."""
     columns: tuple[str, ...]
-    size: int
-    answers: Blob
-    """The distinct answers: `text`, `count`, and `copies`, their group of near copies or -1."""
+    """Empty if the wave did not ask the question."""
+    answers: AnswerList
     boxes: Blob
     """For each column, the distinct answer in each row, or -1."""
     coding: Blob | None = None
+    """The coder's verdicts."""
     known: tuple[int, ...] = ()
-    """The codes that the machine looked for when it last coded these answers."""
+    """The codes that the coder looked for."""
+    restated: bool = True
+    """False if an older coder than the present one gave the verdicts."""
+    blind: Blob | None = None
+    """For the answers that the coder learned from, what it says without having seen them."""
+    rulings: Blob | None = None
+    rules: str = ""
+    """The rules' verdicts, and a checksum of the rules that gave them."""
+    published: tuple[Figure, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.answers.texts)
 
 
 @dataclass(frozen=True)
@@ -54,22 +76,47 @@ class Question:
     frame: int
     batches: tuple[Batch, ...]
     """One for each wave."""
+    closed: str = ""
+    """For an Other box, the closed question that it is coded back into."""
+    agreement: Any = None
+    """What double coding found, as plain values."""
 
 
 @dataclass(frozen=True)
 class Frame:
     """A codebook, which several questions may share, and the coder that applies it."""
 
-    codebook: Blob
+    codebook: Codebook
     coder: Blob
-    proposals: Blob
     examples: Blob
     """Coded texts that teach the coder but are not among the answers."""
     model: str
     source: str
-    reliability: Mapping[str, float] = field(default_factory=dict)
+    proposals: tuple[Code, ...] = ()
+    kind: str = "themes"
+    asked_kind: str = "auto"
+    reliability: Mapping[int, float] = field(default_factory=dict)
+    born: Mapping[int, int] = field(default_factory=dict)
+    """The generation of each code that came after the first codebook, whose own is 0."""
+    splits: Mapping[int, list[int]] = field(default_factory=dict)
+    """The parts of each code that was split."""
+    summaries: Mapping[int, str] = field(default_factory=dict)
+    """What a language model wrote about each code."""
+    assisted: Mapping[str, Any] = field(default_factory=dict)
+    """What else language models did, as plain values."""
     learned: str = ""
-    """A digest of the decisions that the coder has learned from."""
+    """A checksum of the verdicts that the coder has learned from."""
+
+    @property
+    def generation(self) -> int:
+        return max(self.born.values(), default=0)
+
+    def successors(self, number: int) -> list[int]:
+        """The present codes among which a code's answers are, after merges and splits."""
+        if number not in self.codebook.retired:
+            return [number]
+        heirs = self.splits.get(number) or [self.codebook.retired[number]]
+        return [found for heir in heirs if heir is not None for found in self.successors(heir)]
 
 
 @dataclass(frozen=True)
@@ -79,8 +126,8 @@ class State:
     frames: tuple[Frame, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     """What the user asked for when the study was made."""
-    coded: str = ""
-    """A digest of the hand-coded sheet that it was made with."""
+    sheets: Mapping[str, str] = field(default_factory=dict)
+    """The hand-coded sheets that have been taken in: each one's digest, and its name."""
 
     def find_question(self, name: str | None) -> int:
         """The position of the question with this name, wording, column or number."""
@@ -103,18 +150,25 @@ class State:
         frame = self.questions[question].frame
         return [i for i, other in enumerate(self.questions) if other.frame == frame]
 
+    def owners(self, questions: Iterable[int]) -> list[int]:
+        """Of these questions, one for each codebook."""
+        return list({self.questions[i].frame: i for i in questions}.values())
+
     def frame(self, question: int) -> Frame:
         return self.frames[self.questions[question].frame]
 
     def codebook(self, question: int) -> Codebook:
-        return Codebook.from_dict(self.frame(question).codebook.json())
+        return self.frame(question).codebook
 
     def with_frame(self, question: int, **changes: Any) -> State:
         frames = _changed(self.frames, self.questions[question].frame, changes)
         return replace(self, frames=frames)
 
     def with_codebook(self, question: int, codebook: Codebook) -> State:
-        return self.with_frame(question, codebook=Blob.of_json(codebook.to_dict()))
+        frame = self.frame(question)
+        new = set(codebook.numbers) - set(frame.codebook.numbers)
+        born = {**frame.born, **dict.fromkeys(sorted(new), frame.generation + 1)}
+        return self.with_frame(question, codebook=codebook, born=born)
 
     def with_question(self, question: int, **changes: Any) -> State:
         return replace(self, questions=_changed(self.questions, question, changes))
@@ -148,39 +202,5 @@ def _find(kind: str, name: str | None, aliases: list[list[str]]) -> int:
     if name is None:
         problem = f"There is more than one {kind}"
     known = ", ".join(f"{i} {names[0]!r}" for i, names in enumerate(aliases, 1))
-    raise ValueError(f"{problem}. Choose one by name or number: {known}.")
-
-
-_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (State, Wave, Question, Batch, Frame)}
-
-
-def dump(state: State) -> tuple[str, list[Blob]]:
-    """The state as JSON, and the blobs that it names."""
-    blobs = []
-
-    def plain(value: Any) -> dict[str, Any]:
-        if isinstance(value, Blob):
-            blobs.append(value)
-            return {"$blob": value.digest}
-        return {"$type": type(value).__name__, **vars(value)}
-
-    return json.dumps(state, default=plain), blobs
-
-
-def load(text: str, fetch: Callable[[str], Blob]) -> State:
-    """The inverse of `dump`."""
-
-    def rich(stored: dict[str, Any]) -> Any:
-        if "$blob" in stored:
-            return fetch(stored["$blob"])
-        if "$type" not in stored:
-            return stored
-        kind = _TYPES[stored.pop("$type")]
-        return kind(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
-
-    return json.loads(text, object_hook=rich)
-
-
-def digests(text: str) -> Iterator[str]:
-    """The blobs that a dumped state names."""
-    return iter(re.findall(r'"\$blob": "(\w+)"', text))
+    choices = (names[0] for names in aliases)
+    raise Fixable(f"{problem}. Choose one by name or number: {known}.", kind, choices)

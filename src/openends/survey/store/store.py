@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from openends.survey.store import database
-from openends.survey.store.blobs import Blob
-from openends.survey.store.records import Step
-from openends.survey.store.snapshot import Change, Memo, Snapshot
-from openends.survey.store.state import State, digests, dump, load
+from openends.coding.memory import Memory
+from openends.survey.store import rows, verdicts
+from openends.survey.store.database import Database, decoding
+from openends.survey.store.records import Conflict, HistoryStep
+from openends.survey.store.snapshot import Change, Snapshot
+from openends.survey.store.state import State
+from openends.survey.store.verdicts import Log
 
 Edit = Callable[[Snapshot], Change]
 
@@ -21,149 +23,183 @@ EXACT_UNDOS = 10
 """So many recent decisions keep the machine's coding from before them, for undo to restore.
 Undoing an older one leaves the coder stale instead, until it has relearned."""
 ATTEMPTS = 5
+REMEMBERED = 40
+"""So many of the last files written are known as our own. More than one must be, because a
+file is recorded before it is put in place, and several processes may be at it."""
+
+_STEPS = "SELECT step, time, summary, undone, question, person FROM history"
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._memo = Memo()
-        self._blobs: dict[str, Blob] = {}
+    def __init__(self, database: Database, folder: Path | None = None) -> None:
+        self.database, self.folder = database, folder
+        self._memo = Memory()
+        self._leaves: dict[str, rows.Leaf] = {}
+        self._logs: dict[tuple[int, int, str], Log] = {}
 
     def read(self) -> Snapshot:
-        with database.transaction(self.path) as db:
+        with self.database.transaction() as db:
             return self._read(db)
 
     def revision(self) -> int:
-        with database.transaction(self.path) as db:
-            return db.execute("SELECT revision FROM study").fetchone()[0]
+        with self.database.transaction() as db, decoding():
+            return _revision(db)
 
-    def history(self) -> list[Step]:
-        with database.transaction(self.path) as db:
-            rows = db.execute("SELECT number, time, summary, undone FROM history ORDER BY number")
-            return [Step(number, time, text, bool(undone)) for number, time, text, undone in rows]
+    def history(self) -> list[HistoryStep]:
+        with self.database.transaction() as db:
+            return list(map(_step, db.execute(f"{_STEPS} ORDER BY step")))
 
-    def next_summary(self, redo: bool) -> str | None:
-        with database.transaction(self.path) as db:
-            step = _next_step(db, redo)
-            return step and step[1]
+    def next_step(self, redo: bool) -> HistoryStep | None:
+        with self.database.transaction() as db:
+            return _next_step(db, redo)
 
-    def apply(self, edit: Edit) -> Change:
+    def apply(self, edit: Edit, person: str) -> Change:
         """Make a quick edit, while all others wait."""
-        with database.transaction(self.path, write=True) as db:
+        with self.database.transaction(write=True) as db:
             change = edit(self._read(db))
-            self._record(db, change)
+            self._record(db, change, person)
             return change
 
-    def apply_slow(self, edit: Edit) -> Change:
+    def apply_slow(self, edit: Edit, person: str) -> Change:
         """Work out an edit without holding others up, and again if they changed the study."""
         for _ in range(ATTEMPTS):
             before = self.read()
             change = edit(before)
-            with database.transaction(self.path, write=True) as db:
-                if self._read(db).revision == before.revision:
-                    self._record(db, change)
+            with self.database.transaction(write=True) as db:
+                if _revision(db) == before.revision:
+                    self._record(db, change, person)
                     return change
-        raise OSError("The study kept changing, so this edit was not made. Try it again.")
+        raise Conflict("The study kept changing, so this edit was not made. Try it again.")
 
     def amend(self, before: State, after: State) -> bool:
         """Put `after` in place of `before` without a step in the history, unless it has gone."""
-        with database.transaction(self.path, write=True) as db:
+        with self.database.transaction(write=True) as db:
             if self._read(db).state != before:
                 return False
-            self._sweep(db, [self._set_state(db, after)])
+            db.execute("UPDATE study SET revision = revision + 1")
+            gone = rows.present(db)
+            rows.release(db, "", self._set_state(db, after), gone)
             return True
 
-    def start(self, change: Change, revision: int) -> None:
+    def start(self, change: Change, person: str, revision: int = 0) -> None:
         """Begin the history afresh with `change`, if the study is still at `revision`."""
-        with database.transaction(self.path, write=True) as db:
-            if db.execute("SELECT revision FROM study").fetchone()[0] != revision:
-                raise OSError(f"{self.path} changed during this run and was left alone. Try again.")
-            dropped = _drop_steps(db, "TRUE")
-            self._record(db, change)
-            self._sweep(db, dropped + _drop_states(db, "TRUE"))
+        with self.database.transaction(write=True) as db:
+            if _revision(db) != revision:
+                raise Conflict("The study changed during this run and was left alone. Try again.")
+            for table in ("history", "verdicts", "draws", "held_states", "answers", "blobs"):
+                db.execute(f"DELETE FROM {table}")
+            _advance(db)
+            db.execute("UPDATE study SET renumbered = revision")
+            self._set_state(db, change.state or State())
+            add_step(db, change, person)
 
-    def step(self, redo: bool) -> str:
+    def step(self, redo: bool, revision: int | None = None) -> HistoryStep:
         """Undo or redo, by swapping the present state with the one that the step holds."""
-        with database.transaction(self.path, write=True) as db:
-            step = _next_step(db, redo)
-            if step is None:
-                raise ValueError(f"There is nothing to {'redo' if redo else 'undo'}.")
-            number, summary, held = step
-            (present,) = db.execute("SELECT state FROM study").fetchone()
-            db.execute(
-                "UPDATE history SET undone = ?, state = ? WHERE number = ?",
-                [not redo, held and present, number],
-            )
-            db.execute("UPDATE study SET revision = revision + 1, state = ?", [held or present])
-            return summary
+        verb = "redo" if redo else "undo"
+        with self.database.transaction(write=True) as db:
+            if revision is not None and self._read(db).stepped > revision:
+                raise Conflict(f"The study has changed meanwhile. Look again before you {verb}.")
+            if (step := _next_step(db, redo)) is None:
+                raise ValueError(f"There is nothing to {verb}.")
+            now = _advance(db)
+            query = "UPDATE history SET undone = ?, revision = ? WHERE step = ?"
+            db.execute(query, [not redo, now, step.number])
+            with decoding():
+                if held := rows.held(db, step.number):
+                    rows.hold(db, step.number, rows.present(db))
+                    rows.set_present(db, held)
+            self._read(db)  # A step into a damaged state is not taken.
+            return step
 
     def prefer(self, values: dict[str, Any]) -> None:
-        with database.transaction(self.path, write=True) as db:
-            (stored,) = db.execute("SELECT preferences FROM study").fetchone()
-            merged = {k: v for k, v in (json.loads(stored) | values).items() if v is not None}
-            if merged != json.loads(stored):
-                query = "UPDATE study SET revision = revision + 1, preferences = ?"
-                db.execute(query, [json.dumps(merged)])
+        with self.database.transaction(write=True) as db:
+            stored = dict(self._read(db).preferences)
+            merged = {k: v for k, v in (stored | values).items() if v is not None}
+            if json.loads(text := json.dumps(merged)) != stored:
+                db.execute("UPDATE study SET revision = revision + 1, preferences = ?", [text])
+
+    def written(self) -> list[tuple[str, str, str]]:
+        """The files that were written beside the study, oldest first: name, digest and basis."""
+        with self.database.transaction() as db:
+            return db.execute("SELECT * FROM written_files ORDER BY rowid").fetchall()
+
+    def note_written(self, name: str, digest: str, basis: str) -> None:
+        with self.database.transaction(write=True) as db:
+            last = db.execute("INSERT INTO written_files VALUES (?, ?, ?)", [name, digest, basis])
+            query = "DELETE FROM written_files WHERE name = ? AND rowid < ? - ?"
+            db.execute(query, [name, last.lastrowid, REMEMBERED])
 
     def _read(self, db: sqlite3.Connection) -> Snapshot:
-        row = db.execute("SELECT revision, state, preferences FROM study").fetchone()
-        revision, text, preferences = row
+        def state() -> State:
+            found = rows.load(db, rows.present(db), self._leaves)
+            self._leaves = rows.leaves(found)
+            return found
 
-        def fetch() -> Snapshot:
-            held = self._blobs
-            blobs = {d: held.get(d) or database.read_blob(db, d) for d in digests(text)}
-            self._blobs = blobs
-            steps = db.execute("SELECT decisions FROM history WHERE NOT undone ORDER BY number")
-            log = tuple(decisions for (decisions,) in steps)
-            state = load(text, blobs.__getitem__)
-            return Snapshot(
-                state, log, revision, json.loads(preferences), self._memo, self.path.parent
-            )
+        def snapshot() -> Snapshot:
+            revision, stepped, renumbered, checksum, preferences = row
+            known = self._memo.keep("state", checksum, state), self._log(db), revision
+            details = json.loads(preferences), self._memo, self.folder, stepped, renumbered
+            return Snapshot(*known, *details)
 
-        return self._memo.get("snapshot", row, fetch)
+        row = db.execute("SELECT * FROM study").fetchone()
+        with decoding():
+            return self._memo.keep("snapshot", row, snapshot)
 
-    def _record(self, db: sqlite3.Connection, change: Change) -> None:
-        dropped = _drop_steps(db, "undone")
-        before = self._set_state(db, change.state)
-        time = datetime.now(UTC).isoformat(timespec="seconds")
-        number = db.execute(
-            "INSERT INTO history (time, summary, edits, decisions, state) VALUES (?, ?, ?, ?, ?)",
-            [time, change.summary, change.state is not None, change.decisions, before],
-        ).lastrowid
-        dropped += _drop_states(db, f"NOT edits AND number = {number} - {EXACT_UNDOS}")
-        self._sweep(db, dropped)
+    def _log(self, db: sqlite3.Connection) -> Log:
+        steps = db.execute("SELECT step, revision, checksum FROM history WHERE NOT undone")
+        known = self._logs
+        self._logs = logs = {step: known.get(step) or verdicts.read(db, *step) for step in steps}
+        return Log.join(logs.values())
 
-    def _set_state(self, db: sqlite3.Connection, state: State | None) -> str:
-        """Count a revision, store the state if there is one, and return the one before."""
-        (before,) = db.execute("SELECT state FROM study").fetchone()
-        text, blobs = (before, []) if state is None else dump(state)
-        for blob in blobs:
-            database.write_blob(db, blob)
-        self._blobs = self._blobs | {blob.digest: blob for blob in blobs}
-        db.execute("UPDATE study SET revision = revision + 1, state = ?", [text])
-        return before
+    def _record(self, db: sqlite3.Connection, change: Change, person: str) -> None:
+        if change.state is None and not change.verdicts and not change.draws:
+            return
+        with decoding():
+            now = before = rows.present(db)
+        undone = "SELECT step FROM history WHERE undone"
+        rows.release(db, undone, before)
+        for table in ("verdicts", "draws", "history"):
+            db.execute(f"DELETE FROM {table} WHERE step IN ({undone})")
+        _advance(db)
+        rows.hold(db, step := add_step(db, change, person), before)
+        if change.state is not None:
+            now = self._set_state(db, change.state)
+        old = f"SELECT step FROM history WHERE NOT changes_state AND step = {step - EXACT_UNDOS}"
+        rows.release(db, old, now)
 
-    def _sweep(self, db: sqlite3.Connection, dropped: Iterable[str]) -> None:
-        """Delete the blobs that only the dropped states named."""
-        (present,) = db.execute("SELECT state FROM study").fetchone()
-        for digest in {d for text in dropped for d in digests(text)} - set(digests(present)):
-            if not db.execute("SELECT 1 FROM history WHERE instr(state, ?)", [digest]).fetchone():
-                db.execute("DELETE FROM blobs WHERE digest = ?", [digest])
+    def _set_state(self, db: sqlite3.Connection, state: State) -> rows.Tables:
+        rows.write_leaves(db, state)
+        rows.set_present(db, tables := rows.dump(state))
+        self._leaves = self._leaves | rows.leaves(state)
+        return tables
 
 
-def _next_step(db: sqlite3.Connection, redo: bool) -> Any:
+def add_step(db: sqlite3.Connection, change: Change, person: str, time: str | None = None) -> int:
+    """Put a change's sentence and verdicts at the end of the history."""
+    (step,) = db.execute("SELECT ifnull(max(step), 0) + 1 FROM history").fetchone()
+    time = time or datetime.now(UTC).isoformat(timespec="seconds")
+    checksum = verdicts.write(db, step, Log(change.verdicts, change.draws), person)
+    details = change.question, person, _revision(db), change.state is not None, checksum
+    query = "INSERT INTO history VALUES (?, ?, ?, FALSE, ?, ?, ?, ?, ?)"
+    db.execute(query, [step, time, change.summary, *details])
+    return step
+
+
+def _revision(db: sqlite3.Connection) -> int:
+    return db.execute("SELECT revision FROM study").fetchone()[0]
+
+
+def _advance(db: sqlite3.Connection) -> int:
+    db.execute("UPDATE study SET revision = revision + 1, stepped = revision + 1")
+    return _revision(db)
+
+
+def _step(row: Any) -> HistoryStep:
+    number, time, summary, undone, question, person = row
+    return HistoryStep(number, time, summary, bool(undone), question, person)
+
+
+def _next_step(db: sqlite3.Connection, redo: bool) -> HistoryStep | None:
     """The first step, which made the study, cannot be undone."""
-    which = "undone ORDER BY number" if redo else "NOT undone AND number > 1 ORDER BY number DESC"
-    return db.execute(f"SELECT number, summary, state FROM history WHERE {which}").fetchone()
-
-
-def _drop_states(db: sqlite3.Connection, where: str) -> list[str]:
-    states = [text for (text,) in db.execute(f"SELECT state FROM history WHERE {where}") if text]
-    db.execute(f"UPDATE history SET state = NULL WHERE {where}")
-    return states
-
-
-def _drop_steps(db: sqlite3.Connection, where: str) -> list[str]:
-    states = _drop_states(db, where)
-    db.execute(f"DELETE FROM history WHERE {where}")
-    return states
+    which = "undone ORDER BY step" if redo else "NOT undone AND step > 1 ORDER BY step DESC"
+    return next(map(_step, db.execute(f"{_STEPS} WHERE {which} LIMIT 1")), None)

@@ -1,19 +1,20 @@
-"""A study: everything about the coding of one survey, kept in one SQLite file.
+"""`Study`, and all that it does to a survey.
 
-An edit is a plain function from a `Snapshot` to a `Change`, which the `Store` commits. A preview is
-a change that is not committed. From the outside in:
+An edit is a plain function from a `Snapshot` to a `Change`, which the `Store` commits. A plan is a
+change that is not committed yet.
 
-facade, editor, reader          `Study`, which only passes calls on; `records` are what it returns
-running, creation, waves        Take an export in, through `intake` and `copies`
-editing, deciding               Edits that need no coder
-learning, splitting             Edits that do, through `models`
-loading                         Takes in people's files, through `handcoding` and `corrections`
-queries, quotes, checking       Look at distinct answers
-responses, respondents, views   Look at rows of the export, and write the two CSV files
-snapshot                        One revision: the machine's `assignments` under the decisions' `log`
-store, database, state, blobs   What is kept, and how
+study                                   `Study`, which only passes calls on
+creation, rerunning, waves              Take an export in
+batches, near_copies, languages         Its distinct answers, copies and foreign answers
+codebook_edits, deciding                Edits that need no coder
+recoding, new_codes, splitting          Edits that do, through `models`
+coded_sheets, edited_files, corrections Take in people's files
+plans, finishing                        Preview a change; complete one for the store
+wording                                 The history's words
+queries, searching, quotes, checking    Look at distinct answers
+views                                   Write coded.csv and codebook.csv
 """
 
-from openends.survey.study.facade import Study
+from openends.survey.study.study import Study
 
 __all__ = ["Study"]

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from openends.coding.codebook import Codebook, label_key
 from openends.formats.writing import as_typed
-from openends.survey.intake.exports import read_export
-from openends.survey.store.snapshot import Sheet, Snapshot
+from openends.survey.intake.code_cells import cell_codes
+from openends.survey.intake.exports import read_sheet
+from openends.survey.store.records import Verdict
+from openends.survey.store.sheet import Sheet
+from openends.survey.store.snapshot import Snapshot
 from openends.survey.study import views
-from openends.survey.study.deciding import Verdict
-from openends.survey.study.handcoding import Line
+from openends.survey.study.coded_sheets import CodedLine
 
 VERDICT = ["status", "codes", "labels"]
 
@@ -27,7 +29,7 @@ def changed_lines(snapshot: Snapshot, path: Path) -> pd.DataFrame:
     """
     written = pd.concat(views.coded_lines(snapshot)).astype(str)
     written["text"] = written["answer"]
-    table = read_export(path).table.rename(columns=label_key).map(as_typed).astype(str)
+    table = read_sheet(path).table.rename(columns=label_key).map(as_typed).astype(str)
     places = [name for name in ("question", "wave") if name in written]
     if missing := [name for name in (*places, "id", "answer") if name not in table]:
         raise ValueError(f"{path.name} has lost the column {missing[0]!r}. Put it back.")
@@ -61,7 +63,7 @@ def _has_letters(text: str) -> bool:
     return any(map(str.isalpha, text))
 
 
-def verdicts(changed: pd.DataFrame, old: Codebook, sheet: Sheet) -> Iterator[Line]:
+def verdicts(changed: pd.DataFrame, old: Codebook, sheet: Sheet) -> Iterator[CodedLine]:
     """What each changed line means. `old` is the codebook that the file was written with."""
     for line in changed.to_dict("records"):
         edits = [
@@ -81,17 +83,20 @@ def verdicts(changed: pd.DataFrame, old: Codebook, sheet: Sheet) -> Iterator[Lin
         elif not edits:
             continue
         wave = sheet.state.find_wave(line["wave"]) if "wave" in line else None
-        yield Line(line["text"], verdict, wave)
+        yield CodedLine(line["text"], verdict, wave)
 
 
-def _codes(cell: str, old: Codebook, new: Codebook) -> list[int]:
+def _codes(cell: str, old: Codebook, new: Codebook) -> Verdict:
     """Labels may be as they were when the file was written, or as they are now."""
-    known = {label_key(code.label): code.number for code in (*new, *old)}
-    known = {str(number): number for number in known.values()} | known
-    numbers = []
-    for name in (
-        [cell] if label_key(cell) in known else re.split(r"[;|\n]|(?<=\d)[, ]+(?=\d)", cell)
-    ):
-        if key := label_key(name):
-            numbers.append(new.heir(known[key] if key in known else new.find(name).number))
-    return [number for number in numbers if number is not None]
+    renamed = {
+        label_key(code.label): replace(code, number=-1 - position)
+        for position, code in enumerate(new)
+        if label_key(code.label) not in map(label_key, old.labels)
+    }
+    added = [code for code in new if code.number not in old.numbers]
+    both = {label_key(code.label): code for code in (*renamed.values(), *added, *old)}
+    found = cell_codes(cell, Codebook(tuple(both.values())))
+    if isinstance(found, str):
+        return found
+    heirs = (new[-1 - number].number if number < 0 else new.heir(number) for number in found)
+    return [number for number in heirs if number is not None]

@@ -6,21 +6,26 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from openends import progress
-from openends.coding.codebook import Codebook, label_key
+from openends.coding.codebook import Codebook
+from openends.formats.headings import match_column
 from openends.survey.intake.codebooks import read_codebook
 from openends.survey.intake.exports import Export
-from openends.survey.intake.questions import Question as OpenQuestion
+from openends.survey.intake.questions import OpenQuestion, left_out_notes, open_questions
+from openends.survey.intake.repeats import without_copies
 from openends.survey.store.blobs import Blob
 from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.store.state import Batch, Frame, Question, State, Wave
-from openends.survey.study import handcoding, intake, learning, views
-from openends.survey.study.handcoding import Line
-from openends.survey.study.models import Models, Rows, proposals_blob
+from openends.survey.study import coded_sheets, finishing, recoding, views
+from openends.survey.study.batches import make_batch, make_wave
+from openends.survey.study.coded_sheets import CodedLine
+from openends.survey.study.models import Models, Rows, numbered, with_rules, without_rules
+from openends.survey.study.waves import Arrival
 
 LARGE_OTHER = 0.1
 """With more of the answers left uncoded, new codes are proposed."""
@@ -37,17 +42,41 @@ class Request:
     questions: Sequence[OpenQuestion]
     settings: Mapping[str, Any]
     """The arguments for `Coder` that the user gave."""
-    codebook: CodebookSource | None = None
+    codebook: CodebookSource | Mapping[str, CodebookSource] | None = None
     coded: str | PathLike[str] | None = None
     share: bool = False
     notes: list[str] = field(default_factory=list)
 
+    @classmethod
+    def of(
+        cls, arrival: Arrival, columns: Sequence[str], settings: Mapping[str, Any], *given: Any
+    ) -> Request:
+        export, id = arrival.export, arrival.id
+        export = export if arrival.all_rows else without_copies(export, id)
+        questions = open_questions(export, [columns] if isinstance(columns, str) else columns)
+        name = arrival.name or Path(arrival.file).stem or "Wave 1"
+        wave = make_wave(export, name, arrival.file, id, arrival.weight)
+        settings = {name: value for name, value in settings.items() if value is not None}
+        request = cls(export, wave, questions, settings, *given)
+        request.notes.extend(
+            [*export.notes, *([] if columns else left_out_notes(export, questions))]
+        )
+        return request
+
+    def for_question(self, given: Any, question: OpenQuestion) -> Any:
+        """What was given for all questions, or in a mapping for this one."""
+        if not isinstance(given, Mapping):
+            return given
+        wordings = {one.name: one.text for one in self.questions}
+        return {match_column(key, wordings): own for key, own in given.items()}.get(question.name)
+
     def codebook_for(self, question: OpenQuestion) -> Codebook | None:
-        if isinstance(self.codebook, str | PathLike):
-            return read_codebook(self.codebook, question.name)
-        if self.codebook is None or isinstance(self.codebook, Codebook):
-            return self.codebook
-        return Codebook.from_labels(self.codebook)
+        given = self.for_question(self.codebook, question)
+        if isinstance(given, str | PathLike):
+            return read_codebook(given, question.name, notes=self.notes)
+        return (
+            given if given is None or isinstance(given, Codebook) else Codebook.from_labels(given)
+        )
 
     def coded_digest(self) -> str:
         return views.digest(Path(self.coded)) if self.coded else ""
@@ -59,19 +88,18 @@ class Request:
             for name, value in self.settings.items()
         }
         if self.codebook is not None:
-            books = [book.to_dict() for q in self.questions if (book := self.codebook_for(q))]
-            plain["codebook"] = Blob.of_json(books).digest
+            books = [book for q in self.questions if (book := self.codebook_for(q))]
+            plain["codebook"] = Blob.of_json(list(map(_as_given, books))).digest
         return plain | ({"share": True} if self.share else {})
 
 
-def with_labels(codebook: Codebook, lines: Sequence[Line]) -> Codebook:
-    """The codebook, with a code for each label of `lines` that it lacks."""
-    known = set(map(label_key, codebook.labels))
-    for label in dict.fromkeys(label for line in lines for label in line.codes):
-        if label_key(str(label)) not in known:
-            known.add(label_key(str(label)))
-            codebook = codebook.add(str(label))
-    return codebook
+def _as_given(codebook: Codebook) -> dict[str, Any]:
+    """Without what was guessed or left empty, and so the same in every release."""
+    plain = codebook.to_dict()
+    for code, name in product(plain["codes"], ("role", "aliases", "always", "never")):
+        if name == "role" or not code[name]:
+            del code[name]
+    return plain
 
 
 def create(request: Request, models: Models) -> Change:
@@ -88,27 +116,27 @@ def create(request: Request, models: Models) -> Change:
     ]
     frames = list(dict.fromkeys(owners))
     questions = tuple(
-        Question(q.name, q.text, frames.index(owner), (intake.make_batch(export, q.columns, key),))
+        Question(q.name, q.text, frames.index(owner), (make_batch(export, q.columns, key),))
         for key, (q, owner) in enumerate(zip(asked, owners, strict=True))
     )
-    lines: list[list[Line]] = [[] for _ in asked]
+    lines: list[list[CodedLine]] = [[] for _ in asked]
     if request.coded:
-        lines = handcoding.read(request.coded, asked, books, list(export.table), request.notes)
-        lines = handcoding.allot(lines, questions)
-    state = State((request.wave,), questions, (), request.options(), request.coded_digest())
+        lines = coded_sheets.read(request.coded, asked, books, list(export.table), request.notes)
+        lines = coded_sheets.allot(lines, questions)
+    sheets = {request.coded_digest(): Path(request.coded).name} if request.coded else {}
+    state = State((request.wave,), questions, (), request.options(), sheets)
     for owner in frames:
+        kind = request.for_question(request.settings.get("kind"), asked[owner]) or "auto"
         with _numbered_steps(frames.index(owner), len(frames)):
-            state = _fit(state, models, owner, books[owner], lines, request.settings)
+            settings = {**request.settings, "kind": kind}
+            state = _fit(state, models, owner, books[owner], lines, settings)
 
-    snapshot, decisions = Snapshot(state), b""
+    snapshot, change = Snapshot(state), Change(f"Coded {request.wave.file or 'the answers'}")
     for position in (i for i, own in enumerate(lines) if own):
-        taken = handcoding.take(snapshot.sheet(position), lines[position])
-        request.notes.extend(handcoding.notes(asked[position].name, taken))
-        decisions += taken.records
-    snapshot = snapshot.after(Change("", state, decisions))
-    for owner in frames if decisions else ():
-        state = state.with_frame(owner, learned=learning.taught(snapshot, owner))
-    return Change(f"Coded {request.wave.file or 'the answers'}", state, decisions)
+        taken = coded_sheets.take(snapshot.sheet(position), lines[position], *sheets.values())
+        request.notes.extend(taken.notes)
+        change = replace(change, verdicts=change.verdicts + taken.verdicts)
+    return finishing.finished(snapshot, recoding.still_learned(snapshot, change, frames))
 
 
 def _numbered_steps(position: int, total: int) -> AbstractContextManager[None]:
@@ -122,7 +150,7 @@ def _fit(
     models: Models,
     question: int,
     codebook: Codebook | None,
-    lines: Sequence[Sequence[Line]],
+    lines: Sequence[Sequence[CodedLine]],
     settings: Mapping[str, Any],
 ) -> State:
     """Add the frame of this question and of those that share it, and code their answers."""
@@ -133,11 +161,12 @@ def _fit(
     taught = [line for owner in owners for line in lines[owner]]
     source = "discovered" if codebook is None else "codebook"
     if codebook is None and any(line.codes for line in taught):
-        codebook, source = with_labels(Codebook(), taught), "examples"
+        codebook, source = coded_sheets.with_labels(Codebook(), taught), "examples"
     coded, outside = _examples(batches, [lines[owner] for owner in owners], codebook)
     rows = Rows(batches, [text for text, _ in outside])
     wording = state.questions[question].text if len(owners) == 1 else None
-    coder = Coder(codebook=codebook, question=wording, cache=models.cache, **settings)
+    given = codebook and without_rules(codebook)
+    coder = Coder(codebook=given, question=wording, cache=models.cache, **settings)
     corpus = rows.corpus()
     coder.fit(corpus, rows.examples(coded) if coded else None)
     known = tuple(coder.codebook_.numbers)
@@ -148,25 +177,25 @@ def _fit(
     left, taken = (rows.counts @ (coding.status == status) for status in ("other", "coded"))
     may_miss = codebook is not None or not corpus.resident or left > LARGE_OTHER * (left + taken)
     frame = Frame(
-        codebook=Blob.of_json(coder.codebook_.to_dict()),
-        proposals=proposals_blob(coder.propose(corpus) if may_miss else []),
+        codebook=with_rules(coder.codebook_, codebook or ()),
+        proposals=numbered(coder.propose(corpus) if may_miss else []),
         examples=Blob.of_json(outside),
         source=source,
+        asked_kind=settings["kind"],
         **models.describe(coder),
     )
     return replace(state, frames=(*state.frames, frame))
 
 
 def _examples(
-    batches: Sequence[Batch], lines: Sequence[Sequence[Line]], codebook: Codebook | None
+    batches: Sequence[Batch], lines: Sequence[Sequence[CodedLine]], codebook: Codebook | None
 ) -> tuple[dict[int, list[int]], list[tuple[str, list[int]]]]:
     """Each hand-coded line's codes by row, and the lines that are no answer, whose rows follow."""
     coded: dict[int, list[int]] = {}
     outside, first = [], 0
     for batch, own in zip(batches, lines, strict=True):
         if own and codebook:
-            texts = batch.answers.table(["text"])[0]
-            places = handcoding.locate(texts, [line.text for line in own])
+            places = coded_sheets.locate(batch.answers.texts, [line.text for line in own])
             for line, found in zip(own, places, strict=True):
                 numbers = [codebook.find(label).number for label in line.codes]
                 if found:

@@ -15,22 +15,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Code, Codebook
-from openends.survey.store.assignments import DETAILS, MENTION, Assignments
+from openends.survey.store.assignments import SILENT, UNSAID, Assignments
 from openends.survey.store.blobs import Blob
-from openends.survey.store.records import STATUSES, CodeName
-from openends.survey.store.snapshot import Sheet
-from openends.survey.store.state import Batch, Frame
+from openends.survey.store.records import STATUSES
+from openends.survey.store.sheet import Sheet
+from openends.survey.store.state import Batch, Frame, State
 
 if TYPE_CHECKING:
     from openends.coding import Coder
-    from openends.coding.model import Coding
+    from openends.coding.examples import Example
     from openends.coding.reading.corpus import Corpus
+    from openends.coding.result import Coding
 
 CACHE = ".vectors"
 KEPT = 4
 """So many coders, and as many sets of encoded answers, stay in memory."""
-
-Examples = list[Sequence[CodeName] | None]
 
 
 class Rows:
@@ -41,69 +40,106 @@ class Rows:
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
-        counts = [batch.answers.table(["count"])[0].to_numpy() for batch in self.batches]
+        counts = [batch.answers.counts for batch in self.batches]
         return np.concatenate([*counts, np.ones(len(self.extra), int)])
 
     def texts(self) -> list[str]:
-        return [text for b in self.batches for text in b.answers.table(["text"])[0].to_pylist()]
+        return [text for b in self.batches for text in b.answers.texts.to_pylist()]
 
     def corpus(self) -> Corpus:
         from openends.coding.reading.corpus import Corpus
 
         return Corpus([*self.texts(), *self.extra], self.counts.tolist())
 
-    def examples(self, coded: Mapping[int, Sequence[CodeName]]) -> Examples:
+    def examples(self, coded: Mapping[int, Any]) -> list[Any]:
         """From the codes of some rows, an entry for each."""
         return list(map(coded.get, range(len(self.counts))))
 
     def assignments(self, coding: Coding) -> list[Assignments]:
         """From the coder's result for all rows, the assignments of each batch."""
-        mentions = np.zeros(len(coding.mentions), MENTION)
-        for name in ("answer", *DETAILS):
-            mentions[name] = coding.mentions[name]
         status = np.zeros(len(coding.status), np.int8)
         for number, name in enumerate(STATUSES):
             status[coding.status == name] = number
-        rows = Assignments(status, mentions, coding.doubt.astype(np.float32))
+        rows = Assignments(status, coding.records, coding.doubt.astype(np.float32))
         bounds = np.cumsum([0, *(batch.size for batch in self.batches)])
         return [rows.take(np.arange(*ends)) for ends in pairwise(bounds)]
 
 
-def lesson(sheets: Sequence[Sheet]) -> tuple[Rows, Examples]:
-    """All the answers that one codebook serves, and all that people have said about them."""
-    coded: dict[int, Sequence[CodeName]] = {}
+def stored(state: State, sheet: Sheet, field: str, layer: Assignments) -> State:
+    """The state with a layer of all waves as the `coding`, or the `blind`, of their batches."""
+    for wave in range(len(sheet.batches)):
+        own = layer.take(np.flatnonzero(sheet.answers.waves == wave))
+        speaks = field == "coding" or (own.status != SILENT).any()
+        state = state.with_batch(sheet.index, wave, **{field: own.to_blob() if speaks else None})
+    return state
+
+
+def without_rules(codebook: Codebook) -> Codebook:
+    """What a study's coder is given. The study lays the rules over its verdicts."""
+    return replace(codebook, codes=tuple(replace(code, always=(), never=()) for code in codebook))
+
+
+def with_rules(codebook: Codebook, ruled: Iterable[Code]) -> Codebook:
+    for code in ruled:
+        if (code.always or code.never) and code.number in codebook.numbers:
+            codebook = codebook.change(code.number, always=code.always, never=code.never)
+    return codebook
+
+
+def rows_of(sheets: Sequence[Sheet]) -> Rows:
+    """All the answers that one codebook serves, and its examples from elsewhere."""
+    outside = [text for text, *_ in sheets[0].frame.examples.json()]
+    return Rows([batch for sheet in sheets for batch in sheet.batches], outside)
+
+
+def lesson(sheets: Sequence[Sheet]) -> tuple[Rows, list[Example | None]]:
+    """`rows_of`, and all that has been said about them."""
+    from openends.coding.examples import Example
+
+    coded: dict[int, Example] = {}
     first, codebook = 0, sheets[0].codebook
     for sheet in sheets:
-        coded |= _decided(sheet, np.arange(len(sheet.answers)), first)
+        coded |= _examples(sheet, np.arange(len(sheet.answers)), first)
         first += len(sheet.answers)
     outside = sheets[0].frame.examples.json()
-    for position, (_, codes) in enumerate(outside, first):
+    for position, (_, codes, *source) in enumerate(outside, first):
         heirs = [heir for code in codes if (heir := codebook.heir(code)) is not None]
         if len(heirs) == len(codes):
-            coded[position] = list(dict.fromkeys(heirs))
-    rows = Rows([b for sheet in sheets for b in sheet.batches], [text for text, _ in outside])
+            later = [number for number in codebook.numbers if number in sheets[0].frame.born]
+            unjudged = [number for number in later if number not in heirs]
+            coded[position] = Example(list(dict.fromkeys(heirs)), *source, unjudged=unjudged)  # type: ignore[misc]
+    rows = rows_of(sheets)
     return rows, rows.examples(coded)
 
 
-def _decided(sheet: Sheet, ids: NDArray[np.intp], first: int = 0) -> dict[int, list[int]]:
-    """The decided codes by position in `ids`, counted from `first`."""
-    positions = np.flatnonzero(sheet.confirmed[ids])
-    layer = sheet.decisions.take(ids[positions])
-    codes, bounds = layer.mentions["code"].tolist(), layer.bounds.tolist()
-    return {first + p: codes[bounds[i] : bounds[i + 1]] for i, p in enumerate(positions.tolist())}
+def _examples(sheet: Sheet, ids: NDArray[np.intp], first: int = 0) -> dict[int, Example]:
+    """The verdicts by position in `ids`, counted from `first`. A person's replaces a model's."""
+    from openends.coding.examples import Example
+
+    found, numbers = {}, np.array(sheet.codebook.numbers, int)
+    for source in ("model", "person"):
+        unheeded = sheet.frame.assisted.get("unheeded", []) if source == "model" else []
+        positions = np.flatnonzero(~np.isin(sheet.authors(source)[ids], [None, *unheeded]))  # type: ignore[arg-type]
+        layer = sheet.layer(source).take(ids[positions])
+        codes, tones = layer.mentions["code"].tolist(), layer.mentions["tone"].tolist()
+        spans = (slice(*ends) for ends in pairwise(layer.bounds.tolist()))
+        offered = sheet.offered(ids[positions], source)
+        for position, own, knew in zip(positions.tolist(), spans, offered, strict=True):
+            toned = {c: t for c, t in zip(codes[own], tones[own], strict=True) if t != UNSAID}
+            unjudged = [number for number in numbers[~knew].tolist() if number not in codes[own]]
+            found[first + position] = Example(codes[own], source, toned, unjudged)
+    return found
 
 
-def proposals_blob(codes: Iterable[Code]) -> Blob:
-    """Proposals are kept as a codebook, numbered from 1."""
-    numbered = (replace(code, number=number) for number, code in enumerate(codes, 1))
-    return Blob.of_json(Codebook(tuple(numbered)).to_dict())
+def numbered(proposals: Iterable[Code]) -> tuple[Code, ...]:
+    return tuple(replace(code, number=number) for number, code in enumerate(proposals, 1))
 
 
 class Models:
     """Keeps the coders and encoded answers that were used last."""
 
-    def __init__(self, folder: Path, encoder: Any = None) -> None:
-        self.cache = folder / CACHE
+    def __init__(self, folder: Path | None, encoder: Any = None) -> None:
+        self.cache = folder and folder / CACHE
         self.encoder = None if isinstance(encoder, str | Path) else encoder
         self._coders: dict[Any, Coder] = {}
         self._corpora: dict[Any, Corpus] = {}
@@ -133,8 +169,13 @@ class Models:
         blob = Blob.of(file.getvalue())
         with self._loading:
             _keep(self._coders, blob, coder)
-        reliability = {str(number): float(f1) for number, f1 in coder.reliability_.items()}
-        return {"coder": blob, "model": coder.model_name_, "reliability": reliability}
+        reliability = {int(number): float(f1) for number, f1 in coder.reliability_.items()}
+        details = {"model": coder.model_name_, "kind": coder.kind_, "reliability": reliability}
+        return {"coder": blob, **details}
+
+    def is_warm(self, sheet: Sheet) -> bool:
+        """Whether the question's answers have been read, so that the coder replies at once."""
+        return any(sheet.batches[-1].answers in lists for _, lists, _ in list(self._corpora))
 
     def closeness(self, sheet: Sheet, text: str) -> NDArray[np.floating]:
         coder = self.coder(sheet.frame)
@@ -144,7 +185,7 @@ class Models:
         """The ids of the answers in these waves that the coder most wants checked."""
         coder, rows = self.coder(sheet.frame), Rows([sheet.batches[wave] for wave in waves])
         ids, known = np.flatnonzero(np.isin(sheet.answers.waves, waves)), coder.codebook_.numbers
-        coded = {i: [c for c in codes if c in known] for i, codes in _decided(sheet, ids).items()}
+        coded = {i: [c for c in e.codes if c in known] for i, e in _examples(sheet, ids).items()}
         return ids[coder.to_check(self.corpus(coder, rows), n, rows.examples(coded))].tolist()
 
 

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Codebook, label_key
+from openends.formats.headings import listed
+from openends.survey.intake.numbers import read_scores
 from openends.survey.store import records
-from openends.survey.store.records import BLANK, STATUSES, Answer, Filter, Mention, Page
-from openends.survey.store.snapshot import Sheet, Snapshot
-from openends.survey.study.groups import in_group
+from openends.survey.store.records import BLANK, STATUSES, Filter, Page
+from openends.survey.store.sheet import Sheet
+from openends.survey.store.snapshot import Snapshot
+from openends.survey.study import searching
+from openends.survey.tables.groups import closed_questions, groups_of
 
 NEAREST = 200
 
@@ -43,31 +45,6 @@ def numbers(codebook: Codebook, names: Any) -> list[int]:
     return list(dict.fromkeys(codebook.find(name).number for name in names))
 
 
-def checked_ids(sheet: Sheet, ids: int | Iterable[int]) -> NDArray[np.intp]:
-    given = np.array(list(ids) if isinstance(ids, Iterable) else [ids])
-    if given.size and given.dtype.kind not in "iu":
-        raise ValueError("An answer's id is a whole number. Take it from the list of answers.")
-    given = given.astype(np.intp)
-    for unknown in given[(given < 0) | (given >= len(sheet.answers))]:
-        raise ValueError(f"There is no answer {unknown}. Take its number from the list of answers.")
-    return given
-
-
-def describe(sheet: Sheet, id: int, count: int | None = None, sampled: bool = False) -> Answer:
-    answers, coding = sheet.answers, sheet.coding
-    return Answer(
-        id=int(id),
-        text=answers.texts[id].as_py(),
-        wave=sheet.state.waves[answers.waves[id]].name,
-        count=int(answers.counts[id] if count is None else count),
-        status=STATUSES[coding.status[id]],
-        mentions=tuple(Mention(*row[1:]) for row in coding.mentions_of(id).tolist()),
-        confirmed=bool(sheet.confirmed[id]),
-        near_copy=bool(answers.copies[id] >= 0),
-        sampled=sampled,
-    )
-
-
 class Selection:
     """The answers that meet a filter. Blank ones are left out unless asked for."""
 
@@ -77,20 +54,28 @@ class Selection:
         if unknown := where.keys() - Filter.__annotations__:
             raise TypeError(f"Answers cannot be filtered by {min(unknown)!r}.")
         self.sheet = sheet = snapshot.sheet(question)
+        self.revision = snapshot.revision
         self.where: dict[str, Any] = {k: v for k, v in where.items() if v is not None}
         self.codes = numbers(sheet.codebook, self.where.get("code", ()))
-        self.counts: NDArray[np.integer] = sheet.answers.counts
+        self.across_boxes = len(self.codes) > 1 and len(sheet.answers.boxes) > 1
+        self.rows = np.ones(sheet.answers.boxes.shape[1], bool)
         if "group" in self.where:
-            cells = sheet.answers.boxes[:, in_group(snapshot, *self.where["group"])]
+            self.rows = _in_group(snapshot, *self.where["group"])
+        if self.across_boxes:
+            columns = [sheet.codebook.numbers.index(number) for number in self.codes]
+            self.rows = self.rows & sheet.united(sheet.coding)[1][columns].all(axis=0)
+        self.counts: NDArray[np.integer] = sheet.answers.counts
+        if not self.rows.all():
+            cells = sheet.answers.boxes[:, self.rows]
             self.counts = np.bincount(cells[cells >= 0], minlength=len(sheet.answers))
         kept = self.counts > 0
         for condition in self._conditions():
             kept &= condition
         self.ids = np.flatnonzero(kept)
         self.ranked = False
-        if closeness and (text := self._meaning()):
+        for text in self._meanings() if closeness else ():
             self.ids = self.ids[self.ids != self.where.get("like", -1)]
-            self.ids = self.ids[_least(-closeness(text)[self.ids], NEAREST)]
+            self.ids = self.ids[_least(-closeness(text)[self.ids], NEAREST)]  # type: ignore[misc]
             self.ranked = True
 
     def page(self, offset: int = 0, limit: int = 50, order: records.Order = "count") -> Page:
@@ -105,8 +90,18 @@ class Selection:
         if order not in keys:
             raise ValueError(f"There is no order {order!r}. Use one of: {', '.join(keys)}.")
         ids = self.ids if self.ranked else self.ids[_least(keys[order]()[self.ids], offset + limit)]
-        answers = (describe(self.sheet, id, self.counts[id]) for id in ids[offset : offset + limit])
-        return Page(tuple(answers), len(self.ids), int(self.counts[self.ids].sum()))
+        answers = (self.sheet.describe(id, self.counts[id]) for id in ids[offset : offset + limit])
+        count = int(self.counts[self.ids].sum())
+        respondents = count if len(self.sheet.answers.boxes) == 1 else self._respondents()
+        return Page(tuple(answers), len(self.ids), count, respondents, self.ids, self.revision)
+
+    def _respondents(self) -> int:
+        """As in a table, a box without a code does not count beside one that says more."""
+        sheet = self.sheet
+        rows = np.append(self._flags(self.ids), False)[sheet.speaking(sheet.coding)].any(axis=0)
+        if self.where.get("status") not in (None, "coded", *sheet.stand_ins.codes):
+            rows &= sheet.united(sheet.coding)[0] == status_number(self.where["status"])
+        return int(np.count_nonzero(rows & self.rows))
 
     def confidence(self) -> NDArray[np.float32]:
         """The lowest among each answer's codes, or among the chosen ones; NaN if it has none."""
@@ -116,10 +111,10 @@ class Selection:
         lowest[np.isinf(lowest)] = np.nan
         return lowest
 
-    def _meaning(self) -> str:
-        if "like" not in self.where:
-            return self.where.get("meaning", "").strip()
-        return self.sheet.answers.texts[checked_ids(self.sheet, self.where["like"])[0]].as_py()
+    def _meanings(self) -> list[str]:
+        like = self.sheet.checked(self.where.get("like", ()))
+        texts = [*self.sheet.answers.texts.take(like).to_pylist(), self.where.get("meaning", "")]
+        return [text.strip() for text in texts if text.strip()]
 
     def _mentions(self, codes: Sequence[int]) -> NDArray:
         mentions = self.sheet.coding.mentions
@@ -133,13 +128,13 @@ class Selection:
     def _conditions(self) -> Iterator[NDArray[np.bool_]]:
         sheet, where, status = self.sheet, self.where, self.sheet.coding.status
         if "ids" in where:
-            yield self._flags(checked_ids(sheet, where["ids"]))
+            yield self._flags(sheet.checked(where["ids"]))
         if "status" in where:
             asked = status_number(where["status"])
             yield (status == asked) | (sheet.stand_ins.statuses(sheet.coding) == asked)
         elif "ids" not in where:
             yield status != BLANK
-        wanted = [[code] for code in self.codes]
+        wanted = [self.codes] if self.across_boxes else [[code] for code in self.codes]
         if "net" in where:
             wanted.append(codes_in_net(sheet.codebook, where["net"]))
         if "tone" in where and not wanted:
@@ -159,15 +154,35 @@ class Selection:
             yield confidence >= where.get("min_confidence", 0)
             yield confidence <= where.get("max_confidence", 1)
         if "words" in where:
-            for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', where["words"]):
-                yield _containing(sheet, phrase or word)
+            yield from searching.matches(sheet, where["words"])
 
 
-def _containing(sheet: Sheet, words: str) -> NDArray[np.bool_]:
-    key = [batch.answers for batch in sheet.batches]
-    lower = sheet.memo.get(("lower", sheet.index), key, lambda: pc.utf8_lower(sheet.answers.texts))
-    found = pc.match_substring(lower, pc.utf8_lower(pa.scalar(words)).as_py())
-    return found.to_numpy(zero_copy_only=False)
+def closed(snapshot: Snapshot) -> dict[str, list[str]]:
+    """The closed questions, each with the groups that a table by it would have."""
+    key = snapshot.masked, snapshot.state.waves
+    return snapshot.memo.keep("closed", key, lambda: closed_questions(snapshot))
+
+
+def ratings(snapshot: Snapshot) -> list[str]:
+    """The closed questions that hold scores."""
+
+    def find() -> Iterator[str]:
+        for name, cells in snapshot.table(list(closed(snapshot))).items():
+            with suppress(ValueError):
+                read_scores(cells, name)
+                yield name
+
+    return snapshot.memo.keep("ratings", closed(snapshot), lambda: list(find()))
+
+
+def _in_group(snapshot: Snapshot, column: str, name: str) -> NDArray[np.bool_]:
+    """The rows in one of a column's groups."""
+    key = column, snapshot.masked, [wave.table for wave in snapshot.state.waves]
+    found = snapshot.memo.keep("group", key, lambda: groups_of(snapshot, column))
+    for known, rows in zip(found.names, found.members, strict=True):
+        if label_key(known) == label_key(name):
+            return rows
+    raise ValueError(f"{column!r} has no group {name!r}. Its groups are: {listed(found.names)}.")
 
 
 def _least(keys: NDArray, n: int) -> NDArray[np.intp]:
@@ -177,3 +192,6 @@ def _least(keys: NDArray, n: int) -> NDArray[np.intp]:
     if n < len(keys):
         positions = np.flatnonzero(keys <= np.partition(keys, n)[n])
     return positions[np.argsort(keys[positions], kind="stable")][:n]
+
+
+checked_ids, describe = Sheet.checked, Sheet.describe

@@ -7,8 +7,7 @@ import pyarrow.compute as pc
 
 from openends.coding.codebook import Code
 from openends.survey.store.records import Answer, CodeName
-from openends.survey.store.snapshot import Sheet
-from openends.survey.study.queries import describe
+from openends.survey.store.sheet import Sheet
 
 CANDIDATES = 40
 LONGEST = 1000
@@ -34,7 +33,7 @@ def quotes(sheet: Sheet, code: CodeName, n: int) -> list[Answer]:
         shares = [len(own & letters[pick]) / len(own | letters[pick]) for own in letters]
         likeness = np.maximum(likeness, shares)
         merit[pick] = -np.inf
-    return [describe(sheet, id) for id in ids[chosen]]
+    return [sheet.describe(id) for id in ids[chosen]]
 
 
 def examples_of(sheet: Sheet | None, code: Code) -> tuple[str, ...]:

@@ -9,12 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Code
-from openends.survey.store import log
-from openends.survey.store.assignments import Assignments, by_answer, certain
+from openends.coding.mentions import by_answer, certain
+from openends.survey.store.assignments import Assignments
+from openends.survey.store.precedence import Rulings, settle
 from openends.survey.store.records import CodeName
 from openends.survey.store.snapshot import Change, Snapshot
-from openends.survey.study.editing import clean, named
-from openends.survey.study.models import Models, lesson
+from openends.survey.store.verdicts import GUESS, Verdicts
+from openends.survey.study import plans, recoding
+from openends.survey.study.models import Models, rows_of, stored, with_rules, without_rules
+from openends.survey.study.wording import named
 
 
 def split(
@@ -31,47 +34,51 @@ def split(
     if parts < 2:
         raise ValueError("A split needs at least two parts.")
     key = snapshot, question, parent.number, parts
-    change = snapshot.memo.get(
+    change = snapshot.memo.keep(
         "split", key, lambda: _split(snapshot, models, question, parent, parts)
     )
-    state = change.state or snapshot.state
-    codebook, numbers = state.codebook(question), [part.number for part in change.codes]
-    given = dict(zip(numbers, map(clean, labels or ()), strict=False))
-    codes = (replace(c, label=given.get(c.number, c.label)) for c in codebook)
-    codebook = replace(codebook, codes=tuple(codes))
-    summary = f"Split “{parent.label}” into {named(codebook, numbers)}"
-    state = state.with_codebook(question, codebook)
-    return Change(summary, state, change.decisions, tuple(map(codebook.find, numbers)))
+    return plans.relabelled(change, question, labels)
 
 
 def _split(snapshot: Snapshot, models: Models, question: int, parent: Code, parts: int) -> Change:
     state, sheets = snapshot.state, snapshot.sheets(question)
-    old, (rows, examples) = sheets[0].codebook, lesson(sheets)
+    old, rows = sheets[0].codebook, rows_of(sheets)
     coder = models.coder(state.frame(question))
     corpus = models.corpus(coder, rows)
-    coder = coder.revise(old, corpus, examples).split(parent.number, corpus, parts)
-    codebook = coder.codebook_
-    new = [code for code in codebook if code.number not in old.numbers]
+    coder = coder.extend(without_rules(old), corpus).split(parent.number, corpus, parts)
+    new = [code for code in coder.codebook_ if code.number not in old.numbers]
+    new = [replace(code, never=parent.never) for code in new]
+    codebook = with_rules(coder.codebook_, [*old, *new])
     found = Assignments.concatenate(rows.assignments(coder.code(corpus)))
     numbers = np.array([part.number for part in new])
     closeness = np.array([coder.search(_gist(part), corpus) for part in new])
     nearest = numbers[closeness.argmax(axis=0)][: len(found)]
     offers = _offers(found, numbers, nearest)
 
-    decisions, first = b"", 0
+    verdicts, first = list[Verdicts](), 0
     for sheet in sheets:
         own = offers.take(np.arange(first, first := first + len(sheet.answers)))
-        for layer, kind in ((sheet.decisions, log.DECISION), (sheet.guesses, log.GUESS)):
-            ids = layer.mentions["answer"][layer.mentions["code"] == parent.number]
-            decisions += sheet.records(ids, _shared(layer, parent.number, own).take(ids), kind)
-        machine = _shared(sheet.machine, parent.number, own)
+        for voice in (v for source in ("person", "model", GUESS) for v in sheet.voices(source)):
+            mentions, authorship = voice.layer.mentions, (voice.source, voice.author)
+            had = mentions["answer"][mentions["code"] == parent.number]
+            layer = _shared(voice.layer, parent.number, own.take(voice.ids)).take(had)
+            verdicts += sheet.records(voice.ids[had], layer, *authorship, voice.generations[had])
+        rules = Rulings(*(part.compress(part["code"] == parent.number) for part in sheet.rulings))
+        ruled = settle(sheet.stand_ins, sheet.coder, rule=rules)
+        state = stored(state, sheet, "coding", _shared(ruled, parent.number, own, True))
+        state = stored(state, sheet, "blind", _shared(sheet.held_out, parent.number, own))
         for wave in range(len(state.waves)):
             known = sheet.measured(wave)
             known += numbers.tolist() if parent.number in known else []
-            coding = machine.take(np.flatnonzero(sheet.answers.waves == wave)).to_blob()
-            state = state.with_batch(sheet.index, wave, coding=coding, known=tuple(known))
-    state = state.with_codebook(question, codebook).with_frame(question, **models.describe(coder))
-    return Change("", state, decisions, tuple(new))
+            state = state.with_batch(sheet.index, wave, known=tuple(known))
+    frame = state.frame(question)
+    age = frame.born.get(parent.number)
+    born = {**frame.born, **dict.fromkeys(numbers.tolist() if age else [], age)}
+    lineage = {"born": born, "splits": {**frame.splits, parent.number: numbers.tolist()}}
+    state = state.with_frame(question, codebook=codebook, **lineage, **models.describe(coder))
+    summary = f"Split “{parent.label}” into {named(codebook, numbers.tolist())}"
+    change = Change(summary, state, tuple(verdicts), codes=tuple(new))
+    return recoding.still_learned(snapshot, change, [question])
 
 
 def _gist(code: Code) -> str:
@@ -90,8 +97,10 @@ def _offers(found: Assignments, parts: NDArray, nearest: NDArray) -> Assignments
     return replace(found, mentions=by_answer(mentions, guesses))
 
 
-def _shared(layer: Assignments, parent: int, offers: Assignments) -> Assignments:
-    """Put the parts in place of each mention of the parent."""
+def _shared(
+    layer: Assignments, parent: int, offers: Assignments, clauses: bool = False
+) -> Assignments:
+    """Put the parts in place of each mention of the parent, perhaps with their own `clauses`."""
     is_parent = layer.mentions["code"] == parent
     old = layer.mentions.compress(is_parent)
     new = offers.take(old["answer"]).mentions
@@ -99,7 +108,7 @@ def _shared(layer: Assignments, parent: int, offers: Assignments) -> Assignments
     repeats[is_parent] = offers.sizes[old["answer"]]
     mentions, places = layer.mentions.repeat(repeats), np.flatnonzero(is_parent.repeat(repeats))
     mentions["code"][places] = new["code"]
-    evidenced = ~np.isnan(new["confidence"])
+    evidenced = ~np.isnan(new["confidence"]) & clauses
     for name in ("start", "end", "tone"):
         mentions[name][places[evidenced]] = new[name][evidenced]
     return replace(layer, mentions=mentions)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import itertools
-import json
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -13,23 +13,24 @@ import pandas as pd
 
 from openends import progress
 from openends.coding.codebook import Code
+from openends.errors import Fixable
 from openends.files import atomic
 from openends.formats.writing import write_csv
-from openends.survey.store import database
-from openends.survey.store.blobs import Blob
 from openends.survey.store.responses import Responses
 from openends.survey.store.snapshot import Snapshot
-from openends.survey.store.state import dump
+from openends.survey.store.store import Store
 from openends.survey.study.quotes import examples_of
 
 CODED, CODEBOOK, REPORT = "coded.csv", "codebook.csv", "report.html"
 CHUNK = 100_000
-REMEMBERED = 40
-"""So many of the last files written are known as our own. More than one must be, because a
-file is recorded before it is put in place, and several processes may be at it."""
+ABANDONED_SECONDS = 3600
 
 Entry = tuple[str, Code, int, float | None, Sequence[str]]
 """A line of codebook.csv: question, code, count, percentage and examples."""
+
+
+class Occupied(Fixable, FileExistsError):
+    """A file or a folder was left alone, because it holds somebody's work."""
 
 
 def coded_lines(snapshot: Snapshot) -> Iterator[pd.DataFrame]:
@@ -69,28 +70,26 @@ def codebook_lines(snapshot: Snapshot) -> pd.DataFrame:
 
 
 def codebook_table(entries: Iterable[Entry]) -> pd.DataFrame:
+    entries = list(entries)
+    width = max([3, *(len(examples) for *_, examples in entries)])
     lines = [
         [
             question,
             *(code.number, code.label, code.net, code.description),
             *(count, "" if percent is None else f"{percent:.1f}"),
-            *("; ".join(code.keywords), *examples),
+            *("; ".join(code.keywords), *examples, *[""] * (width - len(examples))),
+            *(code.role, *map(_in_one_cell, (code.aliases, code.always, code.never))),
         ]
         for question, code, count, percent, examples in entries
     ]
     names = ["question", "number", "label", "net", "description", "count", "percent", "keywords"]
-    width = max([len(names) + 3, *map(len, lines)])
-    names += [f"example_{n}" for n in range(1, width - len(names) + 1)]
-    return pd.DataFrame([line + [""] * (width - len(line)) for line in lines], columns=names)
+    names += [f"example_{n + 1}" for n in range(width)]
+    return pd.DataFrame(lines, columns=[*names, "role", "aliases", "always", "never"])
 
 
-def basis(snapshot: Snapshot, name: str) -> str:
-    """A digest of what a person's edits of this view would be edits of."""
-    if name == CODEBOOK:
-        state = snapshot.state
-        books = [state.frames[question.frame].codebook.digest for question in state.questions]
-        return Blob.of(json.dumps(books).encode()).digest
-    return Blob.of(b"".join([dump(snapshot.state)[0].encode(), *snapshot.log])).digest
+def _in_one_cell(items: Sequence[str]) -> str:
+    """Without a bar, a cell would be read as a list with commas."""
+    return " | ".join(items) + " |" * (len(items) == 1 and bool({*",;"} & {*items[0]}))
 
 
 def digest(path: Path) -> str:
@@ -98,31 +97,29 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def edited(study: Path) -> dict[str, str | None]:
-    """The views beside `study` that are not as we wrote them, each with its `basis` then."""
-    paths = [study.with_name(name) for name in (CODED, CODEBOOK)]
+def edited(store: Store) -> dict[str, str | None]:
+    """The study's views that are not as we wrote them, each with its `basis` then."""
+    paths = [store.folder / name for name in (CODED, CODEBOOK)] if store.folder else []
     digests = {path.name: digest(path) for path in paths if path.exists()}
-    with database.transaction(study) as db:
-        written = db.execute("SELECT name, digest, basis FROM views ORDER BY rowid").fetchall()
+    written = store.written()
     bases = {name: basis for name, _, basis in written}
     ours = {row[:2] for row in written}
     return {name: bases.get(name) for name in digests if (name, digests[name]) not in ours}
 
 
-def write(study: Path, snapshot: Snapshot) -> list[Path]:
+def write(store: Store, snapshot: Snapshot) -> list[Path]:
     """Write the views that nobody has edited, and return the others."""
-    kept = edited(study)
+    folder, kept = folder_of(store), edited(store)
+    for draft in folder.glob(".????????.tmp*"):
+        if draft.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+            draft.unlink(missing_ok=True)
     for name in (CODEBOOK, CODED):
-        if name in kept:
-            continue
-        with atomic(study.with_name(name)) as draft:
-            write_csv(coded_lines(snapshot) if name == CODED else codebook_lines(snapshot), draft)
-            row = name, digest(draft), basis(snapshot, name)
-            with database.transaction(study, write=True) as db:
-                last = db.execute("INSERT INTO views VALUES (?, ?, ?)", row).lastrowid
-                query = "DELETE FROM views WHERE name = ? AND rowid < ? - ?"
-                db.execute(query, [name, last, REMEMBERED])
-    return [study.with_name(name) for name in kept]
+        if name not in kept:
+            with atomic(folder / name) as draft:
+                lines = coded_lines(snapshot) if name == CODED else codebook_lines(snapshot)
+                write_csv(lines, draft)
+                store.note_written(name, digest(draft), snapshot.basis(name == CODEBOOK))
+    return [folder / name for name in kept]
 
 
 def set_aside(path: Path) -> Path:
@@ -131,16 +128,21 @@ def set_aside(path: Path) -> Path:
     return path.rename(next(name for name in names if not name.exists()))
 
 
-def folder_of(study: Path) -> Path:
-    """The study's folder, as the user would type it."""
-    folder = study.parent
+def folder_of(store: Store) -> Path:
+    if store.folder is None:
+        raise ValueError("This study is in memory, so it has no files. Save it to a folder first.")
+    return store.folder
+
+
+def as_typed(folder: Path) -> Path:
+    """A folder as the user would type it."""
     return folder.relative_to(Path.cwd()) if Path.cwd() in folder.parents else folder
 
 
-def refuse_edited(study: Path) -> None:
-    folder = folder_of(study)
-    for name in edited(study):
-        raise FileExistsError(
-            f"{folder / name} has been edited by hand, so nothing was changed. Take the edits in "
-            f'with: openends edit load "{folder}". Or move the file away.'
+def refuse_edited(store: Store) -> None:
+    for name in edited(store):
+        raise Occupied(
+            f"{as_typed(folder_of(store)) / name} has been edited by hand, so nothing was changed. "
+            "Move the file away, or take its edits in.",
+            "load_edits",
         )

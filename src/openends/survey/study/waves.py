@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from openends.coding.codebook import label_key
-from openends.survey.intake.aligning import study_names
-from openends.survey.intake.columns import id_column
-from openends.survey.intake.exports import Export, listed
-from openends.survey.intake.questions import open_questions
+from openends.errors import Fixable
+from openends.formats.headings import listed, match_column
+from openends.survey.intake import repeats
+from openends.survey.intake.exports import Export
+from openends.survey.intake.matching import Match, Tracked, match_wave
 from openends.survey.store import respondents
-from openends.survey.store.snapshot import Change, Sheet, Snapshot
+from openends.survey.store.answers import keys
+from openends.survey.store.sheet import Sheet
+from openends.survey.store.snapshot import NO_CHANGE, Change, Snapshot
 from openends.survey.store.state import State, Wave
-from openends.survey.study import intake, learning
-from openends.survey.study.editing import clean
-from openends.survey.study.models import Models, Rows, proposals_blob
-from openends.text import languages_of, load_encoder
+from openends.survey.store.verdicts import Verdicts
+from openends.survey.study import batches, languages, recoding
+from openends.survey.study.models import Models, Rows, numbered, without_rules
+from openends.survey.study.wording import clean, counted
 
-SAME = 0.9
-"""Two exports are of the same respondents if this share of the smaller is in the other."""
-JUDGED = 20
-"""Different answers from which a wave's language is clear."""
+TELLING = 500
+"""So many of a question's answers help to recognise it in a new export."""
 
 
 @dataclass(frozen=True)
@@ -42,49 +41,71 @@ class Arrival:
     weight: str | None = None
     replace: bool = False
     new_rows: bool = False
+    all_rows: bool = False
+    encoder: str | None = None
+
+
+def match(state: State, arrival: Arrival) -> Match:
+    """Which of the export's columns are the study's questions, ID and weight."""
+    latest = {q.name: next(b for b in reversed(q.batches) if b.columns) for q in state.questions}
+    headers, last = respondents.headers(state), state.waves[-1]
+    boxes = {name: batch.columns for name, batch in latest.items()}
+    texts = {name: batch.answers.texts[:TELLING].to_pylist() for name, batch in latest.items()}
+    closed = headers.keys() - {c for q in state.questions for b in q.batches for c in b.columns}
+    columns = {
+        key if key in closed else state.questions[state.find_question(key)].name: names
+        for key, names in arrival.columns.items()
+    }
+    tracked = Tracked(headers, boxes, last.id, last.weight, texts)
+    return match_wave(tracked, arrival.export, columns, arrival.id, arrival.weight)
+
+
+def earlier(wave: Wave) -> repeats.Earlier:
+    return repeats.Earlier(wave.name, wave.table.table().to_pandas(), wave.id)
 
 
 def add(snapshot: Snapshot, models: Models, arrival: Arrival) -> Change:
     before, last = snapshot.state, snapshot.state.waves[-1]
-    kept = len(before.waves) - arrival.replace
-    arrival = _without_repeats(before, kept, aligned(before, arrival))
-    export, columns, id = arrival.export, list(arrival.columns.values()), arrival.id
+    kept = before.waves[: len(before.waves) - arrival.replace]
+    export, found = match(before, arrival).settled(arrival.export)
+    if not arrival.all_rows:
+        boxes = [box for own in found.questions.values() for box in own]
+        export = repeats.without_copies(export, found.id)
+        export = repeats.unseen(export, boxes, found.id, map(earlier, kept), arrival.new_rows)
     name = arrival.name or (last.name if arrival.replace else Path(arrival.file).stem)
-    taken = [label_key(wave.name) for wave in before.waves[:kept]]
-    if not arrival.name and (not name or label_key(name) in taken):
-        name = f"Wave {kept + 1}"
-    wave = intake.make_wave(
-        export, _free(name, before.waves[:kept]), arrival.file, id, _weight(last, arrival)
-    )
+    if not arrival.name and label_key(name) in ("", *(label_key(wave.name) for wave in kept)):
+        name = f"Wave {len(kept) + 1}"
+    wave = batches.make_wave(export, _free(name, kept), arrival.file, found.id, found.weight)
 
     key = 1 + max(batch.key for question in before.questions for batch in question.batches)
     questions = tuple(
-        replace(q, batches=(*q.batches[:kept], intake.make_batch(export, names, key + i)))
-        for i, (q, names) in enumerate(zip(before.questions, columns, strict=True))
+        replace(q, batches=(*q.batches[: len(kept)], batches.make_batch(export, columns, key + i)))
+        for i, q in enumerate(before.questions)
+        for columns in [found.questions[q.name]]
     )
     if lost := [q.name for q in questions if not any(batch.columns for batch in q.batches)]:
-        raise ValueError(
+        raise Fixable(
             f"{arrival.file or 'The export'} lacks {listed(lost)}, so all of those answers would "
-            "go. Name that column with --column QUESTION=COLUMN, or code it into a new study."
+            "go. Name that column, or code the export into a new study.",
+            "columns",
         )
-    earlier = [w if arrival.replace else replace(w, closed=True) for w in before.waves[:kept]]
-    state = replace(before, waves=(*earlier, wave), questions=questions)
-    firsts = list({question.frame: i for i, question in enumerate(questions)}.values())
-    for question in firsts:
+    closed = [w if arrival.replace else replace(w, closed=True) for w in kept]
+    state = replace(before, waves=(*closed, wave), questions=questions)
+    everyone = snapshot.some(None)
+    foreign = languages.to_switch(state, arrival.encoder)
+    for question in state.owners(everyone):
         state = _coded(state, models, question)
     after = snapshot.after(Change("", state))
-    decisions = b"".join(
-        _inherited(snapshot.sheet(i), after.sheet(i)) for i in range(len(questions))
-    )
-    after = snapshot.after(Change("", state, decisions))
-    for question in firsts:
-        if not learning.is_stale(snapshot, question):
-            state = state.with_frame(question, learned=learning.taught(after, question))
+    verdicts = (v for i in everyone for v in _inherited(snapshot.sheet(i), after.sheet(i)))
     summary = f"{'Replaced' if arrival.replace else 'Added'} the wave “{wave.name}”"
-    summary += f" ({wave.rows:,} rows)"
-    if missing := [q.name for q, names in zip(questions, columns, strict=True) if not names]:
+    summary += f" ({counted(wave.rows, 'row')})"
+    if missing := [name for name, columns in found.questions.items() if not columns]:
         summary += f", which lacks {listed(missing)}"
-    return Change(summary, state, decisions)
+    change = Change(summary, state, tuple(verdicts), notes=(*export.notes, *found.notes))
+    change = recoding.still_learned(snapshot, change, everyone)
+    for question in foreign:
+        change = languages.switched(snapshot, models, question, change, arrival.encoder)
+    return change
 
 
 def _free(name: str, others: Sequence[Wave]) -> str:
@@ -93,110 +114,38 @@ def _free(name: str, others: Sequence[Wave]) -> str:
     return clean(name)
 
 
+def _change(snapshot: Snapshot, summary: str, state: State) -> Change:
+    return NO_CHANGE if state == snapshot.state else Change(summary, state)
+
+
 def rename(snapshot: Snapshot, old: str, new: str) -> Change:
     waves, position = snapshot.state.waves, snapshot.state.find_wave(old)
     new = _free(new, waves[:position] + waves[position + 1 :])
     summary = f"Renamed the wave “{waves[position].name}” to “{new}”"
-    return Change(summary, snapshot.state.with_wave(position, name=new))
+    return _change(snapshot, summary, snapshot.state.with_wave(position, name=new))
 
 
 def set_closed(snapshot: Snapshot, name: str, closed: bool) -> Change:
-    position = snapshot.state.find_wave(name)
-    summary = (
-        f"{'Closed' if closed else 'Reopened'} the wave “{snapshot.state.waves[position].name}”"
-    )
-    return Change(summary, snapshot.state.with_wave(position, closed=closed))
+    state, position = snapshot.state, snapshot.state.find_wave(name)
+    summary = f"{'Closed' if closed else 'Reopened'} the wave “{state.waves[position].name}”"
+    return _change(snapshot, summary, state.with_wave(position, closed=closed))
 
 
-def aligned(state: State, arrival: Arrival) -> Arrival:
-    """The arrival under the study's names, with its ID column and each question's columns."""
-    export, last = arrival.export, state.waves[-1]
-    asked = [next(b.columns for b in reversed(q.batches) if b.columns) for q in state.questions]
-    chosen = {
-        state.find_question(question): _boxes(export, names)
-        for question, names in arrival.columns.items()
-    }
-    if not chosen and len(asked) == 1 == export.table.shape[1]:
-        chosen = {0: list(export.table)}
-    given = {new: old for i in chosen for new, old in zip(chosen[i], asked[i], strict=False)}
-    names = study_names(respondents.headers(state), export.questions, given)
-    renamed = Export(
-        export.table.rename(columns=names),
-        {names[name]: text for name, text in export.questions.items()},
-    )
-    found = [[name for name in boxes if name in renamed.table] for boxes in asked]
-    for position, boxes in chosen.items():
-        found[position] = [names[name] for name in boxes]
-    if not any(found):
-        raise ValueError(
-            f"{arrival.file or 'The export'} has none of the study's questions "
-            f"({listed(q.name for q in state.questions)}). If a column has been renamed, "
-            "name it with --column QUESTION=COLUMN."
-        )
-    id, weight = (name and names[export.column(name)] for name in (arrival.id, arrival.weight))
-    id = id or (last.id if last.id in renamed.table else id_column(renamed))
-    columns = {q.name: boxes for q, boxes in zip(state.questions, found, strict=True)}
-    return replace(arrival, export=renamed, columns=columns, id=id, weight=weight)
-
-
-def _boxes(export: Export, names: str | Sequence[str]) -> list[str]:
-    questions = open_questions(export, [names] if isinstance(names, str) else names)
-    return [column for question in questions for column in question.columns]
-
-
-def _weight(last: Wave, arrival: Arrival) -> str | None:
-    if arrival.weight is not None or not last.weight:
-        return arrival.weight
-    if last.weight not in arrival.export.table:
-        raise ValueError(
-            f"The study is weighted by {last.weight!r}, which the new export lacks. "
-            'Name its weights with --weight, or give --weight "" for none.'
-        )
-    return last.weight
-
-
-def overlap(state: State, wave: int, arrival: Arrival) -> tuple[NDArray[np.bool_], float]:
-    """Which rows of an `aligned` export a wave has, and their share of the smaller of the two.
-
-    Rows are the same if their answers and their IDs, or else their places, are.
-    """
-    old, table, id = state.waves[wave], arrival.export.table, arrival.id
-    boxes = [name for q in state.questions for name in q.batches[wave].columns if name in table]
-    if not boxes:
-        return np.zeros(len(table), bool), 0.0
-    had = respondents.cells(old, boxes + ([old.id] if old.id and id else []))
-    new = table[boxes + ([id] if old.id and id else [])]
-    tables = had.to_pandas(), new
-    hashes = [pd.util.hash_pandas_object(t, index=False).to_numpy() for t in tables]
-    if np.array_equal(np.sort(hashes[0]), np.sort(hashes[1])):
-        return np.ones(len(new), bool), 1.0
-    if not (old.id and id):
-        hashes = [row + np.arange(len(row), dtype=np.uint64) for row in hashes]
-    repeated = pd.Series(hashes[1]).isin(hashes[0]).to_numpy()
-    answered = [(t.iloc[:, : len(boxes)] != "").any(axis=1).to_numpy() for t in tables]
-    return repeated, (repeated & answered[1]).sum() / max(min(map(np.sum, answered)), 1)
-
-
-def _without_repeats(state: State, waves: int, arrival: Arrival) -> Arrival:
-    """Refuse an export that repeats one of the first `waves`, or keep its new rows if asked."""
-    for position, wave in enumerate(state.waves[:waves]):
-        repeated, share = overlap(state, position, arrival)
-        if share >= SAME and (repeated.all() or not arrival.new_rows):
-            raise ValueError(_already_there(wave, arrival, repeated))
-        if share >= SAME or (arrival.new_rows and wave.id and arrival.id):
-            table = arrival.export.table[~repeated].reset_index(drop=True)
-            arrival = replace(arrival, export=replace(arrival.export, table=table))
-    return arrival
-
-
-def _already_there(wave: Wave, arrival: Arrival, repeated: NDArray[np.bool_]) -> str:
-    file = arrival.file or "The export"
-    if repeated.all():
-        return f"{file} is already in the study, as the wave {wave.name!r}. Nothing was added."
-    return (
-        f"{repeated.sum():,} rows of {file} are already in the wave {wave.name!r}. Add only the "
-        "others with --new-rows, or put the file in place of the last wave with --replace."
-    )
+def set_weight(snapshot: Snapshot, column: str | None, name: str | None) -> Change:
+    """Weight one wave, or all, by a column or by none."""
+    state = snapshot.state
+    column = match_column(column, respondents.headers(state)) if column else None
+    for position in range(len(state.waves)) if name is None else [state.find_wave(name)]:
+        wave, weights = state.waves[position], None
+        if column:
+            if column not in dict(wave.headers.json()):
+                problem = f"The wave {wave.name!r} lacks {column!r}. Weight each wave by itself."
+                raise Fixable(problem, "wave", (wave.name for wave in state.waves))
+            weights = batches.weights(wave.table.table([column])[0].to_pandas(), column)
+        state = state.with_wave(position, weight=column, weights=weights)
+    what = "the study" if name is None else f"the wave “{wave.name}”"
+    summary = f"Weighted {what} by “{column}”" if column else f"Took the weights off {what}"
+    return _change(snapshot, summary, state)
 
 
 def _coded(state: State, models: Models, question: int) -> State:
@@ -204,31 +153,22 @@ def _coded(state: State, models: Models, question: int) -> State:
     owners, wave = state.sharing(question), len(state.waves) - 1
     rows = Rows([state.questions[owner].batches[wave] for owner in owners])
     coder = models.coder(state.frame(question))
-    if not state.options.get("encoder"):
-        _check_language(coder.model_name_, rows.texts())
     corpus, known = models.corpus(coder, rows), tuple(coder.codebook_.numbers)
     for owner, layer in zip(owners, rows.assignments(coder.code(corpus)), strict=True):
         state = state.with_batch(owner, wave, coding=layer.to_blob(), known=known)
-    return state.with_frame(question, proposals=proposals_blob(coder.propose(corpus)))
+    found = coder.extend(without_rules(state.codebook(question)), corpus).propose(corpus)
+    return state.with_frame(question, proposals=numbered(found))
 
 
-def _check_language(model: str, texts: list[str]) -> None:
-    """The English model would leave most of a foreign wave uncoded, and show that as a trend."""
-    is_english = model == load_encoder("english").model_name
-    if is_english and len(texts) >= JUDGED and (language := languages_of(texts)[0]) != "en":
-        raise ValueError(
-            f"The wave is mostly in another language ({language}), and this study's model reads "
-            "only English. Code the first wave into a new folder with --encoder multilingual and "
-            "this study's codebook.csv as --codebook, then add the waves there."
-        )
-
-
-def _inherited(before: Sheet, after: Sheet) -> bytes:
-    """What a person decided about an answer holds when a new wave brings the same one."""
-    decided = np.flatnonzero(before.confirmed)[::-1]
-    if not len(decided):
-        return b""
+def _inherited(before: Sheet, after: Sheet) -> Iterator[Verdicts]:
+    """What was said about an answer holds when a new wave brings the same one."""
     new = np.flatnonzero(after.answers.waves == len(after.batches) - 1)
-    known = intake.keys(before.answers.texts.take(decided))
-    places = pc.index_in(intake.keys(after.answers.texts.take(new)), known).fill_null(-1).to_numpy()
-    return after.records(new[places >= 0], before.decisions.take(decided[places[places >= 0]]))
+    if voices := [*before.voices("model"), *before.voices("person")]:
+        texts = keys(after.answers.texts.take(new))
+    for ids, layer, source, author, generations in voices:
+        latest_first = keys(before.answers.texts.take(ids[::-1]))
+        places = pc.index_in(texts, latest_first).fill_null(-1).to_numpy()
+        rows = len(ids) - 1 - places[places >= 0]
+        yield from after.records(
+            new[places >= 0], layer.take(rows), source, author, generations[rows]
+        )

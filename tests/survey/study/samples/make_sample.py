@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from openends import Study
-from openends.survey.store.database import FORMAT_VERSION
+from openends.survey.store.schema import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 made_up = runpy.run_path(str(HERE.parent / "conftest.py"))["made_up"]

@@ -10,21 +10,24 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from openends.coding.codebook import Codebook
+from openends.coding.codebook import Codebook, label_key
+from openends.errors import Fixable
 from openends.formats.gathering import TEXT
 from openends.survey.intake.coded import read_coded
-from openends.survey.intake.questions import BOX_SEPARATOR
-from openends.survey.intake.questions import Question as OpenQuestion
-from openends.survey.store.records import CODED, STATUSES, CodeName
-from openends.survey.store.snapshot import Sheet
+from openends.survey.intake.questions import BOX_SEPARATOR, OpenQuestion
+from openends.survey.store.answers import keys
+from openends.survey.store.records import CODED, STATUSES, CodeName, Verdict
+from openends.survey.store.sheet import Sheet
 from openends.survey.store.state import Question
-from openends.survey.study.deciding import Verdict, decide_each
-from openends.survey.study.intake import keys
+from openends.survey.store.verdicts import Verdicts
+from openends.survey.study.deciding import decide_each
 from openends.survey.study.queries import numbers
+from openends.survey.study.wording import quoted
 
 
-class Line(NamedTuple):
+class CodedLine(NamedTuple):
     text: str
     verdict: Verdict
     wave: int | None = None
@@ -35,15 +38,20 @@ class Line(NamedTuple):
 
 
 class Taken(NamedTuple):
-    records: bytes
+    verdicts: tuple[Verdicts, ...]
     decided: int
     """Distinct answers."""
-    disputed: int
-    """Distinct answers that were coded in more than one way. The commonest way stands."""
-    differing: int
-    """Distinct answers whose earlier decision differs, and stands."""
-    unknown: int
-    """The lines that match no answer."""
+    notes: tuple[str, ...]
+
+
+def with_labels(codebook: Codebook, lines: Sequence[CodedLine]) -> Codebook:
+    """The codebook, with a code for each label of `lines` that it lacks."""
+    known = set(map(label_key, codebook.labels))
+    for label in dict.fromkeys(label for line in lines for label in line.codes):
+        if label_key(str(label)) not in known:
+            known.add(label_key(str(label)))
+            codebook = codebook.add(str(label))
+    return codebook
 
 
 def read(
@@ -52,7 +60,7 @@ def read(
     codebooks: Sequence[Codebook | None],
     columns: Sequence[str],
     notes: list[str],
-) -> list[list[Line]]:
+) -> list[list[CodedLine]]:
     """The hand-coded answers to each question. A sheet need not cover them all."""
     found, problems = [], []
     for question, codebook in zip(questions, codebooks, strict=True):
@@ -61,18 +69,18 @@ def read(
         except ValueError as error:
             pairs = []
             problems.append((question.name, error))
-        found.append([Line(text, labels) for text, labels in pairs])
+        found.append([CodedLine(text, labels) for text, labels in pairs])
     if len(problems) == len(questions):
         raise problems[0][1]
     notes += [f"Took no hand-coded answers to {name!r}. {error}" for name, error in problems]
     return found
 
 
-def allot(found: list[list[Line]], questions: Sequence[Question]) -> list[list[Line]]:
+def allot(found: list[list[CodedLine]], questions: Sequence[Question]) -> list[list[CodedLine]]:
     """A sheet that names no question reads the same for all. Give it to those that it is about."""
 
     def matches(question: int) -> int:
-        texts = pa.concat_tables(b.answers.table(["text"]) for b in questions[question].batches)[0]
+        texts = pa.chunked_array([batch.answers.texts for batch in questions[question].batches])
         parts = [part for line in found[question] for part in line.text.split(BOX_SEPARATOR)]
         return sum(map(bool, locate(texts, parts)))
 
@@ -84,9 +92,10 @@ def allot(found: list[list[Line]], questions: Sequence[Question]) -> list[list[L
         counts = {i: matches(i) for i in rivals}
         best = max(counts.values())
         if not best and len({questions[i].frame for i in rivals}) > 1:
-            raise ValueError(
+            raise Fixable(
                 "None of the hand-coded answers is in the export, so it is not clear which "
-                "question they are about. Name that question with --column."
+                "question they are about. Name that question.",
+                "columns",
             )
         for i in rivals:
             if 2 * counts[i] < best or (not best and i != first):
@@ -104,8 +113,13 @@ def locate(texts: pa.Array | pa.ChunkedArray, wanted: Sequence[str]) -> list[lis
     return [places[first] for first in pc.index_in(known_as, known_as).to_pylist()]
 
 
-def take(sheet: Sheet, lines: Sequence[Line], overrule: bool = True) -> Taken:
-    """Unless the lines `overrule` them, answers that are already decided stay as they are."""
+def take(
+    sheet: Sheet,
+    lines: Sequence[CodedLine],
+    by: str | None = None,
+    kept: NDArray[np.bool_] | None = None,
+) -> Taken:
+    """Decide the answers as the lines say, but for those that are `kept` as they are."""
     statuses = sheet.stand_ins.statuses(sheet.coding)
 
     def no_code(id: int) -> str:
@@ -136,13 +150,38 @@ def take(sheet: Sheet, lines: Sequence[Line], overrule: bool = True) -> Taken:
                     break
         unknown += not matched
     verdicts = {id: ways.most_common(1)[0][0] for id, ways in votes.items()}
-    held = [] if overrule else [id for id in verdicts if sheet.confirmed[id]]
-    differing = 0
-    for id in held:
-        differing += meaning(verdicts.pop(id)) != meaning(sheet.coding.codes_of(id) or no_code(id))
-    disputed = sum(len(set(map(meaning, ways))) > 1 for ways in votes.values())
-    records = decide_each(sheet, verdicts).decisions if verdicts else b""
-    return Taken(records, len(verdicts), disputed, differing, unknown)
+    disputed = [id for id, ways in votes.items() if len(set(map(meaning, ways))) > 1]
+    differing = [
+        id
+        for id, verdict in verdicts.items()
+        if sheet.confirmed[id]
+        and meaning(verdict) != meaning(sheet.coding.codes_of(id) or no_code(id))
+    ]
+    verdicts = {id: v for id, v in verdicts.items() if kept is None or not kept[id]}
+    findings = {
+        "coded by hand in more than one way. Identical answers get identical codes, so the "
+        "commonest way stands, or else the first": disputed,
+        "already decided otherwise, and stay so. Load the sheet into the study to overrule that": [
+            id for id in differing if id not in verdicts
+        ],
+        "decided otherwise before, and now follow the sheet": [
+            i for i in differing if i in verdicts
+        ],
+    }
+    name = sheet.question.name
+    notes = [
+        f"{len(ids):,} of the answers to {name!r} were {finding}: {_some(sheet, ids)}."
+        for finding, ids in findings.items()
+        if ids
+    ]
+    notes += [f"{unknown:,} of the coded lines matched no answer to {name!r}."] * bool(unknown)
+    found = decide_each(sheet, verdicts, by=by).verdicts if verdicts else ()
+    return Taken(found, len(verdicts), tuple(notes))
+
+
+def _some(sheet: Sheet, ids: Sequence[int]) -> str:
+    texts = sheet.answers.texts.take(ids[:3]).to_pylist()
+    return ", ".join(quoted(text, 40) for text in texts) + ", …" * (len(ids) > 3)
 
 
 def _shared_out(sheet: Sheet, boxes: list[int], verdict: Verdict) -> dict[int, Verdict]:
@@ -156,20 +195,3 @@ def _shared_out(sheet: Sheet, boxes: list[int], verdict: Verdict) -> dict[int, V
     rarest = min(boxes, key=lambda id: (sheet.answers.counts[id], len(kept[id])))
     kept[rarest] += [int(c) for c in verdict if not any(c in some for some in kept.values())]
     return {id: tuple(some) for id, some in kept.items() if some or sheet.coding.codes_of(id)}
-
-
-def notes(question: str, taken: Taken) -> list[str]:
-    found = []
-    if taken.disputed:
-        found.append(
-            f"{taken.disputed:,} of the answers to {question!r} were coded by hand in more than "
-            "one way. Identical answers get identical codes, so the commonest way stands."
-        )
-    if taken.differing:
-        found.append(
-            f"{taken.differing:,} of the answers to {question!r} were already decided otherwise, "
-            "and stay so. To overrule that, pass the sheet to openends edit load --coded."
-        )
-    if taken.unknown:
-        found.append(f"{taken.unknown:,} of the coded lines matched no answer to {question!r}.")
-    return found

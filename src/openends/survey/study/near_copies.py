@@ -10,16 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from openends.survey.store import respondents
-from openends.survey.store.records import Copies
-from openends.survey.store.snapshot import Sheet
-from openends.survey.study.queries import describe
-
 MIN_WORDS = 12
 """Shorter answers are often the same by chance."""
 THRESHOLD = 0.68
 """The Jaccard similarity of word pairs. One word changed in twelve leaves 0.69."""
-SHOWN = 20
 COLUMNS = 2**31 - 1
 CHUNK = 50_000
 UNSPACED = r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2})"
@@ -82,29 +76,3 @@ def _word_pairs(texts: pa.Array) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
     kept = (owners[1:] == owners[:-1]) & is_long[owners[1:]]
     pairs = (hashes[:-1][kept] * np.uint64(31) + hashes[1:][kept]) % np.uint64(COLUMNS)
     return np.bincount(owners[1:][kept], minlength=len(texts)), pairs.astype(np.int32)
-
-
-def _people(sheet: Sheet) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Each group with each of its rows, sorted."""
-    given = np.append(sheet.answers.copies, -1)[sheet.answers.boxes]
-    rows = given.shape[1] or 1
-    return np.divmod(np.unique((given * rows + np.arange(given.shape[1]))[given >= 0]), rows)
-
-
-def tally(sheet: Sheet) -> tuple[int, int]:
-    groups, rows = _people(sheet)
-    return len(np.unique(groups)), len(np.unique(rows))
-
-
-def listing(sheet: Sheet, limit: int | None = None) -> list[Copies]:
-    """The groups with the most respondents first."""
-    groups, rows = _people(sheet)
-    names, starts, sizes = np.unique(groups, return_index=True, return_counts=True)
-    members = np.argsort(sheet.answers.copies, kind="stable")
-    bounds = np.searchsorted(sheet.answers.copies[members], [names, names + 1])
-    ids, found = pa.array(respondents.ids(sheet.state)), []
-    for group in np.argsort(-sizes, kind="stable")[:limit]:
-        answers = (describe(sheet, id) for id in members[slice(*bounds[:, group])][:SHOWN])
-        people = ids.take(rows[starts[group] : starts[group] + sizes[group]])
-        found.append(Copies(tuple(answers), tuple(people.to_pylist())))
-    return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,46 +18,39 @@ from openends.formats.gathering import TEXT
 from openends.survey.intake.columns import id_column
 from openends.survey.intake.exports import Export, read_export
 from openends.survey.intake.numbers import read_weights
+from openends.survey.store.answers import AnswerList, distinct_of
 from openends.survey.store.blobs import Blob
 from openends.survey.store.state import Batch, Wave
-from openends.survey.study import copies
-from openends.survey.study.editing import clean
+from openends.survey.study import near_copies
+from openends.survey.study.wording import clean
 
 Source: TypeAlias = str | PathLike[str] | Export | pd.DataFrame
 
-CHUNK = 50_000
 
-
-def read(source: Source, encoding: str | None, sheet: str | None) -> tuple[Export, str]:
+def read(source: Source, **layout: Any) -> tuple[Export, str]:
     """The export, and the name of its file if it has one."""
     if isinstance(source, pd.DataFrame):
-        return Export.from_frame(source), ""
+        return Export.from_frame(source).unmarked(), ""
     if isinstance(source, Export):
         return source, ""
-    return read_export(source, encoding, sheet), Path(source).name.encode(errors="replace").decode()
+    return read_export(source, **layout), Path(source).name.encode(errors="replace").decode()
 
 
 def make_wave(export: Export, name: str, file: str, id: str | None, weight: str | None) -> Wave:
     table = export.table
     id, weight = export.column(id) if id else id_column(export), weight and export.column(weight)
-    weights = None
-    if weight:
-        weights = Blob.of_table(pa.table({"weight": read_weights(table[weight], weight)}))
+    found = weights(table[weight], weight) if weight else None
     stored = Blob.of_table(pa.table({name: _cells(export, name) for name in table}))
     headers = Blob.of_json([(name, export.questions[name]) for name in table])
-    return Wave(clean(name), file, len(table), stored, headers, id, weight or None, weights)
+    return Wave(clean(name), file, len(table), stored, headers, id, weight or None, found)
+
+
+def weights(cells: pd.Series, column: str) -> Blob:
+    return Blob.of_table(pa.table({"weight": read_weights(cells, column)}))
 
 
 def _cells(export: Export, column: str) -> pa.ChunkedArray:
     return pa.chunked_array(export.table[column]).cast(TEXT)
-
-
-def keys(texts: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
-    """Answers are the same if their keys are, for the study as for the coder."""
-    from openends.text import plain
-
-    parts = (texts[start : start + CHUNK].to_pylist() for start in range(0, len(texts), CHUNK))
-    return pa.chunked_array([pa.array(map(plain, part), TEXT) for part in parts], TEXT)
 
 
 def make_batch(export: Export, columns: Sequence[str], key: int, near: bool = True) -> Batch:
@@ -68,11 +61,10 @@ def make_batch(export: Export, columns: Sequence[str], key: int, near: bool = Tr
     progress.report("Finding repeats and near copies")
     texts, counts, grid = _distinct(export, columns)
     _free_memory()
-    groups = copies.find(texts, grid) if near else np.full(len(texts), -1, np.int32)
-    answers = pa.table({"text": texts, "count": counts, "copies": groups})
+    groups = near_copies.find(texts, grid) if near else np.full(len(texts), -1, np.int32)
     boxes = pa.table({str(box): found for box, found in enumerate(grid)})
-    batch = Batch(key, tuple(columns), len(texts), Blob.of_table(answers), Blob.of_table(boxes))
-    del texts, answers
+    batch = Batch(key, tuple(columns), AnswerList.of([texts], counts, groups), Blob.of_table(boxes))
+    del texts
     _free_memory()
     return batch
 
@@ -84,14 +76,13 @@ def _distinct(export: Export, columns: Sequence[str]) -> tuple[pa.Array, NDArray
     cells = pa.concat_arrays(chunks or [pa.repeat(pa.scalar("", TEXT), rows)])
     if width > 1:
         cells = cells.take(np.arange(len(cells)).reshape(width, rows).T.ravel())
-    encoded = keys(cells).combine_chunks().dictionary_encode()
-    found = encoded.indices.to_numpy()
-    if (blank := pc.index(encoded.dictionary, "").as_py()) >= 0:
-        found = np.where(found == blank, -1, found - (found > blank))
-    ids, first, counts = np.unique(found, return_index=True, return_counts=True)
-    texts = pc.utf8_trim_whitespace(cells.take(first[ids >= 0]))
+    # The blank comes first, so that it is -1 among the answers in order of appearance.
+    typed = pa.concat_arrays([pa.array([""], TEXT), cells]).dictionary_encode()
+    _, first, which = distinct_of(typed.dictionary)
+    found = (first.argsort().argsort() - 1)[which][typed.indices.to_numpy()[1:]]
+    texts = pc.utf8_trim_whitespace(typed.dictionary.take(np.sort(first)[1:]))
     grid = np.ascontiguousarray(found.reshape(rows, width).T, np.int32)
-    return texts, counts[ids >= 0].astype(np.int32), grid
+    return texts, np.bincount(found + 1, minlength=len(first))[1:], grid
 
 
 def _free_memory() -> None:

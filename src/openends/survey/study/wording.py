@@ -1,0 +1,34 @@
+"""How names are tidied, and how the history speaks of codes and answers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from openends.coding.codebook import Codebook
+
+MAX_LABEL = 500
+STATUS_WORDS = {"dont_know": "Don't know"}
+
+
+def clean(label: str) -> str:
+    """A label or a net's name as one line."""
+    if len(label) > MAX_LABEL:
+        raise ValueError(f"A name may have {MAX_LABEL} characters. Put the rest in a description.")
+    return " ".join(label.split())
+
+
+def quoted(text: str, length: int = 50) -> str:
+    text = " ".join(text[: 4 * length].split())
+    return f"“{text}”" if len(text) <= length else f"“{text[: length - 1].rstrip()}…”"
+
+
+def named(codebook: Codebook, codes: Iterable[int]) -> str:
+    return ", ".join(f"“{codebook.find(number).label}”" for number in codes)
+
+
+def status_word(status: str) -> str:
+    return STATUS_WORDS.get(status, status.capitalize())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
