@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from openends.coding.arrays import Flags, Floats
 from openends.coding.codebook import Codebook
+from openends.coding.examples import Lessons
 from openends.coding.mentions import (
     Mentions,
     by_answer,
@@ -65,6 +66,16 @@ class Model:
             return self
         reader = replace(self.meaning.reader, **changes)
         return replace(self, meaning=replace(self.meaning, reader=reader))
+
+    def with_spellings_of(self, lessons: Lessons, corpus: Corpus) -> Model:
+        """The names learn how people's examples spell them, and forget earlier examples."""
+        numbers, own = np.array(self.codebook.numbers), lessons.take(lessons.by_people)
+        examples = (
+            (corpus.texts[answer], numbers[truth > 0.5].tolist())
+            for answer, truth, weights in zip(own.answers, own.truth, own.weights, strict=True)
+            if weights.all()
+        )
+        return replace(self, names=self.names and self.names.taught(examples, self.codebook))
 
     def unnamed(self, corpus: Corpus) -> Corpus:
         """What is left to code by meaning: the same rows, with spaces in place of the names."""

@@ -27,9 +27,10 @@ def fit_names(
 ) -> tuple[Names | None, Codebook]:
     """The names, or None for a question that has themes alone, and the codebook so far.
 
-    That is the given one, or else the common names. `counts` says how many people wrote each text.
+    That is the given one or, if it has no codes, the common names.
+    `counts` says how many people wrote each text.
     """
-    given = codebook or Codebook()
+    given = Codebook() if codebook is None else codebook
     said = [] if kind == "themes" else sampled(texts, counts)
     if kind == "themes" or (kind == "auto" and is_prose(said)):
         return None, given
@@ -44,9 +45,9 @@ def fit_names(
     elif more := strays(sifted, answers):
         sifted = sift(gathered, strays=more)
     common = _common(answers, sifted, kind)
-    if codebook is None:
+    if not codebook:
         most = MOST_NAMES if n_codes is None else n_codes if kind == "names" else n_codes // 2
-        given = Codebook(tuple(_codes(common[:most], sifted)))
+        given = replace(given, codes=tuple(_codes(common[:most], sifted, given.next_number)))
     numbers = [
         code.number for code in given if not codebook or name_key(code.label) in sifted.names
     ]
@@ -87,8 +88,8 @@ def _common(answers: Sequence[Answer], sifted: Sifted, kind: str) -> list[str]:
     return sorted(kept, key=lambda key: (-mentions[key], key))
 
 
-def _codes(keys: list[str], sifted: Sifted) -> Iterable[Code]:
-    for number, key in enumerate(keys, 1):
+def _codes(keys: list[str], sifted: Sifted, first: int) -> Iterable[Code]:
+    for number, key in enumerate(keys, first):
         item = sifted.names[key]
         aliases = tuple(alias for alias, name in sifted.aliases.items() if name == key)
         yield Code(number, label_of(item.text), quote=item.text, aliases=aliases, role="theme")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -45,6 +45,8 @@ class Names:
     others: tuple[str, ...] = ()
     """Names that have no code, and that would pass for one that has: "Ireland", "New York"."""
     fillers: frozenset[str] = frozenset()
+    learned: dict[str, int] = field(default_factory=dict)
+    """Spellings that examples have placed."""
 
     def revised(self, codebook: Codebook) -> Names:
         """For an edited codebook.
@@ -62,6 +64,25 @@ class Names:
         codes = [code for code in codebook if code.role == "theme"]
         former = self.former | {code.label: code.number for code in codes}
         return replace(self, numbers=[c.number for c in codes if is_name(c)], former=former)
+
+    def taught(self, examples: Iterable[tuple[str, Container[int]]], codebook: Codebook) -> Names:
+        """With the spellings that these texts and their codes teach, in place of earlier ones.
+
+        A text teaches one where it lacks one code, and has one name that has none or is a slip.
+        """
+        lexicon, votes = replace(self, learned={}).lexicon(codebook), defaultdict(set)
+        for text, codes in examples:
+            found = list(_spelled(text, lexicon))
+            missing = {n for n in self.numbers if n in codes} - {name for (name, _), _ in found}
+            odd = [
+                form
+                for (name, key), form in found
+                if name not in codes and lexicon.names.get(key, UNLISTED) == UNLISTED
+            ]
+            if len(odd) == 1 and len(missing) <= 1:
+                votes[odd[0]].add(min(missing, default=UNLISTED))
+        agreed = {form: min(numbers) for form, numbers in votes.items() if len(numbers) == 1}
+        return replace(self, learned=agreed)
 
     def find(self, texts: Sequence[str], codebook: Codebook) -> Mentions:
         """Each text's names, once each, in the order of mention."""
@@ -159,6 +180,7 @@ class Names:
         return {
             **dict.fromkeys(self.others, UNLISTED),
             **_shortened(named),
+            **{form: meant(codebook.heir(number)) for form, number in self.learned.items()},
             **{label: meant(heir) for label, heir in heirs.items() if heir in kept},
             **{code.label: code.number for code in named},
             **{alias: meant(code.number) for code in codebook for alias in code.aliases},
