@@ -84,7 +84,7 @@ def test_a_question_that_was_not_asked():
     for new in (export(plain(LEAST)), export(plain(MOST, LEAST), **{MOST: [""] * 60})):
         match = match_wave(tracked, new).settled(new)[1]
         assert match.questions == {MOST: (), LEAST: (LEAST,)}
-        assert "not asked" in match.notes[0]
+        assert "not asked" in match.notes[1]
     new = export(plain(LEAST, "Anything else to say?"))
     assert list(match_wave(tracked, new).doubts) == [MOST]
     assert not match_wave(tracked, new, {MOST: []}).doubts
@@ -116,6 +116,12 @@ def test_without_wording_the_answers_show_a_renumbering():
     assert match_wave(tracked, export(plain("Q1", "Q2"), Q1=said(BUS))).doubts == {
         "Q1": ("Q2", "Q1")
     }
+
+
+def test_a_reworded_question_that_few_answered_is_asked_about():
+    tracked = Tracked(plain(MOST, "Why?"), {MOST: [MOST], "Why?": ["Why?"]})
+    new = export(plain(LEAST, "Why?"), **{LEAST: ["pool", *[""] * 59]})
+    assert match_wave(tracked, new).doubts == {MOST: (LEAST,)}
 
 
 def test_a_list_of_answers_is_the_only_question():

@@ -140,7 +140,7 @@ def _header(path: Path, grid: Grid, row: int | None) -> Header:
     if row is None:
         return find_header(head)
     if row == 0:
-        return Header(0, 0, *[[""] * len(grid.columns)] * 2)
+        return Header.absent(0, len(grid.columns))
     if not 0 < row <= len(head) or not tidy("".join(head[row - 1])):
         raise Fixable(f"Row {row} of {path.name} is empty, so it is not the header.", "header")
     return find_header(head, row - 1)
@@ -177,7 +177,7 @@ def _respondents(
     if len(columns) < 2:
         return columns, []
     filled = np.array([_is_filled(column) for column in columns.values()])
-    keep = filled.any(axis=0)
+    keep = np.logical_or.reduce(filled)
     is_empty = ~keep
     for names in header:
         repeats = (pc.equal(column, pa.scalar(names[n], TEXT)) for n, column in columns.items())

@@ -33,6 +33,10 @@ class Header:
     typed: frozenset[int] = frozenset()
     """The columns that the survey tool marks as text boxes."""
 
+    @classmethod
+    def absent(cls, row: int, width: int) -> Header:
+        return cls(row, row, [""] * width, [""] * width)
+
 
 def find_header(head: list[list[str]], top: int | None = None) -> Header:
     """Read the header from a table's first rows, of which at least one is not empty.
@@ -48,7 +52,7 @@ def find_header(head: list[list[str]], top: int | None = None) -> Header:
         first = next(marked, -1)
         first = count_titles(rows, gaps) if first < 0 else first
         if _is_data(rows[first:]):
-            return Header(places[first], places[first], *[[""] * len(rows[0])] * 2)
+            return Header.absent(places[first], len(rows[0]))
         if first and not gaps[first]:
             rows[first] = _under_groups(rows[first - 1], rows[first])
     depth, names, texts, typed = _read(rows[first:])
@@ -67,7 +71,7 @@ def _read(rows: list[list[str]]) -> tuple[int, list[str], list[str], list[int]]:
     second, (fits, misfits) = below[0], likeness(below[0], below[1:])
     if _is_marked(names, second) or (not fits and completes(names, second, below[1:])):
         second = [part if n or names[0] else "" for n, part in enumerate(second)]
-        questions = accumulate(names, lambda before, name: name or before)
+        questions = _spread(names)
         names = [
             question
             if part.lower() in ("", question.lower(), *SURVEYMONKEY_MARKS)
@@ -85,6 +89,11 @@ def _read(rows: list[list[str]]) -> tuple[int, list[str], list[str], list[int]]:
     if not second[0] and misfits == sum(map(bool, second)) and all(row[0] for row in below[1:]):
         return 2, names, names, []  # Units, as "years" under "Age".
     return 1, names, names, []
+
+
+def _spread(titles: list[str]) -> list[str]:
+    """A title holds for the untitled columns on its right."""
+    return list(accumulate(titles, lambda before, title: title or before))
 
 
 def _is_marked(names: list[str], parts: list[str]) -> bool:
@@ -113,7 +122,7 @@ def _is_qualtrics(names: list[str], second: list[str]) -> bool:
 
 def _under_groups(groups: list[str], names: list[str]) -> list[str]:
     """A name that says little, such as "1" or a second "Why?", takes its group's title."""
-    uses, titles = Counter(names), accumulate(groups, lambda before, name: name or before)
+    uses, titles = Counter(names), _spread(groups)
     if sum(map(bool, groups)) < 2 and groups[0]:
         return names
     return [

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import sqrt
+from itertools import chain
 
 from rapidfuzz import fuzz
 
 from openends.errors import Fixable
-from openends.formats.headings import listed, match_column, unique, words_of
+from openends.formats.headings import listed, match_column, unique
 from openends.survey.intake.columns import id_column
 from openends.survey.intake.exports import Export
 from openends.survey.intake.openness import is_open
-from openends.survey.intake.pairing import gist, pair_columns
+from openends.survey.intake.pairing import gist, is_worded, pair_columns, shared_words
 from openends.survey.intake.questions import OpenQuestion, grouped, open_questions
 from openends.survey.intake.samples import sample
 
@@ -35,6 +34,10 @@ class Tracked:
     answers: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Some of each question's answers."""
 
+    def wording(self, question: str) -> str:
+        boxes = {box: self.columns[box] for box in self.questions[question]}
+        return grouped(Export.headed(boxes))[0].text
+
 
 @dataclass(frozen=True)
 class Match:
@@ -52,7 +55,8 @@ class Match:
     """The study's weight, if the export has none and nobody has said what to do."""
     left_out: tuple[str, ...]
     """Open questions that the study does not have."""
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    """What was matched, added and left out."""
 
     def settled(self, export: Export) -> tuple[Export, Match]:
         """The export and this match under the study's names. Anything in doubt is refused."""
@@ -65,7 +69,9 @@ class Match:
             )
             raise Fixable(
                 f"It is not clear whether {question!r} is now {' or '.join(map(repr, shown))}. "
-                "Name its column, or say that it was not asked.",
+                "Name its column, or say that it was not asked."
+                + f" Also unclear: {listed(list(self.doubts)[1:])}."
+                * (len(self.doubts) > 1),
                 "columns",
                 candidates,
             )
@@ -105,50 +111,42 @@ def match_wave(
     `columns` places the study's questions or other columns by hand; no column means "not asked".
     A `weight` of "" means unweighted.
     """
-    chosen, given = _by_hand(tracked, export, columns or {})
+    every, (chosen, pairs) = grouped(export), _by_hand(tracked, export, columns or {})
     placed = {box for question in chosen for box in tracked.questions[question]}
-    known = {n: text for n, text in tracked.columns.items() if n not in placed}
-    pairs = pair_columns(known, export.questions, given)
-    taken = {box for boxes in chosen.values() for box in boxes}
-    pairs = {name: old for name, old in pairs.items() if name in given or name not in taken}
-    every = grouped(export)
-    questions = {}
+    known = {name: text for name, text in tracked.columns.items() if name not in placed}
+    pairs, questions = pair_columns(known, export.questions, pairs), {}
     for question, olds in tracked.questions.items():
-        boxes = chosen.get(question)
-        if boxes is None:
-            boxes = _boxes(tracked, question, export, every, pairs, taken)
-        if not any(box in pairs for box in boxes):
-            pairs.update(zip(boxes, olds, strict=False))
-        taken |= set(boxes)
+        boxes = chosen[question] if question in chosen else _boxes(tracked, question, every, pairs)
+        names = olds if pairs.keys().isdisjoint(boxes) else ()
+        pairs = dict.fromkeys(boxes, "") | dict(zip(boxes, names, strict=False)) | pairs
         questions[question] = boxes
-    new = [q for q in every if not any(box in pairs or box in taken for box in q.columns)]
-    new = [q for q in new if len(every) == 1 or is_open(export, q.columns)]
+    unknown = [q for q in every if pairs.keys().isdisjoint(q.columns)]
+    new = [q for q in unknown if len(every) == 1 or is_open(export, q.columns)]
     doubts = {
-        question: candidates
+        question: tuple(q.name for q in rivals)
         for question, boxes in questions.items()
         if question not in chosen
-        and (candidates := _candidates(tracked, question, boxes, export, every, new))
+        if (
+            rivals := _renumbered(tracked, question, export, boxes)
+            if boxes
+            else _reworded(tracked, question, export, unknown, new)
+        )
     }
-    questions = {
-        question: boxes if question not in doubts and sample(export.table, boxes, 1) else ()
-        for question, boxes in questions.items()
-    }
-    rest = [name for name in export.table if name not in pairs]
+    rest = [name for name in export.table if not pairs.get(name)]
     fresh = unique([*tracked.columns, *rest])[len(tracked.columns) :]
-    there = {old: name for name, old in pairs.items()}
+    there = {old: name for name, old in pairs.items() if old}
+    wanted = tracked.weight if weight is None else None
     match = Match(
-        questions,
+        {
+            question: boxes if question not in doubts and sample(export.table, boxes, 1) else ()
+            for question, boxes in questions.items()
+        },
         doubts,
         pairs | dict(zip(rest, fresh, strict=True)),
-        export.column(id) if id else there.get(tracked.id or "") or id_column(export),
-        export.column(weight)
-        if weight
-        else there.get(tracked.weight or "")
-        if weight is None
-        else None,
-        tracked.weight if weight is None and tracked.weight not in there else None,
-        tuple(question.name for question in new),
-        (),
+        id=export.column(id) if id else there.get(tracked.id or "") or id_column(export),
+        weight=export.column(weight) if weight else there.get(wanted or ""),
+        lacks_weight=None if wanted in there else wanted,
+        left_out=tuple(question.name for question in new),
     )
     return replace(match, notes=tuple(_notes(tracked, export, match, new)))
 
@@ -156,103 +154,95 @@ def match_wave(
 def _by_hand(
     tracked: Tracked, export: Export, columns: Mapping[str, str | Sequence[str]]
 ) -> tuple[dict[str, tuple[str, ...]], dict[str, str]]:
-    """The boxes of the questions that a person placed, and the pairs of columns that follow."""
+    """The boxes of the questions that a person placed, and the pairs of columns that follow.
+
+    A box that the study has no name for is paired with "".
+    """
     chosen, pairs = {}, dict[str, str]()
     for key, names in columns.items():
-        found = (
-            open_questions(export, [names] if isinstance(names, str) else names) if names else []
-        )
+        names = [names] if isinstance(names, str) and names else names
+        found = open_questions(export, names) if names else []
         boxes = tuple(box for question in found for box in question.columns)
         if twice := [box for box in boxes if box in pairs]:
             raise Fixable(f"{twice[0]!r} cannot answer two questions.", "columns")
         if key in tracked.questions:
             chosen[key] = boxes
         olds = tracked.questions.get(key) or [match_column(key, tracked.columns)]
-        pairs.update(zip(boxes, olds, strict=False))
+        pairs |= dict.fromkeys(boxes, "") | dict(zip(boxes, olds, strict=False))
     return chosen, pairs
 
 
 def _boxes(
-    tracked: Tracked,
-    question: str,
-    export: Export,
-    every: list[OpenQuestion],
-    pairs: Mapping[str, str],
-    taken: set[str],
+    tracked: Tracked, question: str, every: list[OpenQuestion], pairs: Mapping[str, str]
 ) -> tuple[str, ...]:
     """A question's paired boxes and their new neighbours, or else those of the same wording."""
-    olds, wording = tracked.questions[question], _wording(tracked, question)
-    paired = {name for name, old in pairs.items() if old in olds}
-    own = [q for q in every if paired & set(q.columns)]
-    own = own or [q for q in every if gist(q.text) == gist(wording)]
-    if not own and len(tracked.questions) == len(every) == 1:
-        own = [q for q in every if not (_is_worded(q.text) and _is_worded(wording))]
-    boxes = (box for q in own * (bool(paired) or len(own) == 1) for box in q.columns)
-    return tuple(box for box in boxes if box in paired or not (box in pairs or box in taken))
+    wording = tracked.wording(question)
+    paired = {name for name, old in pairs.items() if old in tracked.questions[question]}
+    own = [q for q in every if not paired.isdisjoint(q.columns)]
+    if not own:
+        is_only = len(tracked.questions) == len(every) == 1
+        is_bare = is_only and not (is_worded(every[0].text) and is_worded(wording))
+        alike = [q for q in every if is_bare or gist(q.text) == gist(wording)]
+        own = alike if len(alike) == 1 else []
+    return tuple(box for q in own for box in q.columns if box in paired or box not in pairs)
 
 
-def _wording(tracked: Tracked, question: str) -> str:
-    export = Export.headed({box: tracked.columns[box] for box in tracked.questions[question]})
-    return grouped(export)[0].text
-
-
-def _is_worded(text: str) -> bool:
-    return len(words_of(text).split()) > 2 or text.endswith(("?", "？"))
-
-
-def _candidates(
+def _reworded(
     tracked: Tracked,
     question: str,
-    boxes: tuple[str, ...],
     export: Export,
-    every: list[OpenQuestion],
+    unknown: list[OpenQuestion],
     new: list[OpenQuestion],
-) -> tuple[str, ...]:
-    """Where else a question may be: reworded, or renumbered in a file that has no wording."""
-    wording, before = _wording(tracked, question), tracked.answers.get(question, ())
-
-    def likeness(columns: Sequence[str]) -> float:
-        return _likeness(before, sample(export.table, columns, 500))
-
-    if not boxes:
-        rivals = sorted(new, key=lambda q: -fuzz.ratio(wording, q.text) / 100 - likeness(q.columns))
-        return tuple(q.name for q in rivals[:5])
-    if len(before) < 20 or (_is_worded(wording) and _is_worded(export.questions[boxes[0]])):
-        return ()
-    least = likeness(boxes) + CLOSER
-    own = [q.name for q in every if boxes[0] in q.columns]
-    closer = [q.name for q in every if is_open(export, q.columns) and likeness(q.columns) > least]
-    return (*closer, *own) if closer else ()
+) -> list[OpenQuestion]:
+    """What a question that was not found may have become: any new one, or a column worded alike."""
+    wording, before = tracked.wording(question), tracked.answers.get(question, ())
+    likeness = {q: fuzz.ratio(wording, q.text) / 100 for q in unknown}
+    rivals = [q for q in unknown if q in new or (is_worded(wording) and likeness[q] > 0.7)]
+    for rival in rivals:
+        likeness[rival] += shared_words(before, sample(export.table, rival.columns, 500))
+    return sorted(rivals, key=likeness.__getitem__, reverse=True)[:5]
 
 
-def _likeness(first: Sequence[str], second: Sequence[str]) -> float:
-    """From 0 to 1, how far two sets of answers use the same words."""
-    one, other = (Counter(words_of(" ".join(texts).lower()).split()) for texts in (first, second))
-    shared = sum(sqrt(count * other[word]) for word, count in one.items())
-    return shared / sqrt(one.total() * other.total() or 1)
+def _renumbered(
+    tracked: Tracked, question: str, export: Export, boxes: tuple[str, ...]
+) -> list[OpenQuestion]:
+    """Without wording only the answers can show that a name has passed to another question."""
+    before, wordings = (
+        tracked.answers.get(question, ()),
+        (tracked.wording(question), export.questions[boxes[0]]),
+    )
+    if len(before) < 20 or all(map(is_worded, wordings)):
+        return []
+    least = shared_words(before, sample(export.table, boxes, 500)) + CLOSER
+    closer = [
+        q
+        for q in grouped(export)
+        if shared_words(before, sample(export.table, q.columns, 500)) > least
+        and is_open(export, q.columns)
+    ]
+    return closer and [*closer, *grouped(export, boxes)]
 
 
 def _notes(
     tracked: Tracked, export: Export, match: Match, new: list[OpenQuestion]
 ) -> Iterator[str]:
-    names, asked = match.names, {box for boxes in tracked.questions.values() for box in boxes}
-    for question, boxes in match.questions.items():
-        olds = tracked.questions[question]
-        if boxes:
-            added = [box for box in boxes if names[box] not in olds]
-            kept = [box for box in boxes if box not in added]
-            more = f", and added {listed(added)} to it" if added else ""
-            yield f"Matched {_wording(tracked, question)!r} with {listed(kept)}{more}."
-        elif question not in match.doubts:
-            yield f"{_wording(tracked, question)!r} was not asked in this wave."
+    names, boxes = match.names, match.questions
+    if same := [q for q, own in boxes.items() if own == tuple(tracked.questions[q])]:
+        yield f"Matched, under the same headers: {listed(same, 6)}."
+    for question in (q for q in boxes if q not in same and q not in match.doubts):
+        kept = [box for box in boxes[question] if names[box] in tracked.questions[question]]
+        added = [box for box in boxes[question] if box not in kept]
+        outcome = f"is now in {listed(kept)}" if kept else "was not asked in this wave"
+        yield (
+            f"{tracked.wording(question)!r} {outcome}"
+            + f", with {listed(added)} added" * bool(added)
+            + "."
+        )
     if new:
         yield f"Left uncoded, as the study has no such question: {listed(q.text for q in new)}."
-    coded = {box for boxes in match.questions.values() for box in boxes}
-    coded |= {box for question in new for box in question.columns}
-    if added := [
-        names[n] for n in export.table if names[n] not in tracked.columns and n not in coded
-    ]:
+    told = {*chain(*boxes.values(), *(question.columns for question in new))}
+    if added := [names[n] for n in names if names[n] not in tracked.columns and n not in told]:
         yield f"Added columns that are new or reworded: {listed(added, 6)}."
-    present = set(names.values())
-    if gone := [name for name in tracked.columns if name not in present and name not in asked]:
+    told = {*chain(names.values(), *tracked.questions.values())}
+    if gone := [name for name in tracked.columns if name not in told]:
         yield f"Columns that this wave lacks: {listed(gone, 6)}."

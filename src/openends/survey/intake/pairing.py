@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from math import sqrt
 
 from rapidfuzz.distance import OSA
 
@@ -12,7 +14,6 @@ from openends.formats.headings import words_of
 
 Columns = Mapping[str, str]
 """Names, each with its wording or else with itself."""
-Keys = Callable[[Columns], Mapping[str, Hashable]]
 
 NUMBERING = re.compile(r"^\W*(?:[A-Za-z]{1,2}\d+[a-z]?[.):]?|\d+(?:\.\d+)*[a-z]?[.)])\s+(?=\D)")
 IDLE = re.compile(
@@ -101,3 +102,15 @@ def _differ_by_a_slip(before: tuple[str, ...], now: tuple[str, ...]) -> bool:
         (old + new).isalpha() and len(old) > 4 and old[0] == new[0] and OSA.distance(old, new) == 1
         for old, new in changes
     )
+
+
+def is_worded(text: str) -> bool:
+    """Whether a header is a question's wording, and not just a name for it."""
+    return len(words_of(text).split()) > 2 or text.endswith(("?", "？"))
+
+
+def shared_words(first: Sequence[str], second: Sequence[str]) -> float:
+    """From 0 to 1, how far two sets of answers use the same words."""
+    one, other = (Counter(words_of(" ".join(texts).lower()).split()) for texts in (first, second))
+    shared = sum(sqrt(count * other[word]) for word, count in one.items())
+    return shared / sqrt(one.total() * other.total() or 1)
