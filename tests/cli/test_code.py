@@ -219,3 +219,20 @@ def test_coding_a_text_file_loads_only_what_it_needs():
 def test_the_help_lists_every_command():
     listed = {line.split()[0] for line in run("--help").output.splitlines() if line[:2] == "  "}
     assert set(main.commands) <= listed
+
+
+def test_it_says_what_it_left_out_and_counted_once():
+    table = pd.DataFrame({"id": range(30), "Name": "Ann", "Site": ["N", "S"] * 15, "why": VARIED})
+    Path("in.csv").write_text("Ann,Bo\n" + pd.concat([table, table[:5]]).to_csv(index=False))
+    output = run("code", "in.csv", "--encoder", "tfidf", "--header", 2).output
+    assert "30 of 30 answered" in output
+    assert "Counted once: 5 rows" in output
+    assert "Not coded, as personal details: 'Name'" in output
+    assert "35 of 35" in run("code", "in.csv", "--encoder", "tfidf", "--all-rows").output
+
+
+def test_it_says_when_it_coded_names():
+    shops = ["Aldi", "Lidl, Aldi", "Tesco", "tesco, Spar", "Spar", "Aldi, Tesco", "Lidl"] * 8
+    assert "Coded 'why' as names" in code(shops)[0]
+    assert "as names" not in code(shops, "--kind", "why=themes")[0]
+    assert run("code", "in.csv", "--kind", "poems").exit_code == 2

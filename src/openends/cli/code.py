@@ -9,6 +9,7 @@ import click
 
 from openends.cli.group import main, progress_bar
 from openends.cli.listing import say, show_codes
+from openends.errors import Fixable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,11 +18,28 @@ if TYPE_CHECKING:
     from openends.survey import Study
 
 PATH = click.Path(path_type=Path)
+KINDS = click.Choice(["auto", "themes", "names", "mixed"], case_sensitive=False)
+CODED_AS = {
+    "names": "as names, by what is written",
+    "mixed": "as names where many give one, and otherwise by meaning",
+}
+NEXT_STEPS = {
+    "columns": "Use --column QUESTION=COLUMN or --not-asked QUESTION.",
+    "weight": "Use --weight or --unweighted.",
+    "new_rows": "Use --replace or --new-rows; --all-rows counts them again.",
+}
 
 
 def export_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option("--sheet", metavar="NAME", help="The workbook's sheet."),
+        click.option("--all-rows", is_flag=True, help="Also count rows that repeat others."),
+        click.option(
+            "--header",
+            metavar="ROW",
+            type=click.IntRange(0),
+            help="The header's row, from 1; 0 for none. Default: detected.",
+        ),
+        click.option("--sheet", metavar="NAME", help="The workbook's sheet, or the zip's file."),
         click.option("--encoding", metavar="NAME", help="The text encoding. Default: detected."),
         click.option("--weight", metavar="NAME", help="The column of weights."),
         click.option("--id", metavar="NAME", help="The column of IDs. Default: detected."),
@@ -41,6 +59,15 @@ def write_views(study: Study) -> None:
         raise OSError(f"{error} {later}") from error
     for path in kept:
         say(f"{path} was edited by hand, so it was left as it is.")
+
+
+def _kinds(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
+    """One kind for all questions, or a kind for each that is named."""
+    pairs = (value.rpartition("=") for value in values)
+    kinds = {question: KINDS.convert(kind, option, context) for question, _, kind in pairs}
+    if "" in kinds and len(kinds) > 1:
+        raise click.BadParameter("Give one kind for all questions, or name the question of each.")
+    return kinds.get("") or kinds or None
 
 
 def _finish(study: Study, wave: str | None = None) -> None:
@@ -69,6 +96,13 @@ def _finish(study: Study, wave: str | None = None) -> None:
     metavar="K",
     type=click.IntRange(1),
     help="The number of codes to discover. Default: chosen from the answers.",
+)
+@click.option(
+    "--kind",
+    metavar="[QUESTION=]KIND",
+    multiple=True,
+    callback=_kinds,
+    help="Code by meaning (themes), by what is written (names), or both (mixed). Default: auto.",
 )
 @click.option("--codebook", metavar="FILE", type=PATH, help="Use these codes.")
 @click.option("--coded", metavar="FILE", type=PATH, help="Learn from a partly hand-coded sheet.")
@@ -104,8 +138,8 @@ def _finish(study: Study, wave: str | None = None) -> None:
 def code(file: Path, out: Path | None, scheduler: str | None, **options: Any) -> None:
     """Code the open-ended answers in a survey export.
 
-    FILE is CSV, TSV, XLSX, SPSS, Parquet or one answer a line. Running again keeps any work
-    that you have done in the folder, or stops and says why.
+    FILE is CSV, TSV, XLSX, SPSS, Stata, Parquet, a zip of one of those, or one answer a line.
+    Running again keeps any work that you have done in the folder, or stops and says why.
     """
     if scheduler:
         from openends.cli.scheduler import code_on_cluster
@@ -122,6 +156,9 @@ def code(file: Path, out: Path | None, scheduler: str | None, **options: Any) ->
         f"Took {count} open-ended question{'s' * (count > 1)} from {file.name}, "
         + (f"with IDs from {ids!r}." if ids else "with row numbers as IDs.")
     )
+    for question in study.questions:
+        if question.kind in CODED_AS:
+            say(f"Coded {question.name!r} {CODED_AS[question.kind]}. To overrule that, use --kind.")
     _finish(study)
 
 
@@ -136,24 +173,45 @@ def code(file: Path, out: Path | None, scheduler: str | None, **options: Any) ->
     multiple=True,
     help="Where a question is, if its column has been renamed.",
 )
+@click.option(
+    "--not-asked", metavar="QUESTION", multiple=True, help="A question that this wave did not ask."
+)
 @export_options
-@click.option("--new-rows", is_flag=True, help="Leave out the rows that earlier waves have.")
+@click.option("--unweighted", is_flag=True, help="Give this wave of a weighted study no weights.")
+@click.option("--encoder", metavar="NAME", help="The model to go on with, for another language.")
+@click.option("--new-rows", is_flag=True, help="FILE holds earlier waves too: add only the rest.")
 @click.option("--replace", is_flag=True, help="Put FILE in place of the last wave.")
-def wave(folder: Path, file: Path, columns: tuple[str, ...], **options: Any) -> None:
+def wave(
+    folder: Path,
+    file: Path,
+    columns: tuple[str, ...],
+    not_asked: tuple[str, ...],
+    unweighted: bool,
+    **options: Any,
+) -> None:
     """Add the next wave's export to a study.
 
-    It is coded with the existing codebook, earlier waves' numbers stay as they are, and new
-    themes come as proposals.
+    It is coded with the existing codebook, and new themes come as proposals. Where it is not sure
+    which column is which question, it asks.
     """
+    if unweighted and options["weight"]:
+        raise click.UsageError("Give --weight or --unweighted, not both.")
+    if unweighted:
+        options["weight"] = ""
     with progress_bar():
         from openends.survey import Study
 
         study = Study(folder)
         study.check_views()
-        renamed: dict[str, list[str]] = {}
+        placed: dict[str, list[str]] = {question: [] for question in not_asked}
         for pair in columns:
             question, _, column = pair.partition("=") if "=" in pair else (None, "", pair)
-            renamed.setdefault(study.question(question).name, []).append(column)
-        summary = study.add_wave(file, columns=renamed, **options)
+            placed.setdefault(question or study.question(None).name, []).append(column)
+        try:
+            summary = study.add_wave(file, columns=placed, **options)
+        except Fixable as error:
+            if error.setting not in NEXT_STEPS:
+                raise
+            raise ValueError(f"{error} {NEXT_STEPS[error.setting]}") from error
     say(f"{summary}.")
     _finish(study, study.waves[-1].name)
