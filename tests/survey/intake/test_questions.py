@@ -224,9 +224,16 @@ def test_choices_joined_by_spaces_are_closed(kind):
     assert found(columns) == [("Q9", 1)]
 
 
+def test_answers_that_share_their_phrases_are_open():
+    starts, ends = ["lower the price", "fix the site", "more staff"], ["now", "please", "again", ""]
+    answers = [f"{a} {b} {c}".strip() for a in starts for b in ends for c in ("", "at weekends")]
+    assert found({"Q1": answers, "Q9": texts(24)}) == [("Q1", 1), ("Q9", 1)]
+
+
 def test_typed_names_are_a_question():
     shops, header = ["Aldi", "Lidl", "Marks & Spencer", "Tesco", "Spar", "Co-op"], "Which shops?"
     assert found({header: picks(shops, ", ")}) == [(header, 1)]
+    assert found({"id": range(90), header: shops[:3] * 30}) == [(header, 1)]
     assert found({"id": range(150), header: picks(shops, ", ", False)}) == [(header, 1)]
     for answers in (
         picks(shops, ", "),

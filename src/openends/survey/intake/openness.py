@@ -138,18 +138,16 @@ def _are_typed_lists(cells: list[str]) -> bool:
 
 
 def _are_joined_choices(cells: set[str]) -> bool:
-    """Whether a few phrases, each at most once, make up every cell, with only spaces between."""
-    if (
-        len(cells) < 8
-        or fmean(bool(re.search(r"[.!?]$|[.!?] [A-Z]", cell)) for cell in cells) > 0.2
-    ):
+    """Whether the cells are a few phrases, which also come alone, with only spaces between."""
+    if len(cells) < 8 or fmean(bool(re.search(r"[.!?](?: |$)", cell)) for cell in cells) > 0.2:
         return False
-    choices: list[str] = []
+    uses: Counter[str] = Counter()
     for cell in sorted(cells, key=lambda cell: (len(cell), cell)):
         rest = f" {cell} "
-        for choice in sorted(choices, key=len, reverse=True):
+        for choice in sorted(uses, key=len, reverse=True):
+            uses[choice] += f" {choice} " in rest
             rest = rest.replace(f" {choice} ", " \n ", 1)
-        choices += filter(None, map(str.strip, rest.split("\n")))
-        if len(choices) > len(cells) / 2 or len(set(choices)) < len(choices):
+        uses.update(filter(None, map(str.strip, rest.split("\n"))))
+        if len(uses) > min(len(cells) / 2, 100):
             return False
-    return True
+    return sum(n for choice, n in uses.items() if choice in cells) > 0.8 * uses.total()

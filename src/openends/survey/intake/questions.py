@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from openends.errors import Fixable
 from openends.formats.headings import listed, match_column, unique
 from openends.survey.intake.exports import Export
-from openends.survey.intake.openness import CHOICES, NO_TEXT, is_open, why_not_open
+from openends.survey.intake.openness import CHOICES, FEW, LABELS, NO_TEXT, is_open, why_not_open
 from openends.survey.intake.personal import is_personal
 from openends.survey.intake.samples import sample
 
@@ -35,9 +35,6 @@ class OpenQuestion:
     columns: tuple[str, ...]
 
 
-Question = OpenQuestion
-
-
 def open_questions(export: Export, names: Sequence[str] = ()) -> list[OpenQuestion]:
     """The questions that `names` mean, or else all that look open-ended, in the file's order."""
     every = grouped(export)
@@ -51,6 +48,9 @@ def open_questions(export: Export, names: Sequence[str] = ()) -> list[OpenQuesti
     if found := [question for question in every if is_open(export, question.columns)]:
         return found
     found = [question for question in every if is_open(export, question.columns, last_resort=True)]
+    if not found:
+        texts = [q for q in every if why_not_open(export, q.columns) in (CHOICES, FEW, LABELS)]
+        found = [q for q in texts if len(texts) == 1 and q.text.endswith("?")]
     if len(found) == 1 and len(every) <= 12:  # Among many, one is wordy by chance.
         return found
     sheet = f" Or choose another sheet than {export.sheets[0]!r}." if export.sheets[1:] else ""
