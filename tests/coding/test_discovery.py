@@ -29,13 +29,13 @@ def test_codes_are_described_by_what_people_said(coder, answers):
 
 
 def test_only_related_codes_share_a_net():
-    things = ["swimming pool", "swimming lanes", "car park", "coffee", "website", "invoices"]
+    things = ["yoga classes", "spin classes", "wine", "desserts", "website", "invoices"]
     frames = ["{}", "the {}", "better {}", "improve the {}", "{} please", "your {}", "new {}"]
-    coder = Coder(n_codes=6).fit([frame.format(thing) for thing in things for frame in frames])
-    netted = [code for code in coder.codebook_ if code.net]
-    assert len(netted) == 2 and len({code.net for code in netted}) == 1
-    assert netted[0].net not in coder.codebook_.labels
-    assert all("swimming" in code.keywords for code in netted)
+    said = [frame.format(thing) for thing in things for frame in frames]
+    book = Coder(n_codes=6, kind="themes").fit(said).codebook_
+    nets = {code.keywords[0]: code.net for code in book}
+    assert nets["wine"] == nets["desserts"] == "Food and drink"
+    assert nets["website"] == nets["invoices"] == ""
 
 
 def test_codes_are_numbered_from_the_largest(coder, answers):
@@ -45,11 +45,11 @@ def test_codes_are_numbered_from_the_largest(coder, answers):
 
 def test_labels_keep_idioms_whole_and_names_as_they_are_spelled():
     ends = ["", " again", " today", " as usual", " once more", " these days", " now", " still"]
-    said = [f"{start} out of stock{end}" for start in ("it was", "always") for end in ends]
+    said = [f"{start} out of tune{end}" for start in ("it was", "always") for end in ends]
     said += [
         f"{name}{end}" for name, end in zip(["PayPal"] * 3 + ["paypal"] * 5, ends, strict=True)
     ]
-    assert Coder(n_codes=2).fit(said).codebook_.labels == ["Out of stock", "PayPal"]
+    assert Coder(n_codes=2).fit(said).codebook_.labels == ["Out of tune", "PayPal"]
 
 
 def test_a_few_answers_that_many_gave_each_get_a_code():
@@ -201,7 +201,7 @@ def test_one_string_is_not_a_list_of_answers():
 def test_it_can_end_a_pipeline(answers):
     pipeline = make_pipeline(Coder(encoder="tfidf")).set_params(coder__n_codes=4)
     assert pipeline.fit(answers).predict(answers[:9]).shape == (9, 4)
-    with pytest.raises(ValueError, match="no setting 'codes'"):
+    with pytest.raises(ValueError, match="'codes'"):
         pipeline.set_params(coder__codes=4)
 
 

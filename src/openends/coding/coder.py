@@ -12,7 +12,7 @@ import numpy as np
 from openends.coding import checking, fitting, partitioned, searching, storage
 from openends.coding.arrays import Flags, Floats, Indices
 from openends.coding.codebook import Code, Codebook
-from openends.coding.discovery import drafting
+from openends.coding.discovery import amending, drafting
 from openends.coding.estimator import Estimator
 from openends.coding.examples import Examples, by_row
 from openends.coding.model import Model
@@ -129,6 +129,13 @@ class Coder(Estimator):
         """A coder with this codebook's new codes, merges and rules, that relearns nothing."""
         return self._with(fitting.extended(self._fitted, codebook, self, corpus_of(answers)))
 
+    @serial_blas()
+    def redraft(self, kind: str, codebook: Codebook, answers: Answers) -> Coder:
+        """A coder of another kind. If the codebook has no codes left, it discovers new ones."""
+        coder = copy(self).set_params(kind=kind)
+        coder._check()
+        return coder._with(fitting.fit(coder, corpus_of(answers), codebook, {}))
+
     def assist(self, answers: Answers, assistant: Any, examples: Examples | None = None) -> Any:
         """Have an `openends.assist.Assistant` teach a copy, which is the result's `coder`."""
         return assistant.teach(self, answers, examples)
@@ -152,7 +159,7 @@ class Coder(Estimator):
         sample = meaning.sample(model.unnamed(corpus), has)
         if old.role == "theme" and old.number != model.other:
             meaning = meaning.opened()
-        meaning = drafting.split(meaning, old, parts, sample, meaning.reader, self.random_state)
+        meaning = amending.split(meaning, old, parts, sample, self.random_state)
         book = meaning.codebook
         return self._with(replace(model, codebook=book, meaning=meaning.knowing(book).closed()))
 
@@ -166,7 +173,8 @@ class Coder(Estimator):
         mentions, left = self.code(corpus).records, np.ones(len(corpus), bool)
         left[mentions["answer"][mentions["code"] != model.meaning.rest]] = False
         others = model.meaning.sample(model.unnamed(corpus), left)
-        return drafting.propose(others, model.codebook, model.meaning.reader, self.random_state)
+        whole = model.meaning.sample(model.unnamed(corpus))
+        return amending.propose(model.meaning, others, whole, self.random_state)
 
     def spellings(self, answers: Answers) -> dict[int, dict[str, int]]:
         """By code number, how many people wrote each spelling. Names with no code are under -1."""
@@ -193,7 +201,9 @@ class Coder(Estimator):
     def stability(self, answers: Answers) -> float:
         """Discover codes in two random halves, code both with each, and give the matched F1."""
         sample = self._meaning("Stability").sample(self._fitted.unnamed(corpus_of(answers)))
-        return drafting.stability(sample, self.n_codes, self.engine, self.random_state)
+        return drafting.stability(
+            sample, self._meaning("Stability").reader, self.n_codes, self.engine, self.random_state
+        )
 
     def plot_map(self, answers: Answers, ax: Axes | None = None) -> Axes:
         """Draw the answers by their meaning, in the colours of their codes."""

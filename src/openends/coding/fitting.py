@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from openends.coding.arrays import Floats
-from openends.coding.codebook import Codebook, label_key
+from openends.coding.codebook import Codebook
 from openends.coding.discovery import drafting
 from openends.coding.examples import Example, Lessons, codebook_from
 from openends.coding.model import Model
@@ -32,7 +32,7 @@ def fit(settings: Settings, corpus: Corpus, book: Codebook | None, examples: Cod
     if book is None and any(example.codes for example in examples.values()):
         book = codebook_from(examples.values())
     model = _named(settings, corpus, book)
-    if book is None and (model.names is None or model.names.kind == "mixed"):
+    if not book and (model.names is None or model.names.kind == "mixed"):
         model = _drafted(model, settings, corpus)
     model = extended(model, model.codebook, settings, corpus)
     if model.meaning:
@@ -115,16 +115,15 @@ def _drafted(model: Model, settings: Settings, corpus: Corpus) -> Model:
     meaning = _blank(settings, left, book)
     count = settings.n_codes and settings.n_codes - len(book)
     if left.size:
-        sample, first = meaning.sample(left), book.next_number
-        themes, groups = drafting.find_themes(sample, count, settings.engine, settings.random_state)
-        taken = set(map(label_key, book.labels))
-        for code in drafting.draft(sample, groups, meaning.reader):
-            if label_key(code.label) not in taken:
-                book = replace(book, codes=(*book, replace(code, number=code.number + first - 1)))
-            else:
-                book = replace(book, retired={**book.retired, code.number + first - 1: None})
-        themes = replace(themes, numbers=[number + first - 1 for number in themes.numbers])
-        meaning = meaning.then(themes).knowing(book)
+        themes, book = drafting.discover(
+            meaning.sample(left),
+            meaning.reader,
+            count,
+            settings.engine,
+            settings.random_state,
+            book,
+        )
+        meaning = (meaning.then(themes) if themes.numbers else meaning).knowing(book)
     return replace(model, codebook=book, meaning=meaning)
 
 
@@ -146,14 +145,16 @@ def _sped_up(meaning: Meaning, corpus: Corpus) -> Meaning:
 
 def _taught(model: Model, examples: Coded, corpus: Corpus) -> Model:
     book = model.codebook
-    if examples and len(book):
-        model = _with_states(model, Lessons.of(examples, corpus, book), corpus)
+    examples = examples if len(book) else {}
+    lessons = Lessons.of(examples, corpus, book)
+    if model.names:
+        model = model.with_spellings_of(lessons, corpus)
+    if examples:
+        model = _with_states(model, lessons, corpus)
     if (meaning := model.meaning) is None:
         return model
     left = model.unnamed(corpus)
-    meaning = _with_codes(
-        meaning, Lessons.of(examples if len(book) else {}, left, book), left, model.named
-    )
+    meaning = _with_codes(meaning, Lessons.of(examples, left, book), left, model.named)
     return replace(model, meaning=_with_tones(meaning, examples, left))
 
 

@@ -1,35 +1,32 @@
-"""Turn groups of clauses into codes that a person can read."""
-
-from collections.abc import Sequence
+"""Give a code its description, its keywords and its quotes."""
 
 import numpy as np
 
 from openends.coding.arrays import Flags, Floats
 from openends.coding.codebook import Code
 from openends.coding.discovery.engines import Groups
-from openends.coding.discovery.naming import name
-from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
 
 KEYWORDS = 8
+IN_DESCRIPTION = 4
 EXAMPLES = 3
 
 
-def describe(
-    sample: Sample, groups: Groups, reader: Reader, first: int = 1, taken: Sequence[str] = ()
-) -> list[Code]:
-    """A code for each group, numbered from `first`, with labels unlike those `taken`."""
-    labels = name(sample, groups.members, reader, taken)
-    codes = []
-    for group, label in enumerate(labels):
-        members = groups.members[:, group]
-        telling = sample.telling(members) * (1 if groups.words is None else groups.words[:, group])
-        quote, *examples = _quotes(sample, members)
-        keywords = _keywords(sample.block.vocabulary, telling)
-        codes.append(
-            Code(first + group, label, "", "", keywords, quote, tuple(examples or [quote]))
-        )
-    return codes
+def describe(number: int, label: str, members: Flags, sample: Sample, groups: Groups) -> Code:
+    """The code that takes these clauses."""
+    held = (sample.weights * members) @ groups.members
+    telling = sample.telling(members)
+    if groups.words is not None and held.any():
+        telling *= groups.words[:, held.argmax()] | (telling == telling.max(initial=0))
+    keywords = _keywords(sample.block.vocabulary, telling)
+    quote, *examples = _quotes(sample, members, groups.medoids[np.argsort(-held, kind="stable")])
+    description = _description(label, keywords)
+    return Code(number, label, "", description, keywords, quote, tuple(examples or [quote]))
+
+
+def _description(label: str, keywords: tuple[str, ...]) -> str:
+    *others, last = [f"“{word}”" for word in keywords[:IN_DESCRIPTION] or [label]]
+    return f"{label}, in words such as {', '.join(others)}{' or ' * bool(others)}{last}."
 
 
 def _keywords(vocabulary: list[str], merit: Floats) -> tuple[str, ...]:
@@ -42,14 +39,19 @@ def _keywords(vocabulary: list[str], merit: Floats) -> tuple[str, ...]:
     return tuple(chosen.values())[:KEYWORDS]
 
 
-def _quotes(sample: Sample, members: Flags) -> list[str]:
-    """The medoid, then typical clauses that differ from it and from each other."""
-    rows = np.flatnonzero(members)
+def _quotes(sample: Sample, members: Flags, medoids: np.ndarray) -> list[str]:
+    """The medoid of its main group, then typical clauses that differ from it and each other.
+
+    A code that holds no group's medoid is quoted by its own.
+    """
+    clean = members & ~sample.hiding
+    rows = np.flatnonzero(clean if clean.any() else members)
     vectors = sample.vectors[rows]
     typical = vectors @ sample.centres(members[:, None])[0]
-    clauses = [" ".join(sample.block.clauses[row].split()) for row in rows]
+    clauses = [" ".join(sample.clauses[row].split()) for row in rows]
     readable = np.array([0.1 * (15 <= len(clause) <= 120) for clause in clauses])
-    chosen = [int(typical.argmax())]
+    held = medoids[:2][clean[medoids[:2]]]
+    chosen = [int(rows.searchsorted(held[0]) if len(held) else typical.argmax())]
     for _ in range(EXAMPLES):
         said = {clauses[row].casefold() for row in chosen}
         fresh = np.array([clause.casefold() not in said for clause in clauses])

@@ -1,95 +1,81 @@
 """Draft a codebook from answers alone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
-from openends.coding.arrays import directions, highest
-from openends.coding.codebook import Code, Codebook
+from openends import progress
+from openends.coding.arrays import Flags, highest
+from openends.coding.codebook import Codebook
+from openends.coding.discovery.choosing import choose
+from openends.coding.discovery.claims import Claims
 from openends.coding.discovery.describing import describe
-from openends.coding.discovery.engines import Groups
-from openends.coding.discovery.grouping import discover
+from openends.coding.discovery.grouping import group
+from openends.coding.discovery.labels import Label, labels_for
 from openends.coding.discovery.nets import nets
-from openends.coding.model import Model
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample, Space
-from openends.coding.scoring.evidence import Evidence
-from openends.coding.scoring.themes import CUT, Split, Themes, margins
-
-SAME_THEME = 0.45  # The cosine from which two groups make one proposal.
-CLOSE = 0.5  # The cosine from which a clause counts towards a proposal.
-FEWEST = 4  # Different answers that a proposal needs.
-MOST_PROPOSALS = 10
-PER_PART = 1000  # Clauses that a split looks at.
+from openends.coding.scoring.themes import Themes, margins
 
 
-def find_themes(
-    sample: Sample, n_codes: int | None, engine: Any, seed: int
-) -> tuple[Themes, Groups]:
-    """Themes numbered from the largest down, and the clauses at the core of each."""
-    groups = discover(sample, n_codes, engine, seed)
-    aims = sample.aims(sample.centres(groups.votes))
-    scores = Themes([], aims).scores(sample.block, sample.space)
-    given = margins(highest(scores, sample.block.bounds)) >= 0
-    order = np.argsort(-(sample.block.counts @ given), kind="stable")
-    core = (scores >= CUT) & (scores == scores.max(1, keepdims=True))
-    members = np.where(core.any(0), core, groups.votes > 0)
-    words = None if groups.words is None else groups.words[:, order]
-    return Themes(list(range(1, len(order) + 1)), aims[order]), Groups(members[:, order], words)
-
-
-def draft(sample: Sample, groups: Groups, reader: Reader) -> Codebook:
-    """Named codes in nets."""
-    codes = describe(sample, groups, reader)
-    named = nets(sample, groups.members, [code.label for code in codes], reader)
-    return Codebook(tuple(replace(code, net=net) for code, net in zip(codes, named, strict=True)))
-
-
-def propose(others: Sample, codebook: Codebook, reader: Reader, seed: int) -> list[Code]:
-    """Themes among answers that have no code: only those that several of them share closely."""
-    if len(others.block) < FEWEST:
-        return []
-    votes = discover(others, None, None, seed).votes
-    centres = others.centres(votes)
-    count, themes = connected_components(centres @ centres.T > SAME_THEME)
-    members = (votes > 0) & (others.vectors @ centres.T >= CLOSE)
-    members = members @ (themes[:, None] == np.arange(count))
-    people = np.logical_or.reduceat(members, others.block.bounds[:-1]).sum(0)
-    order = np.argsort(-people, kind="stable")
-    kept = order[people[order] >= FEWEST][:MOST_PROPOSALS]
-    if not len(kept):
-        return []
-    return describe(others, Groups(members[:, kept]), reader, codebook.next_number, codebook.labels)
-
-
-def split(model: Model, code: Code, parts: int, sample: Sample, reader: Reader, seed: int) -> Model:
-    """Retire a code for `parts` new ones, found among the clauses that earned it in `sample`."""
-    book = model.codebook
-    earned = np.zeros(len(sample.weights), bool)
-    earned[model.evidence(sample.block).clause[:, book.numbers.index(code.number)]] = True
-    if not 2 <= parts <= earned.sum():
-        raise ValueError(
-            f"{code.label!r} has {earned.sum()} different answers, "
-            f"so it cannot be split in {parts}."
+def discover(
+    sample: Sample, reader: Reader, n_codes: int | None, engine: Any, seed: int, book: Codebook
+) -> tuple[Themes, Codebook]:
+    """The codebook with the sample's themes added, largest first, and the scorer for them."""
+    progress.report("Finding the themes")
+    groups = group(sample, n_codes, engine, seed)
+    claims = Claims(sample, groups, reader, *labels_for(sample, groups, reader, book.labels))
+    chosen = _largest_first(claims, list(choose(claims, n_codes)))
+    if not chosen:
+        return Themes([], sample.vectors[:0]), book
+    themes = claims.themes(chosen, book.next_number)
+    labels = _distinct(claims, chosen, book.labels)
+    members = _members(themes, sample, claims.said_by(chosen))
+    codes = (
+        replace(describe(number, label.text, column, sample, groups), net=net)
+        for number, label, column, net in zip(
+            themes.numbers, labels, members.T, nets(sample, members, labels, reader), strict=True
         )
-    some = earned & (earned.cumsum() <= PER_PART * parts)
-    centres = directions(sample.centres(discover(sample, parts, None, seed, some).votes))
-    closest = sample.space.by_clause(sample.block, centres).argmax(1)
-    used = np.unique(closest[earned])
-    if len(used) < 2:
-        raise ValueError(f"The answers of {code.label!r} all say the same, so it cannot be split.")
-    members = earned[:, None] & (closest[:, None] == used)
-    codes = describe(sample, Groups(members), reader, book.next_number, book.labels)
-    place, rest = book.numbers.index(code.number), book.delete(code.number)
-    new = tuple(replace(part, net=code.net) for part in codes)
-    codebook = replace(rest, codes=rest.codes[:place] + new + rest.codes[place:])
-    step = Split(code.number, [part.number for part in codes], centres[used])
-    return replace(model.then(step), codebook=codebook)
+    )
+    return themes, replace(book, codes=(*book, *codes))
 
 
-def stability(sample: Sample, n_codes: int | None, engine: Any, seed: int) -> float:
+def given(themes: Themes, sample: Sample) -> Flags:
+    """Answers × codes."""
+    best = highest(themes.scores(sample.block, sample.space), sample.block.bounds)
+    return margins(best, themes.cut, themes.floor) >= 0
+
+
+def _largest_first(claims: Claims, chosen: list[list[int]]) -> list[list[int]]:
+    """Less those that take nothing once they compete."""
+    if not chosen:
+        return chosen
+    people = claims.sample.block.counts @ given(claims.themes(chosen), claims.sample)
+    return [chosen[code] for code in np.argsort(-people, kind="stable") if people[code]]
+
+
+def _distinct(claims: Claims, chosen: list[list[int]], taken: Sequence[str]) -> list[Label]:
+    """Each code's fullest wording that no other code has."""
+    plain = [claims.labels[code[0]] for code in chosen]
+    used = {text.casefold() for text in (*taken, *(label.text for label in plain))}
+    labels = []
+    for code, label in zip(chosen, plain, strict=True):
+        full = claims.wording(code)
+        labels.append(label if full.text.casefold() in used else full)
+        used.add(full.text.casefold())
+    return labels
+
+
+def _members(themes: Themes, sample: Sample, said: Flags) -> Flags:
+    """Clauses × codes: those that earn each code, or failing that, those that say its label."""
+    earning = themes.scores(sample.block, sample.space) >= themes.floor
+    return np.where(earning.any(0), earning, said)
+
+
+def stability(sample: Sample, reader: Reader, n_codes: int | None, engine: Any, seed: int) -> float:
+    """The matched F1 between the codes that two random halves of the people give rise to."""
     from openends.metrics import matched_f1
 
     block, codings = sample.block, []
@@ -100,7 +86,7 @@ def stability(sample: Sample, n_codes: int | None, engine: Any, seed: int) -> fl
     for counts in shares, block.counts - shares:
         half = replace(block, counts=counts).take(np.flatnonzero(counts))
         space = Space.of(half)
-        themes, _ = find_themes(Sample(half, space, sample.question), n_codes, engine, seed)
-        given = themes(Evidence.none(len(block)), block, space, Codebook()).given
-        codings.append(given)
+        part = Sample(half, space, sample.question)
+        themes, _ = discover(part, reader, n_codes, engine, seed, Codebook())
+        codings.append(given(themes, Sample(block, space)))
     return matched_f1(*codings)

@@ -1,45 +1,60 @@
-"""Group related codes into nets."""
+"""Put related codes under a real heading, or under none."""
 
-from itertools import compress
+from collections import Counter
 
 import numpy as np
 
-from openends.coding.arrays import Flags, Floats, merges
+from openends.coding.arrays import Flags, Floats
 from openends.coding.codebook import label_key
-from openends.coding.discovery.naming import name
+from openends.coding.discovery.labels import Label, capital
+from openends.coding.reading.headings import headings
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
+from openends.text import words
 from openends.text.vectors import unit_rows
 
 FEWEST = 5  # Codes. A handful needs no nets.
-RELATED = 0.18  # The mean kinship from which two sets of codes make one net.
+SYNONYM = 0.6  # The cosine from which a phrase goes in the net of a general heading.
+RELATED = 0.1  # The kinship that a code needs with some other in its net.
 
 
-def nets(sample: Sample, members: Flags, labels: list[str], reader: Reader) -> list[str]:
-    """Each code's net. A code that is related to no other is in none."""
+def nets(sample: Sample, members: Flags, labels: list[Label], reader: Reader) -> list[str]:
+    """Each code's net: that of a general heading, or else a word that its label shares."""
     if len(labels) < FEWEST:
         return [""] * len(labels)
-    kinship = _kinship(sample, members)
+    related, keys = _kinship(sample, members) >= RELATED, {label_key(x.text) for x in labels}
+    np.fill_diagonal(related, False)
+    found = np.full(len(labels), "", object)
+    for offers in _general(sample, labels, reader), _shared_words(sample, labels):
+        offered = np.where(found == "", np.array(offers, object), "")
+        borne_out = (related & (offered[:, None] == offered)).any(1)
+        free = [label_key(net) not in keys for net in offered]
+        found += np.where(borne_out & free, offered, "")
+    return list(found)
 
-    def costs(joined: Flags) -> Floats:
-        shares = joined / joined.sum(0)
-        return -shares.T @ kinship @ shares
 
-    *_, joined = (step for cost, step in merges(len(labels), costs) if cost <= -RELATED)
-    shared = joined[:, joined.sum(0) > 1]
-    alone = [label for label, row in zip(labels, shared, strict=True) if not row.any()]
-    names = name(sample, members @ shared, reader, alone, broad=True) if shared.size else []
-    for net, column in enumerate(shared.T):
-        parts = list(compress(labels, column))
-        if len(parts) == 2 and label_key(names[net]) in map(label_key, parts):
-            names[net] = " / ".join(parts)  # Or one name would stand beside two counts.
-    return [names[row.argmax()] if row.any() else "" for row in shared]
+def _general(sample: Sample, labels: list[Label], reader: Reader) -> list[str]:
+    if not sample.is_english:
+        return [""] * len(labels)
+    general = headings()
+    alike = reader.alone([x.text for x in labels]) @ reader.alone([x.label for x in general]).T
+    return [
+        label.net or (general[row.argmax()].net if row.max() >= SYNONYM else "")
+        for label, row in zip(labels, alike, strict=True)
+    ]
+
+
+def _shared_words(sample: Sample, labels: list[Label]) -> list[str]:
+    skipped = sample.function_words | sample.asked
+    said = [[word for word in words(label.text) if word not in skipped] for label in labels]
+    uses = Counter(word for some in said for word in set(some))
+    return [capital(max(some, key=uses.__getitem__)) if some else "" for some in said]
 
 
 def _kinship(sample: Sample, members: Flags) -> Floats:
-    """Codes × codes: alike in their centres, their keywords and the clauses that they draw."""
-    centres, words = sample.centres(members), sample.space.words(sample.block)
-    keywords = unit_rows(np.sqrt([sample.telling(column) for column in members.T]) @ words)
+    """Codes × codes: how much more alike than most, in their centres and the clauses they draw."""
+    centres = sample.centres(members)
     draws = centres @ sample.vectors.T
-    views = centres, keywords - keywords.mean(0) / 2, draws - draws.mean(1, keepdims=True)
-    return np.mean([view @ view.T for view in map(unit_rows, views)], axis=0)
+    views = centres, unit_rows(draws - draws.mean(1, keepdims=True))
+    kinship = np.mean([view @ view.T for view in views], axis=0)
+    return kinship - np.median(kinship)

@@ -6,21 +6,37 @@ from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from typing import NamedTuple
 
+import numpy as np
+
 from openends.coding.reading.seeds import SEEDS
 from openends.text import words as words_of
 
 Key = tuple[str, ...]
-Tally = dict[Key, float]
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+(?:['’/.&-][^\W{_HAN}]+)*[+#]*|\S")
 _UNSPACED = re.compile(f"[{_HAN}]")
 LONGEST = 4
 FRAGMENT = 0.85  # A phrase is only a piece of a longer one that has this share of its uses.
+LOOKED_AT = 40  # Uses of a phrase that show how it is used.
 
-_BEFORE_NOUNS, _LINKS, _OPENERS = (
-    frozenset(SEEDS["phrases"][kind].split()) for kind in ("before_nouns", "links", "openers")
+_BEFORE_NOUNS, _BEFORE_OTHERS, _LINKS, _OPENERS = (
+    frozenset(SEEDS["phrases"][kind].split())
+    for kind in ("before_nouns", "before_others", "links", "openers")
 )
+
+
+class Usage(NamedTuple):
+    """Shares of a phrase's uses."""
+
+    closed: float
+    """No content word follows it."""
+    alone: float
+    """It is the whole clause."""
+    noun: float
+    """It is closed, and follows an article or a preposition."""
+    other: float
+    """It follows a word that verbs and adjectives do."""
 
 
 class Phrase(NamedTuple):
@@ -29,27 +45,59 @@ class Phrase(NamedTuple):
     """Its content words, in lower case."""
     support: float
     """The weight of the clauses that have it."""
-    whole: float
-    """The share of its uses in which no other content word touches it."""
-    noun: float
-    """The share of its uses that are a whole clause, or follow an article or a preposition."""
+    usage: Usage
+
+
+class _Clause:
+    def __init__(self, text: str, function_words: frozenset[str]) -> None:
+        self.text, self.tokens = text, list(_TOKEN.finditer(text))
+        self.words = [token[0].casefold().replace("’", "'") for token in self.tokens]
+        shouted = text.isupper() and len(self.tokens) > 1
+        self.content = [  # "IT" is not "it".
+            word[0].isalpha()
+            and (word not in function_words or (_is_acronym(token[0]) and not shouted))
+            for word, token in zip(self.words, self.tokens, strict=True)
+        ] + [False]
+
+    def runs(self) -> Iterator[tuple[Key, int]]:
+        """Each run of up to four words that could be a label, and where it starts."""
+        words, content = self.words, self.content
+        for first, word in enumerate(words):
+            if not content[first] and word not in _OPENERS:
+                continue
+            for last in range(first, min(first + LONGEST, len(words))):
+                if not content[last]:
+                    if last == first or words[last] in _LINKS:
+                        continue
+                    break
+                if last > first or not _UNSPACED.match(word):
+                    yield tuple(words[first : last + 1]), first
+
+    def spelling(self, first: int, size: int) -> tuple[str, str]:
+        start, end = self.tokens[first].start(), self.tokens[first + size - 1].end()
+        return self.text[start:end], self.text
+
+    def usage(self, first: int, size: int) -> Usage:
+        closed, before = not self.content[first + size], self.words[first - 1] if first else ""
+        return Usage(
+            closed,
+            size == len(self.words),
+            closed and before in _BEFORE_NOUNS,
+            before in _BEFORE_OTHERS,
+        )
 
 
 def phrases(
     clauses: Iterable[str], weights: Iterable[float], function_words: frozenset[str], most: int
 ) -> list[Phrase]:
-    """The `most` likeliest labels among the runs of up to four words, by use and by form."""
+    """The `most` used runs of words, less those that are only pieces of longer ones."""
     empty = function_words | _LINKS | _OPENERS
-    uses: Tally = defaultdict(float)
-    whole: Tally = defaultdict(float)
-    noun: Tally = defaultdict(float)
-    spellings: dict[Key, list[tuple[str, str]]] = defaultdict(list)
-    for clause, weight in zip(clauses, weights, strict=True):
-        for key, text, is_whole, is_noun in _runs(clause, empty):
+    uses: dict[Key, float] = defaultdict(float)
+    places: dict[Key, list[tuple[_Clause, int]]] = defaultdict(list)
+    for text, weight in zip(clauses, weights, strict=True):
+        for key, first in (clause := _Clause(text, empty)).runs():
             uses[key] += weight
-            whole[key] += weight * is_whole
-            noun[key] += weight * is_noun
-            spellings[key].append((text, clause))
+            places[key].append((clause, first))
     fragments = {
         part
         for key, count in uses.items()
@@ -58,17 +106,14 @@ def phrases(
         if count > FRAGMENT * uses.get(part, 0)
     }
     least = min(3, max(uses.values(), default=0) / 8)
-
-    def promise(key: Key) -> float:
-        return (uses[key] * len(key)) ** 0.7 * (0.2 + (whole[key] + noun[key]) / uses[key])
-
+    whole = (key for key in uses if uses[key] >= least and key not in fragments)
     found = []
-    for key in nlargest(
-        most, (k for k in uses if uses[k] >= least and k not in fragments), promise
-    ):
-        text, count = _usual(spellings[key]), uses[key]
+    for key in nlargest(most, whole, lambda key: uses[key] * min(len(key), 2)):
+        seen = places[key][:LOOKED_AT]
+        text = _usual([clause.spelling(first, len(key)) for clause, first in seen])
+        usage = np.mean([clause.usage(first, len(key)) for clause, first in seen], axis=0)
         content = tuple([word for word in words_of(text) if word not in empty] or words_of(text))
-        found.append(Phrase(text, content, count, whole[key] / count, noun[key] / count))
+        found.append(Phrase(text, content, uses[key], Usage(*usage.tolist())))
     return found
 
 
@@ -86,31 +131,6 @@ def _usual(spellings: list[tuple[str, str]]) -> str:
             1 if unsure else 40 if named else 10
         )
     return votes.most_common(1)[0][0]
-
-
-def _runs(clause: str, function_words: frozenset[str]) -> Iterator[tuple[Key, str, float, bool]]:
-    tokens = list(_TOKEN.finditer(clause))
-    words = [token.group().casefold().replace("’", "'") for token in tokens]
-    shouted = clause.isupper() and len(tokens) > 1
-    content = [  # "IT" is not "it".
-        word[0].isalpha()
-        and (word not in function_words or (_is_acronym(token[0]) and not shouted))
-        for word, token in zip(words, tokens, strict=True)
-    ] + [False]
-    for first, word in enumerate(words):
-        if not content[first] and word not in _OPENERS:
-            continue
-        for last in range(first, min(first + LONGEST, len(words))):
-            if not content[last]:
-                if last == first or words[last] in _LINKS:
-                    continue
-                break
-            if last > first or not _UNSPACED.match(word):
-                whole = (not content[last + 1]) * (0.7 + 0.3 * (not content[first - 1]))
-                alone = first == 0 and last == len(words) - 1
-                noun = alone or (whole > 0 and first > 0 and words[first - 1] in _BEFORE_NOUNS)
-                text = clause[tokens[first].start() : tokens[last].end()]
-                yield tuple(words[first : last + 1]), text, whole, noun
 
 
 def _is_acronym(word: str) -> bool:

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, compress
 
 import numpy as np
 
 from openends.coding.arrays import Flags, Floats, directions, highest, moments, snap
 from openends.coding.reading.block import Block
-from openends.text import function_words_of, words
+from openends.text import function_words, function_words_of, words
+from openends.text.masking import BLOCK, mask_all
 from openends.text.vectors import Vectors, normalize, unit_rows
 
 WORD_SHARE = 1 / 3  # Of a clause's score, the part that its best single word earns.
 RIDGE = 0.01  # Variance below which a direction is not stretched further.
 ECHO = 0.05  # A word of the question in this share of the answers is the survey's subject.
 SHRINK = 8  # The middle of a handful of answers is not trusted.
+
+_PLACEHOLDER = re.compile(r"\[[^][]{1,40}\]|<[^<>]{1,40}>|\b[Xx]{3,}\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +87,35 @@ class Sample:
     def function_words(self) -> frozenset[str]:
         return function_words_of(self.block.texts)
 
+    @property
+    def is_english(self) -> bool:
+        return self.function_words == function_words("en")
+
+    @cached_property
+    def clauses(self) -> list[str]:
+        """What a client may be shown: contact details and placeholders are blocked out."""
+        block, texts = self.block, mask_all(self.block.texts, keep_length=True)
+        texts = [_PLACEHOLDER.sub(lambda found: BLOCK * len(found[0]), text) for text in texts]
+        places = zip(block.owners.tolist(), block.spans.tolist(), strict=True)
+        return [texts[owner][start:end] for owner, (start, end) in places]
+
+    @cached_property
+    def hiding(self) -> Flags:
+        """Which clauses have something blocked out."""
+        return np.array([BLOCK in clause for clause in self.clauses], bool)
+
     @cached_property
     def content(self) -> Flags:
-        """Which words of the vocabulary carry meaning."""
-        known = self.block.vocabulary
-        return np.array([w not in self.function_words and not w.isdigit() for w in known], bool)
+        """Which words of the vocabulary carry meaning, and may be shown."""
+        shown = set(chain(*map(words, compress(self.clauses, self.hiding))))
+        elsewhere = ~self.hiding @ self.block.words > 0
+        return np.array(
+            [
+                (seen or word in shown) and word not in self.function_words and not word.isdigit()
+                for word, seen in zip(self.block.vocabulary, elsewhere.tolist(), strict=True)
+            ],
+            bool,
+        )
 
     @cached_property
     def subject(self) -> Vectors:
@@ -94,6 +123,11 @@ class Sample:
         asked = np.array([word in self.asked for word in self.block.vocabulary], bool)
         echoed = self.block.words.sum(0) > max(ECHO * len(self.block), 10)
         return self.space.words(self.block)[asked & echoed & self.content]
+
+    def off_subject(self, vectors: Floats) -> Floats:
+        """Less their part along the subject: repeating the question's words is no theme."""
+        echoes = np.linalg.qr(self.subject.T).Q
+        return vectors - vectors @ echoes @ echoes.T
 
     def telling(self, members: Flags) -> Floats:
         """Per word, from 0 to 1: how often these clauses use it, and the others do not."""
@@ -120,7 +154,7 @@ class Sample:
 def _cosines(vectors: Vectors, middle: Vectors, aims: Vectors) -> Vectors:
     """Between `vectors - middle` and unit `aims`, from products that are all exact.
 
-    Vectors count as 1 long. A student's guess is shorter, and so rightly scores less.
+    Vectors count as 1 long. A word table's guess is shorter, and so rightly scores less.
     """
     squares = 1 - 2 * (vectors @ middle) + middle @ middle
     products = vectors @ aims.T

@@ -19,6 +19,7 @@ PRAISE, COMPLAINT = 1.7, -1.3  # A label past these takes a side. "Costs" does n
 APART = 1.5  # Related labels take two sides when their tones are this far apart.
 RELATED = 0.58  # The cosine from which two labels share a subject.
 MIRRORED = 0.7  # And from which they differ in nothing but their side.
+DIFFERENT = 4  # The most words in which two sides of one subject differ.
 NOUN = 0.6
 
 _PLUS = re.compile(r"(?i)\(\+\)|\+ve\b|(?<=\s)\+$|\(pos\)|(?<=\s)pos$")
@@ -49,11 +50,12 @@ def sides_of(
     labels = [_PLUS.sub("positive", _MINUS.sub("negative", label)) for label in labels]
     vectors, whole = reader.alone(labels), [[(0, len(label))] for label in labels]
     lean = tone.place(reader.in_context(labels, whole, "Reading the codes"))
-    # Nouns such as "quality" and "knowledge" sound like praise, but only name a subject.
+    # Nouns such as "quality" and "refund" seem to take a side, but only name a subject.
     said = [set(words(label)) - function_words for label in labels]
     classes = word_classes(chain(*said), reader)
-    lean[(lean > 0) & [all(classes[word][0] > NOUN for word in some) for some in said]] = 0
+    lean[[all(classes[word][0] > NOUN for word in some) for some in said]] = 0
     alike = vectors @ vectors.T * (np.outer(lean, lean) < 0) * (abs(lean[:, None] - lean) >= APART)
+    alike *= [[len(one ^ other) <= DIFFERENT for other in said] for one in said]
     paired = alike.max(1) >= RELATED
     limit = np.where(paired, 0, NEUTRAL)
     lowest = np.where(lean > np.where(paired, 0, PRAISE), -limit, -np.inf)

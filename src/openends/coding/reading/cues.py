@@ -1,0 +1,68 @@
+"""Which clauses say given words, in any of their forms."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from openends.coding.arrays import Flags
+from openends.coding.reading.block import Block
+from openends.text import words
+
+Cues = Sequence[str]
+"""A clause needs one of them. Of a cue with several words, it needs all, in any order."""
+
+ENDINGS = ("s", "'s", "es", "en", "ed", "ing", "ings", "er", "ers", "ly", "ness", "ion", "ions")
+NEEDED = ("no", "not", "too", "more", "out")  # Function words that a phrase cannot do without.
+SHORTEST = 3  # Letters that must be left of a word.
+
+
+def saying(block: Block, cues: Sequence[Cues]) -> Flags:
+    """Clauses × lists of cues. "wait" is said by "waited" too, but "waiting" not by "wait"."""
+    listed = [(column, set(words(cue))) for column, some in enumerate(cues) for cue in some]
+    place = {word: n for n, word in enumerate({word for _, cue in listed for word in cue})}
+    forms = [
+        (row, place[root])
+        for row, word in enumerate(block.vocabulary)
+        for root in roots(word)
+        if root in place
+    ]
+    parts = [(place[word], n) for n, (_, cue) in enumerate(listed) for word in cue]
+    has = (block.words @ _table(forms, len(block.vocabulary), len(place))).sign()
+    found = (has @ _table(parts, len(place), len(listed))).tocoo()
+    columns, sizes = np.array([(c, len(cue)) for c, cue in listed], int).reshape(-1, 2).T
+    whole = found.data == sizes[found.col]
+    said = np.zeros((len(block.vectors), len(cues)), bool)
+    said[found.row[whole], columns[found.col[whole]]] = True
+    return said
+
+
+def cue_of(phrase: str, function_words: frozenset[str]) -> str:
+    """The words that a clause needs if it is to say the phrase."""
+    found = words(phrase)
+    needed = [word for word in found if word not in function_words or word in NEEDED] or found
+    return " ".join(sorted(set(map(singular, needed))))
+
+
+def roots(word: str) -> Iterator[str]:
+    """The word, and those that it may be a form of."""
+    yield word
+    if word.endswith(("ies", "ied", "ier")):
+        yield word[:-3] + "y"
+    if word.endswith(ENDINGS):
+        for ending in ENDINGS:
+            if word.endswith(ending) and len(root := word[: -len(ending)]) >= SHORTEST:
+                yield root
+                if ending[0] in "ei":
+                    yield root[:-1] if root[-1] == root[-2] else root + "e"
+
+
+def singular(word: str) -> str:
+    if len(word) <= SHORTEST or word.endswith(("ss", "us", "is")):
+        return word
+    return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
+
+
+def _table(places: list[tuple[int, int]], rows: int, columns: int) -> sparse.csr_array:
+    at = np.array(places, int).reshape(-1, 2).T
+    return sparse.csr_array((np.ones(len(places), np.float32), tuple(at)), (rows, columns))
