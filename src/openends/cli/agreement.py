@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from openends.cli.code import PATH
+from openends.cli.code import PATH, write_views
 from openends.cli.group import main
 from openends.cli.handover import overwrite_option
 from openends.cli.listing import say, shorten, table
@@ -44,7 +44,22 @@ def sample(study: Study, file: Path, **options: Any) -> None:
 @click.argument("sheets", metavar="SHEET...", type=PATH, nargs=-1, required=True)
 @question_option
 @machine_option
-def agreement(study: Study, sheets: tuple[Path, ...], question: str | None, machine: bool) -> None:
+@click.option(
+    "--disagreements",
+    "listing",
+    metavar="FILE",
+    type=PATH,
+    help="Write the answers that people coded differently to a sheet, for one person to settle.",
+)
+@overwrite_option
+def agreement(
+    study: Study,
+    sheets: tuple[Path, ...],
+    question: str | None,
+    machine: bool,
+    listing: Path | None,
+    overwrite: bool,
+) -> None:
     """Give Cohen's kappa and Krippendorff's alpha per code, from filled-in samples."""
     result = study.agreement(sheets, question, machine=machine)
     say(f"{' and '.join(result.coders)}, on {result.count:,} answers", bold=True)
@@ -62,6 +77,28 @@ def agreement(study: Study, sheets: tuple[Path, ...], question: str | None, mach
     say("An alpha of 0.80 conventionally passes, and 0.667 is tentative. Rare codes are unstable.")
     if result.left_out:
         say(f"The machine is not rated on {result.left_out:,} answers that a person has decided.")
+    if not (disputed := len(result.disagreements)):
+        say("To take the people's codes into the study, run: openends settle")
+    elif listing:
+        study.write_disagreements(listing, result, overwrite=overwrite)
+        say(f"Wrote {disputed:,} to settle to {listing}. Have one person fill in 'codes', and run:")
+        say(f"openends settle, with these sheets and --settled {listing.name}")
+    else:
+        say(f"Answers coded differently: {disputed:,}. To settle them, add --disagreements FILE.")
+
+
+@main.command()
+@on_study
+@click.argument("sheets", metavar="SHEET...", type=PATH, nargs=-1, required=True)
+@question_option
+@click.option("--settled", metavar="FILE", type=PATH, help="The filled-in sheet of disagreements.")
+@click.option("--by", metavar="NAME", help="Who settled them. Default: you.")
+def settle(study: Study, sheets: tuple[Path, ...], **options: Any) -> None:
+    """Take a double coding into the study, as decisions and as random checks."""
+    study.check_views()
+    say(f"{study.settle(sheets, **options)}.")
+    write_views(study)
+    say("To learn from it and set the counts by it, run: openends recode")
 
 
 @main.command()

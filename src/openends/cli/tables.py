@@ -22,6 +22,12 @@ base_option = click.option(
     default="answering",
     help="Those who answered (default), everyone, or answers but for don't know and gibberish.",
 )
+mentions_option = click.option(
+    "--mentions",
+    type=click.Choice(["all", "first", "praise", "complaint", "choices"]),
+    help="Count every code (default), each respondent's first, only praise, only complaints, or an "
+    "Other box with the choices of its closed question (its default).",
+)
 wave_option = click.option("--wave", metavar="NAME", help="One wave. Default: all together.")
 min_count_option = click.option(
     "--min-count", metavar="N", type=click.IntRange(0), help="Hide figures on fewer respondents."
@@ -33,6 +39,7 @@ min_count_option = click.option(
 @question_option
 @click.option("--by", metavar="COLUMN", multiple=True, help="A closed question; repeat for more.")
 @base_option
+@mentions_option
 @wave_option
 @min_count_option
 def crosstab(study: Study, question: str | None, by: tuple[str, ...], **options: Any) -> None:
@@ -46,13 +53,48 @@ def crosstab(study: Study, question: str | None, by: tuple[str, ...], **options:
 @on_study
 @question_option
 @base_option
+@mentions_option
 @min_count_option
+@click.option("--published", is_flag=True, help="Each wave as it stood when it was closed.")
 def trend(study: Study, question: str | None, **options: Any) -> None:
-    """Tabulate codes by wave, and mark the significant changes."""
+    """Tabulate codes by wave, like with like, and mark the significant changes."""
     if len(study.waves) < 2:
         raise ValueError("A trend needs two waves. Add one with: openends wave")
     for name in chosen(study, question):
         _show(study.trend(name, **options))
+
+
+@main.command()
+@on_study
+@question_option
+@click.option(
+    "--margin",
+    metavar="POINTS",
+    type=click.FloatRange(0, 50, min_open=True),
+    default=5.0,
+    show_default=True,
+    help="The precision that you want: half a 95% interval.",
+)
+def precision(study: Study, question: str | None, margin: float) -> None:
+    """Say which codes are not yet to be trusted, and how many more random answers to check."""
+    for name in chosen(study, question):
+        result = study.precision(name, margin)
+        _title(name)
+        rows = [
+            [
+                _label(code.line),
+                "–" if code.percent is None else f"{code.percent:.1f}%",
+                "" if code.low is None else f"{code.low:.1f} to {code.high:.1f}",
+                "" if code.f1 is None else f"{code.f1:.2f}",
+                code.doubt,
+            ]
+            for code in result.codes
+        ]
+        if result.checked:
+            table(["", "Share", "95% interval", "F1", "Not yet trusted"], rows, right=[1, 2, 3])
+        _footnote(result.note)
+        if result.more:
+            say("Check them under “Random sample” in: openends review")
 
 
 @main.command()
@@ -138,8 +180,7 @@ def _footnote(note: str) -> None:
 
 
 def _label(line: Line, nested: bool = False) -> str:
-    prefix = "NET " if line.kind == "net" else "  " * (nested and bool(line.net))
-    return prefix + shorten(line.label, 44)
+    return "  " * (nested and bool(line.net)) + shorten(line.heading, 48)
 
 
 def _interval(estimate: Estimate, places: int) -> list[str]:
@@ -148,8 +189,8 @@ def _interval(estimate: Estimate, places: int) -> list[str]:
 
 
 def _show(result: Table) -> None:
-    """Each group has a column of percentages, and a narrow one for their marks."""
-    _title(f"{result.question} by {result.by}" if result.by else result.question)
+    """Each group has a column of percentages, and a narrow one for their intervals and marks."""
+    _title(result.title)
     header = ["", *(part for base in result.bases for part in (shorten(base.name, 18), base.marks))]
     rows = [
         [label, *(part for size in sizes for part in (f"{size:,.0f}", ""))]
@@ -158,9 +199,10 @@ def _show(result: Table) -> None:
     for row in result.rows:
         cells = [_label(row.line, nested=True)]
         for cell in row.cells:
+            interval = "" if cell.low is None else f"({cell.low:.0f}–{cell.high:.0f})"
             cells += [
                 cell.placeholder if cell.percent is None else f"{cell.percent:.1f}%",
-                cell.marks,
+                f"{interval} {cell.marks}".strip(),
             ]
         rows.append(cells)
     table(header, rows, right=range(1, len(header), 2))

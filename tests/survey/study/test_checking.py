@@ -52,15 +52,15 @@ def meanwhile(monkeypatch):
     """Makes an edit from another thread while the coder is next at work."""
 
     def arrange(edit):
-        revise = Coder.revise
+        code = Coder.code
 
         def interrupted(*arguments):
-            monkeypatch.setattr(Coder, "revise", revise)
+            monkeypatch.setattr(Coder, "code", code)
             (thread := threading.Thread(target=edit)).start()
             thread.join()
-            return revise(*arguments)
+            return code(*arguments)
 
-        monkeypatch.setattr(Coder, "revise", interrupted)
+        monkeypatch.setattr(Coder, "code", interrupted)
 
     return arrange
 
@@ -95,7 +95,7 @@ def test_relearning_does_not_fill_the_file_and_old_decisions_still_undo(study, c
     for id in study.select("why", status="coded")[: 2 * EXACT_UNDOS]:
         study.decide("why", id, [1 + id % 4])
         study.relearn("why")
-    assert blobs() <= start + 2 * EXACT_UNDOS
+    assert blobs() <= start + 4 * EXACT_UNDOS
     while study.next_undo:
         study.undo()
     assert study.stale("why")

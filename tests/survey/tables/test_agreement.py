@@ -7,7 +7,9 @@ from sklearn.metrics import cohen_kappa_score
 
 from openends import __version__
 from openends.survey.intake.exports import read_export
-from openends.survey.tables.agreement import krippendorff_alpha, mean_kappa, raw_agreement
+from openends.survey.store.snapshot import Change
+from openends.survey.tables.methods import methods
+from openends.survey.tables.reliability import krippendorff_alpha, mean_kappa, raw_agreement
 
 
 def alpha_by_definition(ratings):
@@ -94,3 +96,43 @@ def test_the_methods_paragraph_says_what_was_done(own_tracker, facts):
         f"{facts.Staff.sum()} answers ({facts.Staff.sum() / answered:.1%})",
     ):
         assert part in paragraph
+
+
+def test_the_paragraph_names_rules_and_a_language_model(own_tracker):
+    own_tracker.change(None, "Staff", always=["rude"])
+    now = own_tracker.snapshot()
+    sheet = now.find(None)
+    said = sheet.records([0], sheet.coding.take(np.array([0])), "model", "tiny-1")
+    paragraph = methods(now.after(Change("", verdicts=said)))
+    for part in ("barred 1 code.", "(tiny-1)", "model-labelled", "No answer's codes were checked"):
+        assert part in paragraph
+
+
+def test_disagreements_are_settled_and_taken_in(known, tmp_path):
+    survey = known(300, 0)
+    study = survey.study(tmp_path / "study")
+    study.draw_sample(tmp_path / "blank.csv", size=60)
+    sheet = read_export(tmp_path / "blank.csv").table
+    truth = sheet["answer"].map(lambda text: "; ".join(survey.codes[text]) or "none")
+    sheets = [tmp_path / "ann.csv", tmp_path / "bo.csv"]
+    slips = truth.str.contains("Price") & ~sheet["answer"].duplicated(keep=False)
+    sheet.assign(codes=truth).to_csv(sheets[0], index=False)
+    sheet.assign(codes=truth.mask(slips, "Noise")).to_csv(sheets[1], index=False)
+    result = study.agreement(sheets)
+    assert {one.text for one in result.disagreements} == set(sheet["answer"][slips])
+    assert {one.codes[1] for one in result.disagreements} == {(5,)}
+    with pytest.raises(ValueError, match=f"{slips.sum()} answers that nobody has settled"):
+        study.settle(sheets)
+
+    study.write_disagreements(tmp_path / "open.csv", result)
+    listed = read_export(tmp_path / "open.csv").table
+    listed.assign(codes=listed["ann.csv"]).to_csv(tmp_path / "open.csv", index=False)
+    study.settle(sheets, tmp_path / "open.csv", by="Cy")
+    rows = sheet["row"].astype(int) - 1
+    assert (study.responses().codes[rows] == survey.truth[rows]).all()
+    assert {a.by for a in study.answers(limit=99, confirmed=True).answers} == {"ann & bo", "Cy"}
+    assert study.crosstab().checked == 60
+    for part in ("3 people", "independently by 2 coders", f"their {slips.sum()} disagreements"):
+        assert part in study.methods()
+    study.undo()
+    assert study.crosstab().checked == 0 and "independently" not in study.methods()

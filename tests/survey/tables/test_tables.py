@@ -9,7 +9,8 @@ from scipy import stats
 from statsmodels.stats.proportion import proportions_ztest
 
 from openends.survey.intake.numbers import read_scores
-from openends.survey.tables import choose
+from openends.survey.store.snapshot import Change
+from openends.survey.tables import choose, crosstab
 from openends.survey.tables.effects import regress
 from openends.survey.tables.groups import closed_questions
 
@@ -86,15 +87,51 @@ def test_the_trend_matches_statsmodels(tracker, facts):
     )
 
 
-def test_a_later_code_has_no_figure_for_a_closed_wave(own_tracker):
-    own_tracker.add_code(None, "Zebras", examples=["zebras roam widely"])
-    total, may, june = cells_of(own_tracker.trend(), "Zebras")
-    assert (may.percent, june.change, june.letters) == (None, None, "")
-    assert total.percent == pytest.approx(june.percent) and june.percent > 0
-    responses = own_tracker.responses()
-    assert responses.percents()[-1] == pytest.approx(total.percent)
-    assert responses.percents("May")[-1] is None
-    assert "Zebras" not in own_tracker.prevalence(traits=["wave"]).to_frame()["label"].tolist()
+def test_first_mentions(tracker, facts):
+    table, facts = tracker.crosstab(mentions="first"), facts[facts.status != "blank"]
+    for label, words in {
+        "Price": "the price",
+        "Staff": "rude",
+        "Money": "the price|hidden",
+    }.items():
+        first = facts.why.str.match(words)
+        assert cells_of(table, label)[0].count == first.sum()
+    assert table.to_frame()["Total"][["code", "state"]].sum() == pytest.approx(100)
+
+
+def test_praise_and_complaint_by_group(make_study, tmp_path):
+    table = pd.DataFrame({"site": ["a", "b"] * 20, "why": ["kind staff", "rude staff"] * 20})
+    study = make_study(table, tmp_path / "study")
+    for words, tone in (("kind", 1), ("rude", -1)):
+        study.decide(None, study.select(words=words), ["Staff"], tone={"Staff": tone})
+    for mentions, percents in (("praise", [50, 100, 0]), ("complaint", [50, 0, 100])):
+        found = cells_of(study.crosstab(by="site", mentions=mentions), "Staff")
+        assert [cell.percent for cell in found] == percents
+
+
+def test_an_other_box_with_its_choices(make_study, tmp_path):
+    rows = [("Staff", "")] * 4 + [("Price;Staff", "")] * 3 + [("Other", "rude staff")] * 2
+    rows += [("Price;Other", "the price is high"), ("Price", ""), ("Other", ""), ("", "")]
+    study = make_study(pd.DataFrame(rows, columns=["main", "why"]), tmp_path / "study")
+    with pytest.raises(ValueError, match="has no choices"):
+        study.crosstab(mentions="choices")
+    now = study.snapshot()
+    now = now.after(Change("", now.state.with_question(0, closed="main")))
+    table = crosstab(now, mentions="choices")
+    counts = [cells_of(table, label)[0].count for label in ("Staff", "Price", "Other")]
+    assert (table.bases[0].count, counts) == (12, [9, 5, 1])
+
+
+def test_a_notebook_shows_text_as_text(make_study, tmp_path):
+    table = pd.DataFrame({"<s>": ["<b>", "<i>"] * 20, "n": [1, 2, 3, 4] * 10})
+    table["<u>"] = ["rude staff"] * 25 + ["no parking"] * 15
+    study = make_study(table, tmp_path / "study", columns=["<u>"])
+    study.rename(None, "Staff", "<script>")
+    results = study.crosstab(by="<s>"), study.prevalence(traits=["<s>"]), study.scores(score="n")
+    for result in (*results, study.precision()):
+        html = result._repr_html_()
+        assert "&lt;script&gt;" in html and "&lt;u&gt;" in html
+        assert not any(tag in html for tag in ("<script", "<u>", "<s>", "<i>"))
 
 
 def test_hidden_cells_cannot_be_worked_out(tracker):
@@ -165,7 +202,7 @@ def test_scores_match_statsmodels(tracker, facts):
         gap = row.difference
         assert (row.others, row.mean) == pytest.approx(slopes.cumsum().tolist())
         assert (gap.value, gap.value - gap.low) == pytest.approx((slopes.iloc[1], margins.iloc[1]))
-    assert tracker.ratings() == ["rating"]
+    assert tracker.ratings() == ["age", "rating"]
     assert result.rows[-1].line.label == "Staff"
     assert result.rows[-1].difference.high < -1
 

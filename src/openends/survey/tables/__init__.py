@@ -1,8 +1,9 @@
-"""Codes counted and compared. Each function takes a study and returns plain values."""
+"""Codes counted and compared. Each function takes a snapshot and returns plain values."""
 
 from openends.survey.tables.choices import choose
-from openends.survey.tables.counts import crosstab, pairs, trend
+from openends.survey.tables.counts import crosstab
 from openends.survey.tables.effects import prevalence, scores
+from openends.survey.tables.published import trend
 from openends.survey.tables.records import (
     Base,
     Cell,
@@ -16,6 +17,8 @@ from openends.survey.tables.records import (
     Table,
     Term,
 )
+from openends.survey.tables.together import pairs
+from openends.survey.tables.trust import Precision, Trust, accuracy, precision
 
 __all__ = [
     "Base",
@@ -23,15 +26,19 @@ __all__ = [
     "Estimate",
     "Line",
     "Pair",
+    "Precision",
     "Prevalence",
     "Row",
     "ScoreRow",
     "Scores",
     "Table",
     "Term",
+    "Trust",
+    "accuracy",
     "choose",
     "crosstab",
     "pairs",
+    "precision",
     "prevalence",
     "scores",
     "trend",

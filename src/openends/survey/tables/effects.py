@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.survey.intake.exports import listed, match_column
+from openends.formats.headings import listed, match_column
+from openends.survey.intake.groups import Groups
 from openends.survey.intake.numbers import read_scores
+from openends.survey.store.responses import Responses
 from openends.survey.store.snapshot import Snapshot
-from openends.survey.tables.groups import Groups, groups_by
-from openends.survey.tables.lines import Mask, comparable_themes, smallest_cell
+from openends.survey.tables.groups import WAVE, groups_by
+from openends.survey.tables.likeness import like_with_like
+from openends.survey.tables.lines import comparable_themes, smallest_cell, themes
 from openends.survey.tables.records import Estimate, Prevalence, ScoreRow, Scores, Term
-
-Floats = NDArray[np.float64]
+from openends.survey.tables.significance import Persons, persons
+from openends.survey.tables.sums import Floats, Mask
 
 FEWEST = 5
 """Nothing is estimated from fewer respondents."""
@@ -33,6 +37,7 @@ def prevalence(
     The model is linear, so an effect is a difference in percentage points from the trait's
     largest group, with the other traits held equal.
     """
+    snapshot = getattr(snapshot, "snapshot", lambda: snapshot)()  # INTERIM
     responses, least = snapshot.responses(question), max(FEWEST, smallest_cell(snapshot, min_count))
     named = (
         groups_by(snapshot, responses, name)
@@ -48,15 +53,32 @@ def prevalence(
     if np.linalg.matrix_rank(design.T @ design) < design.shape[1]:
         names = listed(group.column for group in groups)
         raise ValueError(f"The effects of {names} cannot be told apart. Leave one of them out.")
-    lines, members = comparable_themes(responses, rows, least)
-    estimates = regress(design, members, responses.weights[rows], scale=100)
+    lines, members, _ = themes(responses)
+    keep, sheet = comparable_themes(responses, rows, least), snapshot.find(question)
+    who = None if (who := persons(sheet)) is None else who[rows]
+
+    def fit(members: Mask) -> list[list[Estimate]]:
+        return regress(design, members[rows][:, keep], responses.weights[rows], who, scale=100)
+
+    estimates = fit(members)
+    if any(group.is_waves for group in groups) and (like := like_with_like(sheet)) is not None:
+        of_waves = [False, *(term.trait == WAVE for term in columns)]
+        estimates = [
+            [
+                b if is_wave and b.p > a.p else a
+                for a, b, is_wave in zip(*both, of_waves, strict=True)
+            ]
+            for both in zip(estimates, fit(themes(Responses(sheet, like))[1]), strict=True)
+        ]
     note = (
         f"Base: the {rows.sum():,} who answered and are in a group of at least {least} on every "
         "trait. Percentage points against the reference group with the other traits held equal, "
         f"from a {'weighted ' * responses.weighted}linear regression. Intervals are 95%, and not "
         "corrected for multiple comparisons."
     )
-    effects = {line: tuple(some[1:]) for line, some in zip(lines, estimates, strict=True)}
+    effects = {
+        line: tuple(some[1:]) for line, some in zip(compress(lines, keep), estimates, strict=True)
+    }
     return Prevalence(responses.question.name, int(rows.sum()), tuple(columns), effects, note)
 
 
@@ -69,6 +91,7 @@ def scores(
     min_count: int | None = None,
 ) -> Scores:
     """The mean of a rating among those who mention each code or net, against all others."""
+    snapshot = getattr(snapshot, "snapshot", lambda: snapshot)()  # INTERIM
     responses, least = snapshot.responses(question), max(FEWEST, smallest_cell(snapshot, min_count))
     column = match_column(score, snapshot.column_texts)
     values = read_scores(snapshot.table([column])[column], column)
@@ -78,11 +101,13 @@ def scores(
         raise ValueError(
             f"Fewer than {least} who answered have a score in {column!r}. Name another."
         )
-    lines, members = comparable_themes(responses, rows, least)
+    lines, members, _ = themes(responses)
+    keep = comparable_themes(responses, rows, least)
+    who = None if (who := persons(snapshot.find(question))) is None else who[rows]
     values, weights, found = values[rows], responses.weights[rows], []
-    for line, mentions in zip(lines, np.ascontiguousarray(members.T), strict=True):
+    for line, mentions in zip(compress(lines, keep), members.T[keep][:, rows], strict=True):
         design = np.array([np.ones(len(values)), mentions]).T
-        ((others, gap),) = regress(design, values[:, None], weights)
+        ((others, gap),) = regress(design, values[:, None], weights, who)
         found.append(
             ScoreRow(line, int(mentions.sum()), others.value + gap.value, others.value, gap)
         )
@@ -98,12 +123,13 @@ def scores(
 
 
 def regress(
-    design: Floats, outcomes: NDArray, weights: Floats, scale: float = 1
+    design: Floats, outcomes: NDArray, weights: Floats, who: Persons = None, scale: float = 1
 ) -> list[list[Estimate]]:
     """Weighted least squares for each column of `outcomes`, with weights as sampling weights.
 
     A standard error is the larger of the robust one (HC1) and the one for equal variances. The
     robust one alone calls it certain when nobody in a small group gives a rare code.
+    The robust one sums the rows of each person in `who`.
     """
     from scipy import special
 
@@ -115,9 +141,10 @@ def regress(
     for start in range(0, outcomes.shape[1], 8):  # A few at a time, to bound the memory.
         some = outcomes[:, start : start + 8].astype(float)
         slopes = influence.T @ some
-        misses = (some - design @ slopes) ** 2 * (count / freedom)
-        equal = np.outer(squared.sum(axis=0), weights @ misses / weights.sum())
-        errors = np.sqrt(np.maximum(squared.T @ misses, equal)) + 1e-12
+        misses = (some - design @ slopes) * (count / freedom) ** 0.5
+        equal = np.outer(squared.sum(axis=0), weights @ misses**2 / weights.sum())
+        robust = squared.T @ misses**2 if who is None else _clustered(influence, misses, who)
+        errors = np.sqrt(np.maximum(robust, equal)) + 1e-12
         margins = special.stdtrit(freedom, 0.975) * errors
         p = 2 * special.stdtr(freedom, -np.abs(slopes) / errors)
         fields = np.array(
@@ -125,6 +152,12 @@ def regress(
         )
         results += [[Estimate(*one) for one in outcome] for outcome in fields.T.tolist()]
     return results
+
+
+def _clustered(influence: Floats, misses: Floats, who: NDArray[np.intp]) -> Floats:
+    return np.array(
+        [[(np.bincount(who, pull * miss) ** 2).sum() for miss in misses.T] for pull in influence.T]
+    )
 
 
 def _in_large_groups(traits: list[Groups], rows: Mask, least: int) -> Mask:

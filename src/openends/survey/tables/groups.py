@@ -7,9 +7,10 @@ from contextlib import suppress
 import numpy as np
 
 from openends.errors import Fixable
-from openends.survey.intake.columns import is_personal
-from openends.survey.intake.exports import Export, match_column
-from openends.survey.intake.groups import REST, Groups, group_cells  # noqa: F401
+from openends.formats.headings import match_column
+from openends.survey.intake.exports import Export
+from openends.survey.intake.groups import Groups, group_cells
+from openends.survey.intake.personal import is_personal
 from openends.survey.store.responses import Responses
 from openends.survey.store.snapshot import Snapshot
 
@@ -36,11 +37,12 @@ def groups_by(snapshot: Snapshot, responses: Responses, name: str) -> Groups:
 
 
 def groups_of(snapshot: Snapshot, name: str) -> Groups:
+    snapshot = getattr(snapshot, "snapshot", lambda: snapshot)()  # INTERIM
     column = match_column(name, snapshot.column_texts)
     if any(column in question.columns for question in snapshot.questions):
         raise ValueError(f"{column!r} is open-ended. Name a closed question.")
     export = Export(snapshot.table([column]), snapshot.column_texts)
-    if snapshot.preferences.get("mask") is not False and is_personal(export, column):
+    if snapshot.masked and is_personal(export, column):
         problem = f"{column!r} says who respondents are, so it makes no groups while masking is on."
         raise Fixable(problem, "mask")
     return group_cells(export.table[column], column)

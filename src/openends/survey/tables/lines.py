@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
-from openends.survey.store.responses import Responses
+from openends.survey.store.responses import Responses, nets_of
 from openends.survey.store.snapshot import Snapshot
-from openends.survey.tables.records import BaseName, Line
-
-Mask = NDArray[np.bool_]
+from openends.survey.tables.records import BaseName, Line, MentionKind
+from openends.survey.tables.sums import Mask
 
 STATES = {
     "other": "Other",
@@ -27,6 +25,14 @@ BASES: dict[str, tuple[str, tuple[str, ...]]] = {
     ),
 }
 """Each base in words, and the states that it leaves out."""
+MENTIONS = {
+    "all": "An answer can have several codes, and counts once in a net.",
+    "first": "Only the code that each respondent mentioned first counts.",
+    "praise": "A code counts where it was mentioned with praise.",
+    "complaint": "A code counts where it was mentioned as a complaint.",
+    "choices": "A code counts where it was chosen in the closed question or written in its box.",
+}
+TONES = {"praise": 1, "complaint": -1}
 
 
 def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
@@ -34,35 +40,64 @@ def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
         raise ValueError(f"There is no base {base!r}. Choose from: {', '.join(BASES)}.")
     if base == "answering":
         return responses.answering
-    left_out = BASES[base][1]  # A codebook may have a code of its own for "don't know".
+    left_out = BASES[base][1]
     codes = [code.role in left_out for code in responses.codebook]
     return ~np.isin(responses.status, left_out) & ~responses.codes[:, codes].any(axis=1)
 
 
-def themes(responses: Responses) -> tuple[list[Line], Mask, Mask]:
+def themes(responses: Responses, mentions: MentionKind = "all") -> tuple[list[Line], Mask, Mask]:
     """The codes and then the nets: their lines, rows x lines, and waves x lines coded for."""
-    codebook = responses.codebook
+    codebook, codes = responses.codebook, _mentioned(responses, mentions)
+    nets = nets_of(codebook, codes.T)
     lines = [Line("code", code.number, code.label, code.net) for code in codebook]
-    lines += [Line("net", net, net) for net in responses.nets]
-    coded_for = [
-        responses.measured[:, [code.net == net for code in codebook]].any(axis=1)
-        for net in responses.nets
-    ]
     return (
-        lines,
-        np.column_stack([responses.codes, *responses.nets.values()]),
-        np.column_stack([responses.measured, *coded_for]),
+        lines + [Line("net", net, net) for net in nets],
+        np.column_stack([codes, *nets.values()]),
+        np.column_stack([responses.measured, *nets_of(codebook, responses.measured.T).values()]),
     )
 
 
-def comparable_themes(responses: Responses, rows: Mask, least: int) -> tuple[list[Line], Mask]:
-    """The themes that all of `rows` were coded for, and at least `least` have and lack."""
-    lines, members, measured = themes(responses)
-    members = members[rows]
-    counts = members.sum(axis=0)
+def _mentioned(responses: Responses, mentions: MentionKind) -> Mask:
+    if mentions not in MENTIONS:
+        raise ValueError(f"There are no {mentions!r} mentions. Choose from: {', '.join(MENTIONS)}.")
+    if mentions in ("all", "choices"):
+        return responses.codes
+    found = responses.mentions()
+    found = found[
+        ~found["row"].duplicated() if mentions == "first" else found["tone"] == TONES[mentions]
+    ]
+    places = {number: place for place, number in enumerate(responses.codebook.numbers)}
+    codes = np.zeros_like(responses.codes)
+    codes[found["row"].to_numpy(), found["code"].map(places).to_numpy(int)] = True
+    return codes
+
+
+def holders(responses: Responses, states: list[str], mentions: MentionKind = "all") -> Mask:
+    """Rows x lines: the `themes`, then these states."""
+    in_states = (responses.status == state for state in states)
+    return np.column_stack([themes(responses, mentions)[1], *in_states])
+
+
+def comparable_themes(responses: Responses, rows: Mask, least: int) -> Mask:
+    """Which `themes` all of `rows` were coded for, and at least `least` of them have and lack."""
+    _, members, measured = themes(responses)
+    counts = members[rows].sum(axis=0)
     keep = measured[np.unique(responses.wave[rows])].all(axis=0)
-    keep &= np.minimum(counts, len(members) - counts) >= least
-    return [line for line, kept in zip(lines, keep, strict=True) if kept], members[:, keep]
+    return keep & (np.minimum(counts, rows.sum() - counts) >= least)
+
+
+def in_table_order(lines: list[Line], others: list[int], shares: list[float]) -> list[int]:
+    """Nets, each with its codes; codes in no net; then `others` and the states. Largest first."""
+    nets = {line.key: n for n, line in enumerate(lines) if line.kind == "net"}
+
+    def place(n: int) -> tuple[float, ...]:
+        line = lines[n]
+        if line.kind == "state" or (line.key in others and not line.net):
+            return (2, n)
+        net = n if line.kind == "net" else nets.get(line.net)
+        return (1, -shares[n]) if net is None else (0, -shares[net], net, net != n, -shares[n])
+
+    return sorted(range(len(lines)), key=place)
 
 
 def smallest_cell(snapshot: Snapshot, min_count: int | None) -> int:

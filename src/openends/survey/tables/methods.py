@@ -2,71 +2,153 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
 
 from openends import __version__
+from openends.survey.store.records import BLANK
+from openends.survey.store.sheet import Sheet
+from openends.survey.store.snapshot import Snapshot
+from openends.survey.tables.agreement import MACHINE, Agreement
+from openends.survey.tables.checks import ENOUGH, Checks
+from openends.survey.tables.likeness import judged_by_model
+from openends.survey.tables.significance import persons
+from openends.survey.tables.trust import accuracy
 
-if TYPE_CHECKING:
-    from openends.survey.study import Study
-    from openends.survey.tables.agreement import Agreement
-
-SOURCES = {
+AND = " & "
+"""Between the names of coders who agreed on a verdict."""
+ORIGINS = {
     "discovered": "was drafted by overlapping clustering of the answers",
     "codebook": "was supplied by the researchers",
     "examples": "was taken from answers that the researchers had coded",
 }
+KINDS = {
+    "themes": "by their meaning, using the text model {model}",
+    "names": "by the names written in them, with the spellings of one name joined",
+    "mixed": "by the names written in them and otherwise by their meaning, using the text model "
+    "{model}",
+}
 
 
-def methods(study: Study, question: str | None = None, agreement: Agreement | None = None) -> str:
-    """Say what the study records: software, model, settings, checking and, if given, agreement."""
-    responses, accuracy = study.responses(question), study.accuracy(question)
+def methods(
+    snapshot: Snapshot, question: str | None = None, agreement: Agreement | None = None
+) -> str:
+    """Say what the study records. `agreement` takes the place of a double coding that it holds."""
+    snapshot = getattr(snapshot, "snapshot", lambda: snapshot)()  # INTERIM
+    sheet, responses = snapshot.find(question), snapshot.responses(question)
     info, answered = responses.question, int(responses.answering.sum())
-    given, checked = (study.answers(question, limit=0, confirmed=c).count for c in (None, True))
     waves = f" in {len(responses.waves)} waves" if len(responses.waves) > 1 else ""
     nets = f" in {_count(len(responses.nets), 'net')}" if responses.nets else ""
     chosen = [f"{name} = {value}" for name, value in info.options.items() if name != "encoder"]
     settings = f"the settings {', '.join(chosen)}" if chosen else "its default settings"
+    is_list = (info.kind, info.source) == ("names", "discovered")
+    origin = "was drafted from the commonest names" if is_list else ORIGINS[info.source]
+    doubled = record_of(agreement) if agreement else sheet.question.agreement
     sentences = [
         f"Of {_count(len(responses), 'respondent')}{waves}, {answered:,} answered “{info.text}”.",
-        f"Their answers were coded with openends {__version__}, using the text model {info.model} "
-        f"and {settings}.",
-        f"The codebook {SOURCES[info.source]}, and in its final form has "
+        f"Their answers were coded with openends {__version__} and {settings}, "
+        f"{KINDS[info.kind].format(model=info.model)}.",
+        f"The codebook {origin}, and in its final form has "
         f"{_count(len(responses.codebook), 'code')}{nets}.",
         "An answer could receive several codes, or none.",
-        f"A person checked the codes of {_count(checked, 'answer')} ({checked / given:.1%}), "
-        "and those decisions took the place of the software's."
-        if checked
-        else "No answer's codes were checked by a person in the software.",
+        *_verdicts(sheet),
+        *(_double_coding(doubled) if doubled else ()),
+        *_checks(sheet, len(Checks.of(sheet, responses).rows)),
+        *_waves(sheet),
     ]
-    if accuracy.estimate is not None:
-        sentences.append(
-            f"In a random sample of {_count(accuracy.checked, 'answer')}, reviewed with the "
-            f"suggestions in view, the codes of {accuracy.estimate:.0%} were kept unchanged "
-            f"(95% interval {accuracy.low:.0%} to {accuracy.high:.0%})."
-        )
-    if agreement is not None:
-        sentences.append(_agreement(agreement))
     if responses.weighted:
         sentences.append("Percentages are weighted, and tests use Kish's effective sample size.")
     return " ".join(sentences)
 
 
-def _agreement(result: Agreement) -> str:
-    from openends.survey.tables.agreement import MACHINE
+def record_of(result: Agreement) -> dict[str, Any]:
+    """What the paragraph needs of a double coding, as plain values that a study can keep."""
+    return {
+        "people": sum(coder != MACHINE for coder in result.coders),
+        "machine": MACHINE in result.coders,
+        "count": result.count,
+        "alphas": [code.alpha for code in result.codes if code.alpha is not None],
+        "kappa": result.mean.kappa,
+    }
 
-    people = sum(coder != MACHINE for coder in result.coders)
-    coders = _count(people, "coder") + " and the software" * (MACHINE in result.coders)
-    opening = (
-        f"A random sample of {_count(result.count, 'answer')} was coded independently by {coders}"
+
+def _verdicts(sheet: Sheet) -> Iterator[str]:
+    counts = sheet.answers.counts * (sheet.coding.status != BLANK)
+
+    def share(answers: np.ndarray) -> str:
+        some = int(counts[answers].sum())
+        return f"{_count(some, 'answer')} ({some / max(counts.sum(), 1):.1%})"
+
+    if ruled := sum(bool(code.always or code.never) for code in sheet.codebook):
+        yield f"Rules on words and phrases always gave or barred {_count(ruled, 'code')}."
+    if done := sheet.frame.assisted.get("methods"):
+        yield done
+    if (by_model := judged_by_model(sheet)).any():
+        names = ", ".join(sorted(set(sheet.authors("model")[by_model])))
+        yield (
+            f"A language model ({names}) coded {share(by_model)}, from which the software learned; "
+            "those codes are model-labelled, and are not counted as a person's check."
+        )
+    if not sheet.confirmed.any():
+        yield "No answer's codes were checked by a person in the software."
+        return
+    named = set(sheet.authors("person")[sheet.confirmed]) - {""}
+    people = len({name for names in named for name in names.split(AND)})
+    yield (
+        f"{'A person' if people < 2 else f'{people} people'} checked the codes of "
+        f"{share(sheet.confirmed)}, and those decisions took the place of the software's."
     )
-    alphas = [code.alpha for code in result.codes if code.alpha is not None]
-    if not alphas:
-        return f"{opening}; no code varied enough to measure agreement."
-    kappa = "" if result.mean.kappa is None else f", and Cohen's kappa {result.mean.kappa:.2f}"
-    return (
-        f"{opening}. Over {_count(len(alphas), 'code')}, Krippendorff's alpha averaged "
-        f"{result.mean.alpha:.2f} (from {min(alphas):.2f} to {max(alphas):.2f}){kappa}."
-    )
+
+
+def _double_coding(record: Mapping[str, Any]) -> Iterator[str]:
+    coders = _count(record["people"], "coder") + " and the software" * record["machine"]
+    size, alphas = _count(record["count"], "answer"), record["alphas"]
+    yield f"A random sample of {size} was coded independently by {coders}."
+    if alphas:
+        kappa = "" if record["kappa"] is None else f", and Cohen's kappa {record['kappa']:.2f}"
+        yield (
+            f"Over {_count(len(alphas), 'code')}, Krippendorff's alpha averaged "
+            f"{np.mean(alphas):.2f} (from {min(alphas):.2f} to {max(alphas):.2f}){kappa}."
+        )
+    else:
+        yield "No code varied enough to measure agreement."
+    if settled := record.get("settled"):
+        yield (
+            f"One person then settled their {_count(settled, 'disagreement')}, "
+            "and the result was taken into the study."
+        )
+    elif settled is not None:
+        yield "Their codes were taken into the study."
+
+
+def _checks(sheet: Sheet, checked: int) -> Iterator[str]:
+    if (kept := accuracy(sheet)).estimate is not None:
+        yield (
+            f"In a random sample of {_count(kept.checked, 'answer')}, reviewed with the "
+            f"suggestions in view, the codes of {kept.estimate:.0%} were kept unchanged "
+            f"(95% interval {kept.low:.0%} to {kept.high:.0%})."
+        )
+    if not checked:
+        yield "Without a random check, the shares are an unchecked draft."
+    elif not sheet.confirmed[sheet.coding.status != BLANK].all():
+        yield (
+            f"Coding error was measured on {_count(checked, 'random respondent')} by "
+            "prediction-powered inference, and is included wherever a share has an interval."
+        )
+        if checked >= ENOUGH and sheet.frame.reliability:
+            yield "At each recode, the cut-offs were set so that the counts follow those estimates."
+
+
+def _waves(sheet: Sheet) -> Iterator[str]:
+    if sum(sheet.asked) > 1 and all(batch.restated for batch in sheet.batches):
+        yield (
+            "All waves were coded with the final codebook and coder, and a change between waves "
+            "is marked only if it does not rest on corrections that they have unevenly."
+        )
+    if persons(sheet) is not None:
+        yield "Rows of several waves with the same ID were tested as one respondent's."
 
 
 def _count(number: int, noun: str) -> str:

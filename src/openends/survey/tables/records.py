@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import pandas as pd
 
+from openends.survey.tables.display import Shown, as_html
+
 BaseName = Literal["answering", "all", "substantive"]
+MentionKind = Literal["all", "first", "praise", "complaint", "choices"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,10 @@ class Line:
     label: str
     net: str = ""
     """The net that a code is in."""
+
+    @property
+    def heading(self) -> str:
+        return "NET " * (self.kind == "net") + self.label
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,11 @@ class Cell:
     significant: bool = False
     """Whether `change` is significant at 95%."""
     hidden: bool = False
+    low: float | None = None
+    high: float | None = None
+    """The 95% interval, with coding error. None where too few random answers are checked."""
+    z: tuple[float, ...] = field(default=(), repr=False, compare=False)
+    """The test against each column of the table, or 0 where there is none."""
 
     @property
     def marks(self) -> str:
@@ -67,9 +79,20 @@ class Cell:
         return f"{self.letters} {arrow}".strip()
 
     @property
+    def interval(self) -> str:
+        return "" if self.low is None else f"{self.low:.1f} to {self.high:.1f}"
+
+    @property
     def placeholder(self) -> str:
         """What stands where there is no percentage."""
         return "hidden" if self.hidden else "–"
+
+    @property
+    def text(self) -> str:
+        if self.percent is None:
+            return self.placeholder
+        interval = self.interval and f" ({self.interval})"
+        return f"{self.percent:.1f}%{interval} {self.marks}".strip()
 
 
 @dataclass(frozen=True)
@@ -91,6 +114,15 @@ class Table:
     rows: tuple[Row, ...]
     note: str
     """The footnote: base, weights, tests and hidden cells."""
+    checked: int = 0
+    """The random checks behind the intervals. With none, the table is an unchecked draft."""
+    mentions: MentionKind = "all"
+
+    @property
+    def title(self) -> str:
+        words = {"all": "", "first": ", first mention", "choices": ", with the choices"}
+        which = words.get(self.mentions, f", {self.mentions}")
+        return self.question + which + f" by {self.by}" * bool(self.by)
 
     def base_rows(self) -> dict[str, list[float]]:
         """The bases to state above the percentages."""
@@ -108,6 +140,16 @@ class Table:
             pd.MultiIndex.from_tuples(lines, names=["kind", "label"]),
             [base.name for base in self.bases],
         )
+
+    def _repr_html_(self) -> str:
+        rows = {name: [f"{n:,.0f}" for n in sizes] for name, sizes in self.base_rows().items()}
+        figures = [[cell.text for cell in row.cells] for row in self.rows]
+        frame = pd.DataFrame(
+            [*rows.values(), *figures],
+            [*rows, *(row.line.heading for row in self.rows)],
+            [base.heading for base in self.bases],
+        )
+        return as_html(frame, self.title, self.note, index=True)
 
 
 @dataclass(frozen=True)
@@ -146,7 +188,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Prevalence:
+class Prevalence(Shown):
     """By how many points each term changes the share who mention a line, other traits equal."""
 
     question: str
@@ -175,7 +217,7 @@ class ScoreRow:
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(Shown):
     """Codes and nets against a score, from the highest difference to the lowest."""
 
     question: str

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from openends.formats.headings import tidy
+from openends.missing import R_MARKER, is_missing
 from openends.survey.intake.groups.order import in_order
-from openends.survey.intake.headers import tidy
 from openends.survey.intake.numbers import LABELLED, is_missing_code, read_numbers
 from openends.text import non_answer
 
@@ -38,8 +39,11 @@ class Groups:
         return bool((self.members.sum(axis=0) > 1).any())
 
 
-def group_cells(cells: pd.Series, column: str) -> Groups:
-    """One group a value, whatever its letter case. Many numbers make bands, and lists choices."""
+def group_cells(cells: pd.Series, column: str, most: int | None = MOST_GROUPS) -> Groups:
+    """One group a value, whatever its letter case. Many numbers make bands, and lists choices.
+
+    Past the `most` commonest, the choices are one group.
+    """
     rows, distinct = pd.factorize(cells)
     values, sizes = [tidy(value) for value in distinct.tolist()], np.bincount(rows)
     numbers = read_numbers(values, column)
@@ -58,7 +62,7 @@ def group_cells(cells: pd.Series, column: str) -> Groups:
         choices = _bands(numbers, sizes)
     else:
         choices = _choices(values, sizes)
-    names, holds = _common(choices, sizes)
+    names, holds = _common(choices, sizes, most)
     if not is_number.any():
         names, holds = _by_label(names, holds)
     if REST in names and sizes[holds[-1] & ~holds[:-1].any(axis=0)].sum() > 0.75 * filled:
@@ -73,9 +77,9 @@ def _is_marker(values: list[str], numbers: NDArray[np.float64]) -> Mask:
         for value, number in zip(values[:MOST_READ], numbers, strict=False)
         if np.isnan(number) and " " not in value
     }
-    found = {w for w in words if non_answer(w) == "blank" or re.fullmatch(r"(?i)n\W?a\W?", w)}
+    found = {w for w in words if non_answer(w) == "blank" or is_missing(w)}
     if sum(len(word) > 1 and word.isupper() for word in words - found) > 1:
-        found.discard("NA")
+        found.discard(R_MARKER)
     return np.array([value in found for value in values], bool)
 
 
@@ -151,15 +155,17 @@ def _rejoined(lists: list[list[str]], company: Counter[str], whole: set[str]) ->
     return result
 
 
-def _common(choices: list[list[str]], sizes: np.ndarray) -> tuple[list[str], Mask]:
+def _common(
+    choices: list[list[str]], sizes: np.ndarray, most: int | None
+) -> tuple[list[str], Mask]:
     """The commonest choices in natural order, then the rest as one; and the values with each."""
     spellings: dict[str, Counter[str]] = {}
     for some, size in zip(choices, sizes.tolist(), strict=True):
         for choice in some:
             spellings.setdefault(choice.casefold(), Counter())[choice] += size
     keys = sorted(spellings, key=lambda key: -spellings[key].total())
-    if len(keys) > MOST_GROUPS:
-        keys = [key for key in keys[: MOST_GROUPS - 1] if spellings[key].total() >= 5]
+    if most and len(keys) > most:
+        keys = [key for key in keys[: most - 1] if spellings[key].total() >= 5]
     places = {key: place for place, key in enumerate(in_order(keys))}
     names = [spellings[key].most_common(1)[0][0] for key in places]
     names += [REST] * (len(keys) < len(spellings))

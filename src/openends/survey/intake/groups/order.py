@@ -75,7 +75,7 @@ def _by_time(names: dict[str, list[str]]) -> dict[str, float]:
         numbers = [float(word) for word in words if word.isdecimal()]
         count = numbers[0] if numbers else _value("times", words) or 1
         days = next(filter(None, (_value("days", [word]) for word in words)), None)
-        if not days:
+        if not days or _value("often", words[:1]):
             place = _value("often", words)
         elif not are_rates:
             place = count * days

@@ -1,0 +1,44 @@
+"""Weighted sums over respondents, for every line and column of a table at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Respondents, their weights and their squared weights: three arrays of lines x columns."""
+
+    count: Floats
+    weight: Floats
+    square: Floats
+
+    @classmethod
+    def of(cls, lines: Mask, columns: Mask, weights: Floats) -> Sums:
+        """From respondents x lines and columns x respondents, a few thousand at a time."""
+        sums = np.zeros((3, len(columns), lines.shape[1]))
+        for start in range(0, len(weights), 4096):
+            part = slice(start, start + 4096)
+            powers = weights[part] ** np.arange(3)[:, None, None]
+            sums += (columns[:, part] * powers) @ lines[part].astype(float)
+        return cls(*sums.transpose(0, 2, 1))
+
+    def through(self, measured: Mask) -> Sums:
+        """From sums by wave to each line's sums over the waves that were coded for it."""
+        return Sums(*(measured.T @ part for part in (self.count, self.weight, self.square)))
+
+    def over(self, base: Sums, empty: float = np.nan) -> Floats:
+        """The share of `base` that these are."""
+        shares = np.full(np.broadcast_shapes(self.weight.shape, base.weight.shape), empty, float)
+        return np.divide(self.weight, base.weight, out=shares, where=base.weight > 0)
+
+    @property
+    def effective(self) -> Floats:
+        """Kish's effective base."""
+        return self.weight**2 / np.where(self.square > 0, self.square, 1)
