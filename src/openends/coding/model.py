@@ -28,6 +28,7 @@ from openends.coding.scoring.rules import rulings
 
 Step = Callable[[list[str], Codebook], Mentions]
 """Finds codes by what is written, with no vectors. A mention with no confidence bars its code."""
+_ALIASES = Names("mixed")  # An alias earns its code on a question of themes too.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Model:
 
     @property
     def steps(self) -> Sequence[Step]:
-        return [self.names.find, rulings] if self.names else [rulings]
+        return [(self.names or _ALIASES).find, rulings]
 
     @property
     def named(self) -> frozenset[int]:

@@ -86,7 +86,8 @@ class Names:
 
     def find(self, texts: Sequence[str], codebook: Codebook) -> Mentions:
         """Each text's names, once each, in the order of mention."""
-        spellings = self._spellings(codebook)
+        if not (spellings := self._spellings(codebook)):
+            return certain([], [])
         lexicon = Lexicon(spellings, self.fillers)
 
         @lru_cache(2**19)
