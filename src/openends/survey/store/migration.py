@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -110,49 +111,37 @@ def _verdicts(decisions: bytes) -> tuple[Verdicts, ...]:
     return tuple(Verdicts(source, "", part) for source, part in parts.items() if len(part))
 
 
-def _state_reader(db: sqlite3.Connection) -> Any:
+def _state_reader(db: sqlite3.Connection) -> Callable[[str], State]:
+    blob = cache(lambda digest: Blob.read(db, digest))
+
     @cache
-    def answers(blob: Blob) -> AnswerList:
-        table = blob.table()
+    def answers(stored: Blob) -> AnswerList:
+        table = stored.table()
         return AnswerList.of(table["text"].chunks, table["count"], table["copies"])
 
     def node(old: dict[str, Any]) -> Any:
-        if "$blob" in old:
-            return blob(old["$blob"])
+        def get(names: str) -> list[Any]:
+            return [tuple(v) if isinstance(v := old[name], list) else v for name in names.split()]
+
         match old.get("$type"):
             case "Wave":
-                names = (
-                    "name",
-                    "file",
-                    "rows",
-                    "table",
-                    "headers",
-                    "id",
-                    "weight",
-                    "weights",
-                    "closed",
-                )
-                return Wave(*(old[name] for name in names))
+                return Wave(*get("name file rows table headers id weight weights closed"))
             case "Batch":
-                parts = answers(old["answers"]), old["boxes"], old["coding"], tuple(old["known"])
-                return Batch(old["key"], tuple(old["columns"]), *parts)
+                old["answers"] = answers(old["answers"])
+                return Batch(*get("key columns answers boxes coding known"))
             case "Question":
-                return Question(old["name"], old["text"], old["frame"], tuple(old["batches"]))
+                return Question(*get("name text frame batches"))
             case "Frame":
-                book, proposals = (
-                    Codebook.from_dict(old[n].json()) for n in ("codebook", "proposals")
-                )
-                details = (old[name] for name in ("coder", "examples", "model", "source"))
+                old["codebook"] = Codebook.from_dict(old["codebook"].json())
+                old["proposals"] = Codebook.from_dict(old["proposals"].json()).codes
+                frame = Frame(*get("codebook coder examples model source proposals"))
                 reliability = {int(number): f1 for number, f1 in old["reliability"].items()}
-                frame = Frame(book, *details, proposals=proposals.codes)  # type: ignore[misc]
                 return replace(frame, reliability=reliability, learned=old["learned"])
             case "State":
-                parts = (tuple(old[name]) for name in ("waves", "questions", "frames"))
-                sheets = {old["coded"]: "the first sheet"} if old["coded"] else {}
-                return _with_lags(State(*parts, options=old["options"], sheets=sheets))  # type: ignore[misc]
-        return old
+                old["coded"] = {old["coded"]: "the first sheet"} if old["coded"] else {}
+                return _with_lags(State(*get("waves questions frames options coded")))
+        return blob(old["$blob"]) if "$blob" in old else old
 
-    blob = cache(lambda digest: Blob.read(db, digest))
     return lambda text: json.loads(text, object_hook=node)
 
 

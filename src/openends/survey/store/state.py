@@ -115,8 +115,9 @@ class Frame:
         """The present codes among which a code's answers are, after merges and splits."""
         if number not in self.codebook.retired:
             return [number]
-        heirs = self.splits.get(number) or [self.codebook.retired[number]]
-        return [found for heir in heirs if heir is not None for found in self.successors(heir)]
+        heir = self.codebook.retired[number]
+        heirs = self.splits.get(number, []) if heir is None else [heir]
+        return [found for heir in heirs for found in self.successors(heir)]
 
 
 @dataclass(frozen=True)

@@ -137,9 +137,16 @@ class Store:
 
         def snapshot() -> Snapshot:
             revision, stepped, renumbered, checksum, preferences = row
-            known = self._memo.keep("state", checksum, state), self._log(db), revision
-            details = json.loads(preferences), self._memo, self.folder, stepped, renumbered
-            return Snapshot(*known, *details)
+            return Snapshot(
+                self._memo.keep("state", checksum, state),
+                self._log(db),
+                revision,
+                json.loads(preferences),
+                self._memo,
+                self.folder,
+                stepped,
+                renumbered,
+            )
 
         row = db.execute("SELECT * FROM study").fetchone()
         with decoding():

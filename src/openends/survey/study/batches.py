@@ -80,9 +80,18 @@ def _distinct(export: Export, columns: Sequence[str]) -> tuple[pa.Array, NDArray
     typed = pa.concat_arrays([pa.array([""], TEXT), cells]).dictionary_encode()
     _, first, which = distinct_of(typed.dictionary)
     found = (first.argsort().argsort() - 1)[which][typed.indices.to_numpy()[1:]]
-    texts = pc.utf8_trim_whitespace(typed.dictionary.take(np.sort(first)[1:]))
+    speakers = _speakers(typed, which)[first.argsort()[1:]]
+    texts = pc.utf8_trim_whitespace(typed.dictionary.take(speakers))
     grid = np.ascontiguousarray(found.reshape(rows, width).T, np.int32)
     return texts, np.bincount(found + 1, minlength=len(first))[1:], grid
+
+
+def _speakers(typed: pa.DictionaryArray, which: NDArray[np.intp]) -> NDArray[np.intp]:
+    """For each distinct answer, the way of typing it that is commonest and most careful."""
+    lower, upper = (np.asarray(f(typed.dictionary)) for f in (pc.utf8_is_lower, pc.utf8_is_upper))
+    merit = np.bincount(typed.indices) * np.select([lower, upper], [0.2, 0.6], 1)
+    order = np.lexsort([-merit, which])
+    return order[np.unique(which[order], return_index=True)[1]]
 
 
 def _free_memory() -> None:

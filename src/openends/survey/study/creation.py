@@ -123,7 +123,8 @@ def create(request: Request, models: Models) -> Change:
     if request.coded:
         lines = coded_sheets.read(request.coded, asked, books, list(export.table), request.notes)
         lines = coded_sheets.allot(lines, questions)
-    sheets = {request.coded_digest(): Path(request.coded).name} if request.coded else {}
+    name = Path(request.coded or "").name
+    sheets = {request.coded_digest(): name} if name else {}
     state = State((request.wave,), questions, (), request.options(), sheets)
     for owner in frames:
         kind = request.for_question(request.settings.get("kind"), asked[owner]) or "auto"
@@ -133,7 +134,7 @@ def create(request: Request, models: Models) -> Change:
 
     snapshot, change = Snapshot(state), Change(f"Coded {request.wave.file or 'the answers'}")
     for position in (i for i, own in enumerate(lines) if own):
-        taken = coded_sheets.take(snapshot.sheet(position), lines[position], *sheets.values())
+        taken = coded_sheets.take(snapshot.sheet(position), lines[position], name)
         request.notes.extend(taken.notes)
         change = replace(change, verdicts=change.verdicts + taken.verdicts)
     return finishing.finished(snapshot, recoding.still_learned(snapshot, change, frames))

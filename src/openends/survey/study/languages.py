@@ -56,8 +56,8 @@ def switched(
             examples.append((answer.text, answer.codes, "model"))
     state = before.after(change).state.with_frame(question, examples=Blob.of_json(examples))
     after, frame = before.after(change := replace(change, state=state)), state.frame(question)
-    settings = {"question": models.coder(frame).question, "kind": frame.kind, "cache": models.cache}
-    coder = Coder(codebook=without_rules(frame.codebook), encoder=encoder, **settings)
+    codebook, wording = without_rules(frame.codebook), models.coder(frame).question
+    coder = Coder(None, codebook, wording, encoder, cache=models.cache, kind=frame.kind)
     coder.fit(rows_of(after.sheets(question)).corpus())
     note = f"Every wave of {sheets[0].question.name!r} was recoded with {coder.model_name_}."
     state = recoding.relearned(after, models, question, coder)

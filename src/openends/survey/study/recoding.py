@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from openends.survey.store.blobs import Blob, checksum
 from openends.survey.store.snapshot import NO_CHANGE, Change, Snapshot
 from openends.survey.store.state import State
 from openends.survey.store.verdicts import GUESS
+from openends.survey.store.records import CodeName
+from openends.survey.study import codebook_edits
 from openends.survey.study.models import Models, lesson, without_rules
 from openends.survey.study.quotes import examples_of
 
@@ -78,6 +80,17 @@ def recode(snapshot: Snapshot, models: Models, questions: Sequence[int]) -> Chan
     change = Change("Recoded from the codebook and the decisions so far")
     for question in snapshot.state.owners(questions):
         change = then_relearn(snapshot, models, question, change)
+    return change
+
+
+def change_names(
+    snapshot: Snapshot, models: Models, question: int, code: CodeName, details: Mapping[str, Any]
+) -> Change:
+    """Change a code. New aliases hold at once, as rules do."""
+    change = codebook_edits.change(sheet := snapshot.sheet(question), code, **details)
+    old = sheet.codebook.find(code)
+    if change.state and change.state.codebook(question).find(old.number).aliases != old.aliases:
+        return then_relearn(snapshot, models, question, change)
     return change
 
 

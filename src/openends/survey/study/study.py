@@ -171,8 +171,9 @@ class Study:
         takes the last wave's place, and with `new_rows` the rows of earlier waves are left out.
         `layout` is the file's `encoding`, `sheet` and `header`.
         """
+        export, file = batches.read(export, **layout)
         how = name, columns or {}, id, weight, replace, new_rows, all_rows, encoder
-        arrival = waves.Arrival(*batches.read(export, **layout), *how)
+        arrival = waves.Arrival(export, file, *how)
         return self._commit(lambda now: waves.add(now, self._models, arrival), slow=True).summary
 
     def match_wave(
@@ -319,6 +320,8 @@ class Study:
         `was` maps fields to what the person saw in them, so that a newer edit is not written over.
         """
         details = {"label": label, "description": description, "net": net, **more}
+        if more.get("aliases") is not None:
+            return self._work(recoding.change_names, question, code, details).summary
         return self._edit(partial(codebook_edits.change, **details), question, code)
 
     def rename(self, question: str | None, code: CodeName, label: str) -> str:
@@ -428,7 +431,7 @@ class Study:
     ) -> Plan:
         """What `change` would do, say with new rules."""
         sheet = (now := self.snapshot()).find(question)
-        change = codebook_edits.change(sheet, code, **details)
+        change = recoding.change_names(now, self._models, sheet.index, code, details)
         return plans.plan(now, sheet.index, change, limit, [sheet.codebook.find(code).number])
 
     def apply(

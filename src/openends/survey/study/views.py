@@ -145,4 +145,5 @@ def refuse_edited(store: Store) -> None:
             f"{as_typed(folder_of(store)) / name} has been edited by hand, so nothing was changed. "
             "Move the file away, or take its edits in.",
             "load_edits",
+            [str(as_typed(folder_of(store)))],
         )
