@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
-from pathlib import Path
 
 import click
 
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from openends.survey import Study
 
 ids_argument = click.argument("ids", metavar="NUMBER...", nargs=-1, required=True, type=int)
+by_option = click.option("--by", metavar="NAME", help="Whose decisions these are.")
 
 
 def changes(action: Callable[..., str]) -> Command:
@@ -31,13 +31,13 @@ def changes(action: Callable[..., str]) -> Command:
         study.check_views()
         with progress_bar():
             summary = action(study, **options)
-        _report(study, summary)
+        _report(study, summary, study.notes)
 
     return command
 
 
-def _report(study: Study, summary: str) -> None:
-    for line in (f"{summary}.", *study.notes):
+def _report(study: Study, summary: str, notes: Sequence[str]) -> None:
+    for line in (f"{summary}.", *notes):
         say(line)
     write_views(study)
 
@@ -60,7 +60,7 @@ def redo(study: Study) -> str:
 @changes
 @question_option
 def recode(study: Study, question: str | None) -> str:
-    """Learn from your decisions, and recode the other answers of the open waves."""
+    """Recode the undecided answers by the codebook and your decisions."""
     return study.recode(question)
 
 
@@ -82,20 +82,40 @@ def rename(study: Study, question: str | None, code: str, label: str) -> str:
 @edit.command()
 @changes
 @click.argument("code")
-@click.argument("text")
+@click.argument("text", required=False)
+@click.option("--example", "examples", multiple=True, help="A phrase that should get the code.")
 @question_option
-def describe(study: Study, question: str | None, code: str, text: str) -> str:
-    """Say what a code covers."""
-    return study.describe(question, code, text)
+def describe(study: Study, question: str | None, code: str, text: str | None, examples: Any) -> str:
+    """Say what a code covers. It follows that from the next recode on.
+
+    With neither TEXT nor an example, its description is removed.
+    """
+    if not examples:
+        return study.describe(question, code, text or "")
+    known = study.codebook(question).find(code).examples
+    return study.change(question, code, description=text, examples=[*known, *examples])
 
 
 @edit.command()
 @changes
-@click.argument("net")
-@click.argument("codes", metavar="CODE...", nargs=-1, required=True)
+@click.argument("code")
+@click.argument("role", type=click.Choice(["theme", "other", "nothing", "dont_know"]))
 @question_option
-def net(study: Study, question: str | None, net: str, codes: tuple[str, ...]) -> str:
-    """Put codes in a net or, with "" as NET, in none."""
+def role(study: Study, question: str | None, code: str, role: str) -> str:
+    """Say whether a code is a theme, or stands for Other, Nothing or Don't know."""
+    return study.change(question, code, role=role)
+
+
+@edit.command()
+@changes
+@click.argument("names", metavar="NET CODE...", nargs=-1, required=True)
+@click.option("--none", is_flag=True, help="Take the codes out of any net. Give no NET.")
+@question_option
+def net(study: Study, question: str | None, names: tuple[str, ...], none: bool) -> str:
+    """Put codes in a net."""
+    net, *codes = ("", *names) if none else names
+    if not codes:
+        raise click.UsageError("Name the net, and then at least one code.")
     return study.set_net(question, codes, net)
 
 
@@ -107,7 +127,7 @@ def net(study: Study, question: str | None, net: str, codes: tuple[str, ...]) ->
 @click.option("--net", default="")
 @question_option
 def add(study: Study, question: str | None, **details: Any) -> str:
-    """Add a code, and recode the open waves with it."""
+    """Add a code. It takes its answers, and nothing else moves."""
     return _added(study, question, study.add_code(question, **details))
 
 
@@ -194,13 +214,19 @@ def share(study: Study, question: str, others: tuple[str, ...]) -> str:
 @click.option("--add", metavar="CODE", multiple=True)
 @click.option("--remove", metavar="CODE", multiple=True)
 @click.option("--status", type=STATUS, help="Give this status, such as 'other' for no code.")
+@click.option("--praise", metavar="CODE", multiple=True, help="This code's tone is praise.")
+@click.option("--complaint", metavar="CODE", multiple=True, help="It is a complaint.")
+@click.option("--neutral", metavar="CODE", multiple=True, help="It is neither.")
+@by_option
 @question_option
 def set_codes(study: Study, question: str | None, ids: Any, codes: Any, **change: Any) -> str:
     """Decide the codes of answers or, with no option, confirm them.
 
     Each NUMBER is an answer's, as `openends answers` lists it, and not a respondent's ID.
     """
-    return study.decide(question, ids, codes or None, **change)
+    tones = {"praise": 1, "complaint": -1, "neutral": 0}
+    tone = {code: value for name, value in tones.items() for code in change.pop(name)}
+    return study.decide(question, ids, codes or None, tone=tone, **change)
 
 
 @edit.command()
@@ -210,6 +236,25 @@ def set_codes(study: Study, question: str | None, ids: Any, codes: Any, **change
 def clear(study: Study, question: str | None, ids: tuple[int, ...]) -> str:
     """Withdraw your decisions on answers. The machine codes them again."""
     return study.clear(question, ids)
+
+
+@edit.command()
+@changes
+@click.argument("source", type=click.Choice(["person", "model"]))
+@by_option
+@question_option
+def withdraw(study: Study, question: str | None, source: str, by: str | None) -> str:
+    """Take back all verdicts of people or of language models, or those of one."""
+    return study.withdraw(question, source, by)
+
+
+@edit.command()
+@changes
+@click.argument("column", required=False)
+@click.option("--wave", metavar="NAME", help="Default: every wave.")
+def weight(study: Study, column: str | None, wave: str | None) -> str:
+    """Weight the study by a column or, without one, by none."""
+    return study.set_weight(column, wave)
 
 
 @edit.command("rename-wave")
@@ -225,7 +270,7 @@ def rename_wave(study: Study, wave: str, name: str) -> str:
 @changes
 @click.argument("wave")
 def close(study: Study, wave: str) -> str:
-    """Keep a wave's codes as they are from now on."""
+    """Keep a wave's figures as published, and stop checking it."""
     return study.close_wave(wave)
 
 
@@ -233,7 +278,7 @@ def close(study: Study, wave: str) -> str:
 @changes
 @click.argument("wave")
 def reopen(study: Study, wave: str) -> str:
-    """Let `openends recode` reach an earlier wave again."""
+    """Check an earlier wave, and look for new themes in it, again."""
     return study.reopen_wave(wave)
 
 
@@ -241,17 +286,21 @@ def reopen(study: Study, wave: str) -> str:
 @on_study
 @click.option("--codebook", metavar="FILE", type=PATH, help="Make the codebook as in this file.")
 @click.option("--coded", metavar="FILE", type=PATH, help="Take each coded line as a decision.")
+@by_option
 @question_option
-def load(study: Study, question: str | None, codebook: Path | None, coded: Path | None) -> None:
+def load(study: Study, question: str | None, codebook: Any, coded: Any, by: str | None) -> None:
     """Take in your edits of codebook.csv and coded.csv. Or name other files."""
-    done = []
+    done, notes = [], []
     with progress_bar():
         if codebook or coded:
             study.check_views()
-        else:
-            done.append(study.load_edits())
-        if codebook:
-            done.append(study.set_codebook(question, codebook))
-        if coded:
-            done.append(study.load_coded(question, coded))
-    _report(study, ". ".join(done))
+        study.person = by or study.person
+        for is_asked, step in (
+            (not (codebook or coded), study.load_edits),
+            (codebook, lambda: study.set_codebook(question, codebook)),
+            (coded, lambda: study.load_coded(question, coded, by)),
+        ):
+            if is_asked:
+                done.append(step())
+                notes += study.notes
+    _report(study, ". ".join(done), notes)

@@ -10,6 +10,7 @@ import click
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from openends.coding import Code
     from openends.survey import Study
 
 UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -75,12 +76,15 @@ def _show_counts(study: Study, name: str, wave: str | None) -> None:
         f"{counts.answering:,} of {counts.respondents:,} answered"
         + f", in {len(question.columns)} boxes" * (len(question.columns) > 1)
         + (f" (wave {wave})" if wave else " (all waves)" * (len(study.waves) > 1))
+        + {"names": "; coded as names", "mixed": "; coded as names and themes"}.get(
+            question.kind, ""
+        )
         + "; percentages are weighted" * responses.weighted
     )
     rows = [
         [
             code.number,
-            shorten(code.label, 50),
+            shorten(code.label, 50) + _role(code),
             shorten(code.net, 30),
             f"{counts.codes[code.number]:,}",
             "–" if percent is None else f"{percent:.1f}",
@@ -105,6 +109,11 @@ def _show_counts(study: Study, name: str, wave: str | None) -> None:
     ]
     if rest:
         say(f"Without a code: {', '.join(rest)}")
+
+
+def _role(code: Code) -> str:
+    role = code.role.replace("dont_know", "don't know")
+    return f" [{role}]" * (role not in ("theme", code.label.lower()))
 
 
 def _show_findings(study: Study, name: str, wave: str | None) -> None:

@@ -62,7 +62,7 @@ def show(study: Study, question: str | None, wave: str | None) -> None:
 @click.option("--confirmed/--unconfirmed", default=None, help="Decided by a person, or not.")
 @click.option("--near-copies", "near_copy", flag_value=True, default=None, help="Flagged as such.")
 @click.option("--wave", metavar="NAME")
-@click.option("--words", help="Holding all of these words.")
+@click.option("--words", help="With words that begin with each of these.")
 @click.option("--meaning", metavar="TEXT", help="Closest in meaning to this.")
 @click.option("--to-check", is_flag=True, help="The answers most worth checking.")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
@@ -92,6 +92,7 @@ def history(study: Study) -> None:
     """List every change to a study."""
     steps = study.history()
     rows = (
-        [s.number, s.time[:19].replace("T", " "), "(undone) " * s.undone + s.summary] for s in steps
+        [s.number, s.time[:19].replace("T", " "), s.person, "(undone) " * s.undone + s.summary]
+        for s in steps
     )
-    table(["Step", "Time (UTC)", "Change"], rows, right=[0])
+    table(["Step", "Time (UTC)", "By", "Change"], rows, right=[0])
