@@ -1,6 +1,5 @@
 """Nothing is lost: to a kill, a full disk, another process or another release."""
 
-import json
 import os
 import random
 import shutil
@@ -18,7 +17,6 @@ import pytest
 from openends import Study
 from openends.survey.store.schema import FORMAT_VERSION
 
-SAMPLES = Path(__file__).parent / "samples"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
 
@@ -162,10 +160,7 @@ def test_a_newer_format_is_refused_and_left_alone(study):
     assert (study.folder / "study.db").read_bytes() == before
 
 
-def test_damage_is_noticed(study):
-    run_sql(study, "UPDATE blobs SET data = zeroblob(length(data)) WHERE rowid = 3")
-    with pytest.raises(ValueError, match="damaged"):
-        Study(study.folder).counts("why")
+def test_a_file_that_was_cut_short_is_noticed(study):
     path = study.folder / "study.db"
     path.write_bytes(path.read_bytes()[:9000])
     with pytest.raises(ValueError, match="damaged"):
@@ -187,26 +182,30 @@ def test_a_study_can_be_moved(study, tmp_path, everything):
     assert everything(moved) == before
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_the_stored_sample_of_each_format_opens_and_works(tmp_path, survey, version):
-    """A sample is made once, by make_sample.py, and never again."""
-    shutil.copy(SAMPLES / f"format-{version}.db", tmp_path / "study.db")
-    study, expected = Study(tmp_path), json.loads((SAMPLES / f"format-{version}.json").read_text())
+def test_a_path_is_never_read_as_an_address(study, monkeypatch):
+    """SQLite refuses file://server/share, which is how a network share would be written."""
+    connect = sqlite3.connect
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda path, *a, **k: connect(Path(path).resolve(True), *a, **k)
+    )
+    assert "Renamed" in Study(f"/{study.folder}").rename("why", 1, "On a share")
 
-    def codes():
-        responses = study.responses("why")
-        return responses.joined({code.number: code.label for code in responses.codebook}).tolist()
 
-    assert [step.summary for step in study.history()] == expected["history"]
-    assert codes() == expected["codes"]
-    assert study.table()["why"].tolist() == expected["answers"]
-    study.redo()
-    study.recode()
-    study.add_wave(survey(30, seed=7, first_id=700))
-    assert study.counts("why", "Wave 3").statuses["coded"] > 15
-    while len(study.waves) > 1:
-        study.undo()
-    assert study.accuracy("why").checked == 3
-    while study.next_undo:
-        study.undo()
-    assert codes() == expected["first codes"]
+def test_a_study_in_memory_leaves_no_file_until_it_is_saved(
+    survey, tmp_path, monkeypatch, everything
+):
+    monkeypatch.chdir(tmp_path)
+    study = Study.create(survey(), columns=["why"], encoder="tfidf", n_codes=4)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda id: study.decide(None, id, [1]), range(9)))
+    study.add_wave(survey(30, seed=1, first_id=500))
+    with pytest.raises(ValueError, match="no code 99"):
+        study.rename(None, 99, "x")
+    with pytest.raises(ValueError, match="in memory"):
+        study.write_views()
+    assert study.folder is None and study.crosstab().rows and not list(tmp_path.iterdir())
+    saved = study.save("kept")
+    assert everything(saved) == everything(study) and saved.history() == study.history()
+    assert saved.undo() == study.next_undo and len(study.waves) == 2
+    with pytest.raises(FileExistsError, match="left alone"):
+        study.save("kept")

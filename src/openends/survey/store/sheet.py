@@ -101,7 +101,9 @@ class Sheet:
         return self._said[source, author]
 
     def layer(self, source: str, author: str | None = None) -> Assignments:
-        return self._current(self.said(source, author).layer)
+        return self._current(
+            self.said(source, author).layer, "coder" if source == GUESS else source
+        )
 
     def authors(self, source: str) -> NDArray[np.object_]:
         """For each answer, the name of the person or model whose verdict stands, or None."""
@@ -190,7 +192,7 @@ class Sheet:
         if not len(ids):
             return ()
         generation = self.frame.generation if generation is None else generation
-        layer = self.stand_ins.given(layer)
+        layer = self.stand_ins.given(layer, "person")
         records = verdicts.encode(self.batches, np.asarray(ids), layer, generation)
         return (Verdicts(source, author, records),)
 
@@ -278,8 +280,8 @@ class Sheet:
     def _entries(self, source: str) -> list[Verdicts]:
         return [entry for entry in self._log.verdicts if entry.source == source]
 
-    def _current(self, layer: Assignments) -> Assignments:
-        return self.stand_ins.given(layer.through(self.codebook))
+    def _current(self, layer: Assignments, source: str = "coder") -> Assignments:
+        return self.stand_ins.given(layer.through(self.codebook), source)
 
     def _read(self, name: str, blobs: list[Blob | None]) -> Assignments:
         def read() -> Assignments:

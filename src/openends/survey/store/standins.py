@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from openends.coding.codebook import Codebook
 from openends.coding.mentions import by_answer, certain
-from openends.survey.store.assignments import Assignments
+from openends.survey.store.assignments import Assignments, bare
 from openends.survey.store.records import STATUSES
 
 
@@ -22,10 +22,11 @@ class StandIns:
     def of(cls, codebook: Codebook) -> StandIns:
         return cls({c.role: c.number for c in reversed(codebook.codes) if c.role != "theme"})
 
-    def given(self, layer: Assignments) -> Assignments:
+    def given(self, layer: Assignments, source: str = "coder") -> Assignments:
         """With the code in place of each status that has one."""
+        make = certain if source == "coder" else bare
         new = [
-            certain(answers, number)
+            make(answers, number, source=source)
             for status, number in self.codes.items()
             if len(answers := np.flatnonzero(layer.status == STATUSES.index(status)))
         ]

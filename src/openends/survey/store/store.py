@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import sqlite3
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -97,7 +98,7 @@ class Store:
         """Undo or redo, by swapping the present state with the one that the step holds."""
         verb = "redo" if redo else "undo"
         with self.database.transaction(write=True) as db:
-            if revision is not None and self._read(db).stepped > revision:
+            if self._read(db).stepped > (math.inf if revision is None else revision):
                 raise Conflict(f"The study has changed meanwhile. Look again before you {verb}.")
             if (step := _next_step(db, redo)) is None:
                 raise ValueError(f"There is nothing to {verb}.")

@@ -137,7 +137,7 @@ def _starting_point(sheet: Sheet, ids: NDArray, seen: Mapping[int, Seen]) -> Ass
         shown = [_as_now(sheet, id, seen[id].verdict) if id in seen else [] for id in ids.tolist()]
         top, unseen = layer_of(sheet, shown), ~np.isin(ids, list(seen))
         layer = layer.overlaid(replace(top, status=np.where(unseen, np.int8(SILENT), top.status)))
-    return sheet.stand_ins.given(layer).overlaid(sheet.decisions.take(ids))
+    return sheet.stand_ins.given(layer, "person").overlaid(sheet.decisions.take(ids))
 
 
 def _as_now(sheet: Sheet, id: int, verdict: Verdict) -> Verdict:
@@ -205,7 +205,7 @@ def _change(
     by: str | None,
 ) -> Change:
     """Beside a first decision on an answer of the random sample goes what the person was shown."""
-    layer = sheet.stand_ins.given(layer)
+    layer = sheet.stand_ins.given(layer, "person")
     is_new = layer.differs(sheet.decisions.take(ids))
     if sheet.frame.born:  # Confirming it again says that the newer codes do not fit either.
         is_new |= sheet.said("person").generations[ids] < sheet.frame.generation

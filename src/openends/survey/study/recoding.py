@@ -12,10 +12,10 @@ import numpy as np
 from openends.coding.codebook import Code, Codebook, label_key
 from openends.survey.store.assignments import UNSAID, Assignments
 from openends.survey.store.blobs import Blob, checksum
+from openends.survey.store.records import CodeName
 from openends.survey.store.snapshot import NO_CHANGE, Change, Snapshot
 from openends.survey.store.state import State
 from openends.survey.store.verdicts import GUESS
-from openends.survey.store.records import CodeName
 from openends.survey.study import codebook_edits
 from openends.survey.study.models import Models, lesson, without_rules
 from openends.survey.study.quotes import examples_of
