@@ -1,0 +1,5 @@
+"""Lets the analyst's own language model teach the coder. It knows nothing of the store."""
+
+from openends.assist.assistant import Assistant, Outcome, Plan
+
+__all__ = ["Assistant", "Outcome", "Plan"]
