@@ -91,7 +91,9 @@ def summarising(now: Standing, budget: int, context: int) -> list[Request]:
     ]
     codes = []
     for code in map(now.codebook.find, now.codebook.with_role("theme")):
-        texts = (now.text(row) for row, has in zip(rows, members, strict=True) if code.number in has)
+        texts = (
+            now.text(row) for row, has in zip(rows, members, strict=True) if code.number in has
+        )
         shown = next(batches(islice(map(mask, dict.fromkeys(texts)), SHOWN), context // 4), [])
         if len(shown) > 1:
             codes.append({"code": code.number, "label": mask(code.label), "answers": shown})

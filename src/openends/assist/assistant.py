@@ -25,7 +25,10 @@ from openends.text import plain
 from openends.text.masking import Masked, mask_all
 
 STEPS = ("frame", "code", "summarise")
-SERVED, PASTED = 8192, 32768  # Tokens of context that a server, and a chat window, are taken to have.
+SERVED, PASTED = (
+    8192,
+    32768,
+)  # Tokens of context that a server, and a chat window, are taken to have.
 
 
 @dataclass(frozen=True)
@@ -180,7 +183,9 @@ class Assistant:
                 said.append(replies.entries(request, reply or ""))
             except Unusable as problem:
                 if self._server:
-                    raise Unusable(f"The reply of {self.model} cannot be used: {problem}.") from None
+                    raise Unusable(
+                        f"The reply of {self.model} cannot be used: {problem}."
+                    ) from None
                 waiting.append(request)
                 if reply is not None:
                     name = reply_path(tray.path(request)).name
@@ -244,7 +249,9 @@ def _by_row(
     tried.update(now.voices[row] for text in sent for row in rows[plain(text)])
     found = [one for pair in zip(requests, said, strict=True) for one in replies.verdicts(*pair)]
     if 2 * len(found) < len(sent):
-        raise Distrusted(f"only {len(found)} of its {len(sent)} verdicts have true codes and quotes")
+        raise Distrusted(
+            f"only {len(found)} of its {len(sent)} verdicts have true codes and quotes"
+        )
     return {
         row: [_placed(passage, text, now.text(row)) for passage in passages]
         for text, passages in found

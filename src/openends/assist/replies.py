@@ -113,7 +113,9 @@ def aliased(book: Codebook, said: list[Entry], spellings: Iterable[str]) -> Code
     """An alias must be one of the spellings sent, and is given to one code only."""
     free = {label_key(spelling): spelling for spelling in spellings}
     for entry in _of_themes(book, said):
-        new = [free.pop(key) for key in dict.fromkeys(map(label_key, entry["aliases"])) if key in free]
+        new = [
+            free.pop(key) for key in dict.fromkeys(map(label_key, entry["aliases"])) if key in free
+        ]
         book = book.change(entry["code"], aliases=(*book.find(entry["code"]).aliases, *new))
     return book
 

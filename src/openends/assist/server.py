@@ -55,7 +55,9 @@ class Server:
     def _complete(self, request: Request) -> str:
         size = tokens(request.text)
         wishes = {"temperature": 0, "max_tokens": max(self._context - size * 5 // 4, 256)}
-        body = {k: v for k, v in (request.body(self._model) | wishes).items() if k not in self._refused}
+        body = {
+            k: v for k, v in (request.body(self._model) | wishes).items() if k not in self._refused
+        }
         client = self._client
         from openai import APIError, APIStatusError
 

@@ -50,7 +50,7 @@ class Tray:
     def reply(self, request: Request) -> str | None:
         """From its own file, or else from a batch service's output anywhere in the folder."""
         if (path := reply_path(self.path(request))).exists():
-            return decode(path.read_bytes())
+            return path.read_text("utf-8-sig", "replace")
         for batch in sorted(self.folder.glob("*.jsonl")):
             for line in batch.read_bytes().splitlines():
                 with suppress(ValueError, LookupError, TypeError):

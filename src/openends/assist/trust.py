@@ -57,7 +57,11 @@ def against_verdicts(now: Standing, verdicts: Mapping[int, set[int]]) -> str | N
         for found in (map(verdicts.__getitem__, rows), coded(now.coder, now, rows))
     )
     chance = theirs.mean(0) @ (1 - ours.mean(0)) + ours.mean(0) @ (1 - theirs.mean(0))
-    if len(rows) >= FEWEST and ours.any() and (theirs != ours).sum(1).mean() > (1 - CHANCE) * chance:
+    if (
+        len(rows) >= FEWEST
+        and ours.any()
+        and (theirs != ours).sum(1).mean() > (1 - CHANCE) * chance
+    ):
         return f"on {len(rows)} answers it agrees with the coder little more than chance would"
     return None
 
