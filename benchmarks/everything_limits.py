@@ -5,7 +5,7 @@ from pathlib import Path
 from openends.coding.settings import MOST_CODES
 from openends.formats.edges import MAX_BYTES, MAX_LINE
 from openends.formats.limits import LIMITS
-from openends.survey.study.editing import MAX_LABEL
+from openends.survey.study.wording import MAX_LABEL
 
 
 def past_the_limits(folder: Path) -> dict[str, str]:

@@ -23,7 +23,7 @@ from openends.survey.intake.questions import open_questions
 from openends.survey.store.blobs import Blob
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.store.state import Frame, Question, State
-from openends.survey.study import intake, views
+from openends.survey.study import batches, views
 from openends.survey.study.models import Rows
 from openends.survey.study.quotes import examples_of
 
@@ -103,13 +103,13 @@ def _lines(part: pd.DataFrame, id: str | None, first: int, coders: Coders) -> pd
     export, nothing = Export.from_frame(part), Blob.of(b"")
     questions, frames = [], []
     for key, (name, (columns, model)) in enumerate(coders.items()):
-        rows = Rows([batch := intake.make_batch(export, columns, key, near=False)])
+        rows = Rows([batch := batches.make_batch(export, columns, key, near=False)])
         (layer,) = rows.assignments(model.code(rows.corpus()))
         question = Question(name, name, key, (replace(batch, coding=layer.to_blob()),))
-        frame = Frame(Blob.of_json(model.codebook.to_dict()), nothing, nothing, nothing, "", "")
+        frame = Frame(model.codebook, nothing, nothing, "", "")
         questions.append(question)
         frames.append(frame)
-    state = State((intake.make_wave(export, "", "", id, None),), (*questions,), (*frames,))
+    state = State((batches.make_wave(export, "", "", id, None),), (*questions,), (*frames,))
     lines = pd.concat(views.coded_lines(Snapshot(state)))
     return (lines if id else lines.assign(id=first + lines.index)).astype(str)
 
