@@ -1,5 +1,5 @@
 """Lets the analyst's own language model teach the coder. It knows nothing of the store."""
 
-from openends.assist.assistant import Assistant, Outcome, Plan
+from openends.assist.assistant import Assistant, Outcome, Outlay
 
-__all__ = ["Assistant", "Outcome", "Plan"]
+__all__ = ["Assistant", "Outcome", "Outlay"]

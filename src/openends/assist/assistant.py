@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,7 +33,7 @@ SERVED, PASTED = (
 
 
 @dataclass(frozen=True)
-class Plan:
+class Outlay:
     """The most that a run would send. `host` is empty where requests go by files."""
 
     host: str
@@ -71,7 +72,7 @@ class Assistant:
     budget : the most distinct answers that it codes for a question, over all runs. None is all.
     context : the tokens that it can read and write at once.
     folder : where requests and replies are kept. A study has its own.
-    confirm : is given the `Plan` before anything leaves this machine, and must return True.
+    confirm : is given the `Outlay` before anything leaves this machine, and must return True.
     """
 
     model: str
@@ -80,7 +81,7 @@ class Assistant:
     budget: int | None = 300
     context: int | None = None
     folder: str | os.PathLike[str] | None = None
-    confirm: Callable[[Plan], bool] | None = None
+    confirm: Callable[[Outlay], bool] | None = None
 
     def __post_init__(self) -> None:
         if not self.model.strip():
@@ -96,16 +97,14 @@ class Assistant:
         people = by_row(examples, len(corpus), book)
         given = coder.codebook is not None or bool(people)
         pupil = LoneCoder(Standing(coder.question or "", book, coder, corpus, people, given))
-        with TemporaryDirectory() as scratch:
-            if self.folder is None and self.address is None:
-                raise Fixable("Give the model's address, or a folder for the requests.", "folder")
-            Tray(folder := Path(self.folder or scratch), self.model).close_round()
-            self.agree(self.plan([pupil.standing()]))
+        self.agreed(self.plan([pupil.standing()]))
+        with self.desk(None) as folder:
+            Tray(folder, self.model).close_round()
             outcome = self.run(pupil, folder)
         outcome.coder, outcome.summaries = pupil.standing().coder, pupil.standing().summaries
         return outcome
 
-    def plan(self, questions: Sequence[Standing]) -> Plan:
+    def plan(self, questions: Sequence[Standing]) -> Outlay:
         answers, size, first = 0, 0, ""
         for now in questions:
             budget = self._budget(now)
@@ -120,12 +119,21 @@ class Assistant:
             answers += budget + centres if framing or summing else left if coding else 0
             first = first or next((one.text for one in (*framing, *coding, *summing)), "")
         host, local = (self._server.host, self._server.local) if self._server else ("", True)
-        return Plan(host, local, answers, size, first)
+        return Outlay(host, local, answers, size, first)
 
-    def agree(self, plan: Plan) -> None:
-        """Refuse, unless all stays on this machine or the user has agreed to this plan."""
+    def agreed(self, plan: Outlay) -> Assistant:
+        """One that will not ask again. Refused if text would leave without the user's word."""
         if plan.answers and not plan.local and not (self.confirm and self.confirm(plan)):
             raise Fixable(f"{plan} That was not confirmed, so nothing was sent.", "confirm")
+        return replace(self, confirm=lambda later: later.answers <= plan.answers)
+
+    @contextmanager
+    def desk(self, usual: Path | None) -> Iterator[Path]:
+        """The folder for requests and replies."""
+        if not (self.folder or usual or self.address):
+            raise Fixable("Give the model's address, or a folder for the requests.", "folder")
+        with TemporaryDirectory() as scratch:
+            yield Path(self.folder or usual or scratch)
 
     def run(self, pupil: Pupil, folder: Path) -> Outcome:
         """Go on from where the pupil stands, until all is done or replies are awaited."""
@@ -202,30 +210,34 @@ class Assistant:
             verdicts = _by_row(now, requests, said, tried)
             codes = {row: {one.code for one in passages} for row, passages in verdicts.items()}
             _unless(trust.against_verdicts(now, codes))
-            pupil.take_verdicts(verdicts, self.model)
-            return f"{self.model} coded {len(set(now.voices[list(verdicts)])):,} answers"
-        if task == "summarise":
-            pupil.take_summaries(summaries := replies.summaries(book, entries), self.model)
-            return f"{self.model} summarised {len(summaries)} codes"
-        if task == "aliases":
+            deed = f"coded {len(set(now.voices[list(verdicts)])):,} answers"
+            pupil.take_verdicts(verdicts, self.model, deed)
+        elif task == "summarise":
+            summaries = replies.summaries(book, entries)
+            pupil.take_summaries(
+                summaries, self.model, deed := f"summarised {len(summaries)} codes"
+            )
+        elif task == "aliases":
             sent = (spelling for one in requests for spelling in one.data["spellings"])
-            pupil.take_frame(new := replies.aliased(book, entries, sent), self.model)
+            new = replies.aliased(book, entries, sent)
             added = sum(len(a.aliases) - len(b.aliases) for a, b in zip(new, book, strict=True))
-            return f"{self.model} proposed {added} aliases"
-        _unless(trust.against_frame(now, entries))
-        new = (replies.drafted if task == "draft" else replies.described)(book, entries)
-        pupil.take_frame(new, self.model)
-        verb = "drafted" if task == "draft" else "described"
-        return f"{self.model} {verb} {len(new.with_role('theme'))} codes"
+            pupil.take_frame(new, self.model, deed := f"proposed {added} aliases")
+        else:
+            _unless(trust.against_frame(now, entries))
+            make, verb = _FRAMING[task]
+            new = make(book, entries)
+            pupil.take_frame(new, self.model, deed := f"{verb} {len(new.with_role('theme'))} codes")
+        return f"{self.model} {deed}"
 
     def _budget(self, now: Standing) -> int:
-        return min(self.budget or now.corpus.voices, now.corpus.voices)
+        return min(self.budget or len(now.shuffled), len(now.shuffled))
 
     @cached_property
     def _server(self) -> Server | None:
         return Server(self.address, self.model, self.context or SERVED) if self.address else None
 
 
+_FRAMING = {"draft": (replies.drafted, "drafted"), "describe": (replies.described, "described")}
 _STEP_OF = dict.fromkeys(("draft", "describe", "aliases"), "frame") | {s: s for s in STEPS}
 
 

@@ -31,6 +31,8 @@ class Standing:
     """What a language model decided."""
     framed: bool = False
     summaries: Mapping[int, str] = field(default_factory=dict)
+    outside: int = 0
+    """So many last rows are examples from elsewhere, and no answers."""
 
     def text(self, row: int) -> str:
         return self.corpus.texts[self.corpus.rows[row]]
@@ -43,22 +45,25 @@ class Standing:
     @cached_property
     def shuffled(self) -> list[int]:
         """A row for each answer that says something, in a fixed order that favours common ones."""
-        return np.unique(self.corpus.rows, return_index=True)[1][: self.corpus.voices].tolist()
+        voices, rows = np.unique(self.voices[: len(self.corpus) - self.outside], return_index=True)
+        return rows[voices < self.corpus.voices].tolist()
 
     def examples(self, people: Mapping[int, Example]) -> list[Example | None]:
         return [people.get(row) or self.told.get(row) for row in range(len(self.corpus))]
 
 
 class Pupil(Protocol):
-    """Each lesson is kept whole or not at all."""
+    """Each lesson is kept whole or not at all. `deed` says what the model did."""
 
     def standing(self) -> Standing: ...
 
-    def take_frame(self, codebook: Codebook, model: str) -> None: ...
+    def take_frame(self, codebook: Codebook, model: str, deed: str) -> None: ...
 
-    def take_verdicts(self, verdicts: Mapping[int, list[Passage]], model: str) -> None: ...
+    def take_verdicts(
+        self, verdicts: Mapping[int, list[Passage]], model: str, deed: str
+    ) -> None: ...
 
-    def take_summaries(self, summaries: Mapping[int, str], model: str) -> None: ...
+    def take_summaries(self, summaries: Mapping[int, str], model: str, deed: str) -> None: ...
 
 
 class LoneCoder:
@@ -70,17 +75,17 @@ class LoneCoder:
     def standing(self) -> Standing:
         return self._now
 
-    def take_frame(self, codebook: Codebook, model: str) -> None:
+    def take_frame(self, codebook: Codebook, model: str, deed: str) -> None:
         self._relearn(replace(self._now, codebook=codebook, framed=True))
 
-    def take_verdicts(self, verdicts: Mapping[int, list[Passage]], model: str) -> None:
+    def take_verdicts(self, verdicts: Mapping[int, list[Passage]], model: str, deed: str) -> None:
         told = {
             row: Example([p.code for p in passages], "model", {p.code: p.tone for p in passages})
             for row, passages in verdicts.items()
         }
         self._relearn(replace(self._now, told={**self._now.told, **told}))
 
-    def take_summaries(self, summaries: Mapping[int, str], model: str) -> None:
+    def take_summaries(self, summaries: Mapping[int, str], model: str, deed: str) -> None:
         self._now = replace(self._now, summaries=summaries)
 
     def _relearn(self, now: Standing) -> None:

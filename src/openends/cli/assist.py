@@ -2,61 +2,49 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable
-
 import click
 
-from openends.cli.group import main, progress_bar
-from openends.cli.listing import say
+from openends.cli.assistant import assistant_of, model_options, teach
+from openends.cli.code import write_views
+from openends.cli.group import main
+from openends.cli.show import on_study, question_option
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from openends.assist import Assistant, Plan
     from openends.survey import Study
 
 
-def model_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        click.option("--yes", "confirm", is_flag=True, help="Send to another host without asking."),
-        click.option(
-            "--budget",
-            metavar="N",
-            type=click.IntRange(1),
-            help="The most answers that the language model codes for a question. Default: 300.",
-        ),
-        click.option(
-            "--address",
-            metavar="URL",
-            help="Its OpenAI-compatible address. Default: none, so requests and replies are files.",
-        ),
-    ):
-        command = option(command)
-    return command
+@main.command()
+@on_study
+@click.option("--model", metavar="NAME", required=True, help="The language model's name.")
+@model_options
+@click.option("--all", "everything", is_flag=True, help="Have it code every answer.")
+@click.option(
+    "--step",
+    "steps",
+    multiple=True,
+    type=click.Choice(["frame", "code", "summarise"]),
+    help="Do only this; repeat it for more. Default: all three.",
+)
+@click.option(
+    "--context",
+    metavar="TOKENS",
+    type=click.IntRange(1024),
+    help="The model's context length. Default: 8192 at an address, 32768 by files.",
+)
+@question_option
+def assist(study: Study, question: str | None, everything: bool, **settings: Any) -> None:
+    """Let your own language model draft the codebook and teach the coder.
 
-
-def assistant_of(model: str, confirm: bool, **settings: Any) -> Assistant:
-    from openends.assist import Assistant
-
-    def ask(plan: Plan) -> bool:
-        if confirm:
-            say(str(plan))
-        return confirm or (sys.stdin.isatty() and click.confirm(f"{plan} Send them?"))
-
-    return Assistant(model, confirm=ask, **{k: v for k, v in settings.items() if v})
-
-
-def teach(study: Study, assistant: Assistant, question: str | None = None) -> None:
-    assistant = assistant.agreed(study.plan_assist(assistant, question))
-    with progress_bar():
-        outcome = study.assist(assistant, question)
-    for line in outcome.done or ([] if outcome.waiting else ["There is nothing left to ask"]):
-        say(f"{line}.")
-    if outcome.waiting:
-        say("Give each of these to the model, and save its reply beside it as NAME.reply.txt:")
-        for path in outcome.waiting:
-            say(f"  {path}")
-        say("Or give batch.jsonl to a batch service, and put its output in that folder.")
-        say(f'Then run: openends assist "{study.folder}" --model "{assistant.model}"')
+    It is sent masked answers and no other column. A key is read from OPENENDS_API_KEY or
+    OPENAI_API_KEY. Run it again to go on where it stopped.
+    """
+    study.check_views()
+    assistant, before = assistant_of(everything=everything, **settings), study.revision
+    try:
+        teach(study, assistant, question)
+    finally:
+        if study.revision != before:
+            write_views(study)

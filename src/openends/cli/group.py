@@ -14,12 +14,16 @@ from openends import __version__, progress
 from openends.errors import Fixable
 
 SECTIONS = {
-    "Code": "code wave",
-    "Check and correct": "review show answers edit recode undo redo history",
-    "Tabulate": "table trend prevalence scores",
-    "Hand over": "report export sample agreement methods",
+    "Code": "code wave assist",
+    "Check and correct": "review show answers edit names rules recode undo redo history",
+    "Tabulate": "table trend prevalence scores precision",
+    "Hand over": "report findings quote arrange export sample agreement settle methods",
     "Cluster numbers, tables and graphs": "cluster compare cocluster communities",
 }
+SETTINGS = {"--out": "folder"}
+"""Options whose setting has another name in the library."""
+OTHER_COMMANDS = {"load_edits": "edit load", "add_wave": "wave"}
+"""Settings that are commands of their own."""
 
 
 class Command(click.Command):
@@ -36,9 +40,15 @@ class Command(click.Command):
 
     def _next_step(self, error: Exception) -> str:
         if isinstance(error, Fixable):
+            if command := OTHER_COMMANDS.get(error.setting):
+                return f" Use: openends {command}" + "".join(f' "{x}"' for x in error.choices[:1])
             for option in self.params:
                 flag = max(option.opts, key=len)
-                if flag.startswith("--") and error.setting in (option.name, flag[2:]):
+                if flag.startswith("--") and error.setting in (
+                    option.name,
+                    flag[2:],
+                    SETTINGS.get(flag),
+                ):
                     return f" Use {' or '.join([flag, *option.secondary_opts])}."
         return ""
 
@@ -56,7 +66,11 @@ class Sections(Subcommands):
         for title, names in SECTIONS.items():
             with formatter.section(title):
                 formatter.write_dl(
-                    [(f"{n:11}", self.commands[n].get_short_help_str(200)) for n in names.split()]
+                    [
+                        (f"{n:11}", self.commands[n].get_short_help_str(200))
+                        for n in names.split()
+                        if n in self.commands
+                    ]
                 )
 
 

@@ -68,7 +68,9 @@ from openends.survey.tables import agreement, methods
 from openends.survey.tables.agreement import Agreement
 
 if TYPE_CHECKING:
+    from openends.assist import Assistant, Outcome, Outlay
     from openends.coding import Coder
+    from openends.survey.study.assisting import StudyPupil
 
 File = str | PathLike[str]
 IN_MEMORY = ":memory:"
@@ -534,6 +536,22 @@ class Study:
     def recode(self, question: str | None = None) -> str:
         """Learn from the codebook and the decisions so far, for one question or for all."""
         return self._work_on_some(partial(recoding.recode, models=self._models), question)
+
+    def assist(self, assistant: Assistant, question: str | None = None) -> Outcome:
+        """Let a language model teach the coder of one question or of all. Run again, it goes on."""
+        from openends.survey.study.assisting import assist
+
+        return assist(assistant, self._pupils(question), self.folder)
+
+    def plan_assist(self, assistant: Assistant, question: str | None = None) -> Outlay:
+        """The most that `assist` would send, and where to."""
+        return assistant.plan([pupil.standing() for pupil in self._pupils(question)])
+
+    def _pupils(self, question: str | None) -> list[StudyPupil]:
+        from openends.survey.study.assisting import StudyPupil
+
+        owners = (now := self.snapshot()).state.owners(now.some(question))
+        return [StudyPupil(self._store, self._models, self._commit, owner) for owner in owners]
 
     def relearn(self, question: str | None = None) -> bool:
         """`recode` for a background thread: it holds up no edit and is no step to undo.
