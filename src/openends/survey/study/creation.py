@@ -21,10 +21,10 @@ from openends.survey.intake.repeats import without_copies
 from openends.survey.store.blobs import Blob
 from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.store.state import Batch, Frame, Question, State, Wave
-from openends.survey.study import coded_sheets, finishing, recoding, views
+from openends.survey.study import coded_sheets, estimating, finishing, recoding, views
 from openends.survey.study.batches import make_batch, make_wave
 from openends.survey.study.coded_sheets import CodedLine
-from openends.survey.study.models import Models, Rows, numbered, with_rules, without_rules
+from openends.survey.study.models import Models, Rows, numbered, stored, with_rules, without_rules
 from openends.survey.study.waves import Arrival
 
 LARGE_OTHER = 0.1
@@ -185,7 +185,11 @@ def _fit(
         asked_kind=settings["kind"],
         **models.describe(coder),
     )
-    return replace(state, frames=(*state.frames, frame))
+    now = Snapshot(state := replace(state, frames=(*state.frames, frame)))
+    _, blind = estimating.calibrated(now, question, coder, corpus, rows.examples(coded))
+    for sheet, layer in zip(now.sheets(question), blind, strict=True):
+        state = stored(state, sheet, "blind", layer)
+    return state
 
 
 def _examples(

@@ -13,6 +13,7 @@ from openends.survey.store.records import CODED, OTHER, STATUSES, CodeName, Conf
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import NO_CHANGE, Change
 from openends.survey.store.verdicts import GUESS
+from openends.survey.study import checking
 from openends.survey.study.queries import numbers, status_number
 from openends.survey.study.wording import counted, named, quoted, status_word
 
@@ -215,4 +216,5 @@ def _change(
     drawn = np.flatnonzero(is_drawn & ~sheet.confirmed[ids])
     verdicts = sheet.records(ids[new], layer if is_new.all() else layer.take(new), author=by)
     verdicts += sheet.records(ids[drawn], shown.take(drawn), GUESS, "")
-    return Change(summary[0].upper() + summary[1:], verdicts=verdicts)
+    draws = sheet.drawn(*checking.draws(sheet, ids[drawn])) if len(drawn) else ()
+    return Change(summary[0].upper() + summary[1:], verdicts=verdicts, draws=draws)

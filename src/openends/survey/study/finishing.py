@@ -8,6 +8,7 @@ from openends.survey.store import rulings
 from openends.survey.store.snapshot import NO_CHANGE, Change, Snapshot
 from openends.survey.store.state import State
 from openends.survey.study.wording import quoted
+from openends.survey.tables import published
 
 
 def finished(before: Snapshot, change: Change, question: int | None = None) -> Change:
@@ -28,4 +29,7 @@ def complete(before: Snapshot, state: State) -> State:
             if batch.rules != rules:
                 found = sheet.rule_blobs[wave]
                 state = state.with_batch(sheet.index, wave, rulings=found, rules=rules)
+            if state.waves[wave].closed and not batch.published and wave < len(before.waves):
+                first = published.figures(before, sheet.index, wave)
+                state = state.with_batch(sheet.index, wave, published=first)
     return state

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from openends.coding.codebook import Code, Codebook
-from openends.survey.store.assignments import Assignments
+from openends.survey.store.assignments import SILENT, Assignments
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.store.state import State
@@ -35,8 +35,10 @@ def add_code(
     for sheet in sheets:
         offers = Assignments.concatenate([next(found) for _ in sheet.batches]).mentions
         offers = offers.compress(offers["code"] == code.number)
-        layer = sheet.coder.plus(offers, sheet.stand_ins.ousted([code.number]))
-        state = stored(state, sheet, "coding", layer)
+        ousted, blind = sheet.stand_ins.ousted([code.number]), sheet.held_out
+        state = stored(state, sheet, "coding", sheet.coder.plus(offers, ousted))
+        offers = offers.compress(blind.status[offers["answer"]] != SILENT)
+        state = stored(state, sheet, "blind", blind.plus(offers, ousted))
         for wave, batch in enumerate(sheet.batches):
             state = state.with_batch(sheet.index, wave, known=(*batch.known, code.number))
     change = Change(f"Added “{code.label}”", state, codes=(code,))

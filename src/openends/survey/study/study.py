@@ -54,6 +54,7 @@ from openends.survey.study import (
     recoding,
     rerunning,
     searching,
+    settling,
     splitting,
     views,
     waves,
@@ -531,7 +532,7 @@ class Study:
 
     def accuracy(self, question: str | None = None) -> Accuracy:
         """How often the machine was right, among answers drawn at random and then decided."""
-        return checking.accuracy(self._sheet(question))
+        return tables.accuracy(self._sheet(question))
 
     def recode(self, question: str | None = None) -> str:
         """Learn from the codebook and the decisions so far, for one question or for all."""
@@ -610,15 +611,21 @@ class Study:
         """The table by wave, in which each cell also has its change since the wave before."""
         return tables.trend(self.snapshot(), question, **how)
 
+    def precision(self, question: str | None = None, margin: float = 5.0) -> tables.Precision:
+        """The codes not yet to be trusted, and the random checks needed for `margin` points."""
+        return tables.precision(self.snapshot(), question, margin)
+
     def pairs(self, question: str | None = None, **how: Any) -> list[tables.Pair]:
         """The codes that come together more often than by chance."""
         return tables.pairs(self.snapshot(), question, **how)
 
-    def prevalence(self, question: str | None, *traits: Any, **how: Any) -> tables.Prevalence:
+    def prevalence(
+        self, question: str | None = None, *traits: Any, **how: Any
+    ) -> tables.Prevalence:
         """Regress each code and net on several `traits` at once."""
         return tables.prevalence(self.snapshot(), question, *traits, **how)
 
-    def scores(self, question: str | None, score: str, **how: Any) -> tables.Scores:
+    def scores(self, question: str | None = None, score: str = "", **how: Any) -> tables.Scores:
         """The mean of a rating among those who mention each code or net, against all others."""
         return tables.scores(self.snapshot(), question, score, **how)
 
@@ -638,9 +645,25 @@ class Study:
         """Compare filled-in samples with each other, or with the machine."""
         return agreement.agreement(self.snapshot(), sheets, question, **how)
 
+    def write_disagreements(self, path: File, result: Agreement, overwrite: bool = False) -> None:
+        """Write the answers that people coded differently to a sheet, for one person to settle."""
+        settling.write_disagreements(self.snapshot(), path, result, overwrite=overwrite)
+
+    def settle(
+        self,
+        sheets: Any,
+        settled: settling.Settled = None,
+        question: str | None = None,
+        by: str | None = None,
+    ) -> str:
+        """Take samples in as decisions and random checks, with their disagreements `settled`."""
+        position = self.snapshot().state.find_question(question)
+        edit = partial(settling.settle, sheets=sheets, settled=settled, question=question, by=by)
+        return self._commit(edit, position).summary
+
     def methods(self, question: str | None = None, agreement: Agreement | None = None) -> str:
         """A paragraph that says how the question was coded and checked."""
-        return methods.methods(self, question, agreement)
+        return methods.methods(self.snapshot(), question, agreement)
 
     @property
     def preferences(self) -> dict[str, Any]:
