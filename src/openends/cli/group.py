@@ -17,7 +17,7 @@ SECTIONS = {
     "Code": "code wave assist",
     "Check and correct": "review show answers edit names rules recode undo redo history",
     "Tabulate": "table trend prevalence scores precision",
-    "Hand over": "report findings quote arrange export sample agreement settle methods",
+    "Hand over": "report findings quotes arrange export sample agreement settle methods",
     "Cluster numbers, tables and graphs": "cluster compare cocluster communities",
 }
 SETTINGS = {"--out": "folder"}
