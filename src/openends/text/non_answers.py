@@ -18,6 +18,14 @@ _TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{MARKS}])+")
 _HELD_KEY = re.compile(r"([a-zа-я])\1{2,}")
 # What an editor or a program puts in place of an answer: "[REDACTED]", "<no text>".
 _PLACEHOLDER = re.compile(r"\s*(?:\[[^\[\]\d,]{2,40}\]|<[^\W\d][^<>\d,]{1,40}>)[\s.]*")
+_POINTS = re.compile(r"(?i)\W*(?:[\w/]+\W+)?(?:see|as|same|refer|answered|said)\b")
+_POINTER = re.compile(
+    r"(?:(?:please|just|again|the|n ?a|no|none|nothing) )?(?:see|as(?: per)?|same(?: \w+)? as|refer to|answered|said)"
+    r"(?: (?:i|my|the|in|to|for|said|stated|mentioned|noted|answered|already|answers?|responses?|"
+    r"comments?|questions?|box|one|(?P<where>above|below|before|earlier|previous(?:ly)?|prior|"
+    r"last|q ?\d+|question \d+)))+"
+)
+"""An answer that only points to another, such as "see my last comment" or "same as Q3"."""
 _MEANT = re.compile(r"[:;=]-?[()|]|[$€£¥+<>]")
 
 
@@ -29,6 +37,8 @@ def non_answer(text: str) -> str | None:
     """
     if _PLACEHOLDER.fullmatch(text):
         return "dont_know" if non_answer(text.strip()[1:]) == "dont_know" else "blank"
+    if _POINTS.match(text) and _is_pointer(text):
+        return "blank"
     for piece in text[:LONGEST].split(maxsplit=4)[:-1]:  # Most answers are settled here.
         if _says_something(piece.rstrip(",;./")):
             return None
@@ -45,6 +55,11 @@ def non_answer(text: str) -> str | None:
     if state := _of_phrases(_known(tokens)):
         return state
     return "gibberish" if is_mash(text) else None
+
+
+def _is_pointer(text: str) -> bool:
+    match = len(text) <= LONGEST and _POINTER.fullmatch(" ".join(_tokens(text)))
+    return bool(match and match["where"])
 
 
 @lru_cache(maxsize=2**14)

@@ -56,3 +56,18 @@ def test_a_number_within_its_range_stays():
     ids = [str(970 + n) for n in range(ROWS)]
     assert blanked(id=ids, age=closed(AGES, "999"), why=text(2, "999")) == ["age", "why"]
     assert not blanked(degrees=[str(n - 20) for n in range(ROWS)], why=text())
+
+
+def test_a_marker_beside_true_gaps():
+    why = [cell if n % 3 else "" for n, cell in enumerate(text(2, "overgeslagen"))]
+    assert blanked(age=closed(AGES, "overgeslagen"), why=why) == ["age", "why"]
+
+
+def test_a_labelled_marker():
+    plans = ["1 = Gold", "2 = Silver"]
+    assert blanked(a=closed(plans, "-99 = Seen"), b=closed(plans, "-8 = Don't know")) == ["a"]
+
+
+def test_a_scale_is_no_marker():
+    scale = ["Useful", "Useful", "Very much so", "I have never tried it", "I do not know of it"]
+    assert not blanked(a=closed(scale, "Not of any use"), b=closed(scale, "Useful"), why=text())

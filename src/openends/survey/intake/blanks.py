@@ -11,7 +11,7 @@ import pandas as pd
 from openends import missing
 from openends.formats.gathering import NUMBER
 from openends.survey.intake.layout import shape
-from openends.survey.intake.numbers import is_missing_code
+from openends.survey.intake.numbers import LABELLED, is_missing_code
 from openends.survey.intake.samples import count_words
 
 SAMPLE = 2000
@@ -37,7 +37,7 @@ def _markers(columns: list[Column]) -> set[str]:
     among_numbers: Column = Counter()
     for column in columns:
         among_numbers.update({word: column[word] for word in _among_numbers(column)})
-    found = {v for column in columns for v in column if len(v) < 9 and missing.MARKER.fullmatch(v)}
+    found = {v for column in columns for v in column if _is_written_by_programs(v)}
     if among_numbers[missing.R_MARKER] > 1:
         found.add(missing.R_MARKER)
     for column in columns:
@@ -59,21 +59,16 @@ def _among_numbers(column: Column) -> list[str]:
 
 
 def _fillers(column: Column) -> list[str]:
-    """The short values that a varied column repeats in place of gaps, and nobody else types."""
-    common = [(value, n) for value, n in column.most_common(3) if n >= 3 and len(value) <= 40]
+    """The short values that a varied column repeats, and that nobody else types."""
     if len(column) <= 12 and sum(n == 1 for n in column.values()) < max(5, len(column) - 3):
         return []
     fillers = []
-    for value, times in common:
-        if (
-            value
-            and times >= max(2 * column[""], 0.03 * column.total())
-            and count_words(value) <= 4
-        ):
+    for value, times in column.most_common(4):
+        if value and times >= max(3, 0.03 * column.total()) and count_words(value) <= 4:
             word = re.compile(rf"(?i)(?<!\w){re.escape(value)}(?!\w)")
             is_sign = not any(map(str.isalnum, value))
-            others = sum(n for other, n in column.items() if not is_sign and word.search(other))
-            fillers += [value] * (others <= 1.05 * times)
+            uses = sum(n for other, n in column.items() if not is_sign and word.search(other))
+            fillers += [value] * (uses <= 1.05 * times)
     return fillers
 
 
@@ -81,17 +76,29 @@ def _is_marker(word: str, column: Column, is_shared: bool, is_among_numbers: boo
     """A top brand is also repeated across columns, but not among sentences or numbers."""
     from openends.text import non_answer
 
+    replaces_gaps, said = column[word] >= 2 * column[""], non_answer(word)
     if word == missing.R_MARKER:
-        return True
+        return replaces_gaps
     texts = [value for value in column if value and value != word]
     if not is_shared or sum(shape(text) == "text" for text in texts) < len(texts) / 2:
         return False
-    said = non_answer(word)
     if is_among_numbers or said == "blank":
-        return said != "dont_know"
+        return replaces_gaps if said == "nothing" else said != "dont_know"
     repeats = sorted(column[text] for text in texts)
     stands_out = column[word] >= max(0.1 * column.total(), 4 * repeats[-2:][0])
-    return not said and stands_out and sum(map(count_words, texts)) > 3 * len(texts)
+    is_prose = sum(map(count_words, texts)) > 3 * len(texts)
+    return not said and replaces_gaps and stands_out and is_prose
+
+
+def _is_written_by_programs(value: str) -> bool:
+    """Such as NULL, -99, or `-99 = Skipped` from SPSS."""
+    if labelled := re.match(LABELLED, value):
+        from openends.text import non_answer
+
+        return (
+            bool(missing.MARKER.fullmatch(labelled[1])) and non_answer(labelled[2]) != "dont_know"
+        )
+    return bool(missing.MARKER.fullmatch(value))
 
 
 def _is_a_value(marker: str, column: Column) -> bool:

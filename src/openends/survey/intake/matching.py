@@ -68,7 +68,8 @@ class Match:
                 for name in candidates
             )
             raise Fixable(
-                f"It is not clear whether {question!r} is now {' or '.join(map(repr, shown))}. "
+                f"It is not clear whether the study's {question!r} is now "
+                f"{' or '.join(map(repr, shown))}. "
                 "Name its column, or say that it was not asked."
                 + f" Also unclear: {listed(list(self.doubts)[1:])}."
                 * (len(self.doubts) > 1),
