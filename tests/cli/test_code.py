@@ -236,3 +236,10 @@ def test_it_says_when_it_coded_names():
     assert "Coded 'why' as names" in code(shops)[0]
     assert "as names" not in code(shops, "--kind", "why=themes")[0]
     assert run("code", "in.csv", "--kind", "poems").exit_code == 2
+
+
+def test_a_language_model_can_be_asked_at_once():
+    output, _ = code(VARIED * 2, "--assist", "Chat", "--budget", 20)
+    assert "save its reply" in output
+    assert list(Path("in-coded").glob("assist/*/*.txt"))
+    assert run("code", "in.csv", "--budget", 20).exit_code == 2

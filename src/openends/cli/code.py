@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 
+from openends.cli.assistant import assistant_of, model_options, teach
 from openends.cli.group import main, progress_bar
 from openends.cli.listing import say, show_codes
 from openends.errors import Fixable
@@ -70,11 +71,11 @@ def _kinds(context: click.Context, option: click.Parameter, values: tuple[str, .
     return kinds.get("") or kinds or None
 
 
-def _finish(study: Study, wave: str | None = None) -> None:
+def _finish(study: Study, notes: Sequence[str], wave: str | None = None) -> None:
     write_views(study)
     show_codes(study, wave=wave)
     say()
-    for note in study.notes:
+    for note in notes:
         say(note)
     say(f"Wrote coded.csv, codebook.csv, report.html and study.db in {study.folder}")
     say(f'Check and correct the codes with: openends review "{study.folder}"')
@@ -135,12 +136,22 @@ def _finish(study: Study, wave: str | None = None) -> None:
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Code a partitioned Parquet set on this Dask cluster."
 )
-def code(file: Path, out: Path | None, scheduler: str | None, **options: Any) -> None:
+@click.option("--assist", metavar="MODEL", help="Then let this language model teach the coder.")
+@model_options
+def code(
+    file: Path, out: Path | None, scheduler: str | None, assist: str | None, **options: Any
+) -> None:
     """Code the open-ended answers in a survey export.
 
     FILE is CSV, TSV, XLSX, SPSS, Stata, Parquet, a zip of one of those, or one answer a line.
     Running again keeps any work that you have done in the folder, or stops and says why.
     """
+    asking = {name: options.pop(name) for name in ("confirm", "address", "budget")}
+    if any(asking.values()) and not assist:
+        raise click.UsageError("--address, --budget and --yes need --assist.")
+    if assist and scheduler:
+        raise click.UsageError("--assist does not work with --scheduler.")
+    assistant = assistant_of(assist, **asking) if assist else None
     if scheduler:
         from openends.cli.scheduler import code_on_cluster
 
@@ -159,7 +170,12 @@ def code(file: Path, out: Path | None, scheduler: str | None, **options: Any) ->
     for question in study.questions:
         if question.kind in CODED_AS:
             say(f"Coded {question.name!r} {CODED_AS[question.kind]}. To overrule that, use --kind.")
-    _finish(study)
+    notes = list(study.notes)
+    try:
+        if assistant:
+            teach(study, assistant)
+    finally:
+        _finish(study, notes)
 
 
 @main.command()
@@ -214,4 +230,4 @@ def wave(
                 raise
             raise ValueError(f"{error} {NEXT_STEPS[error.setting]}") from error
     say(f"{summary}.")
-    _finish(study, study.waves[-1].name)
+    _finish(study, study.notes, study.waves[-1].name)

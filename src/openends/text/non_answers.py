@@ -20,7 +20,8 @@ _HELD_KEY = re.compile(r"([a-zа-я])\1{2,}")
 _PLACEHOLDER = re.compile(r"\s*(?:\[[^\[\]\d,]{2,40}\]|<[^\W\d][^<>\d,]{1,40}>)[\s.]*")
 _POINTS = re.compile(r"(?i)\W*(?:[\w/]+\W+)?(?:see|as|same|refer|answered|said)\b")
 _POINTER = re.compile(
-    r"(?:(?:please|just|again|the|n ?a|no|none|nothing) )?(?:see|as(?: per)?|same(?: \w+)? as|refer to|answered|said)"
+    r"(?:(?:please|just|again|the|n ?a|no|none|nothing) )?"
+    r"(?:see|as(?: per)?|same(?: \w+)? as|refer to|answered|said)"
     r"(?: (?:i|my|the|in|to|for|said|stated|mentioned|noted|answered|already|answers?|responses?|"
     r"comments?|questions?|box|one|(?P<where>above|below|before|earlier|previous(?:ly)?|prior|"
     r"last|q ?\d+|question \d+)))+"
