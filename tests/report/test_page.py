@@ -28,7 +28,7 @@ def test_the_page_has_every_panel_and_loads_nothing(two_waves):
     two_waves.prefer(by=["region"], traits=["region"], score="rating")
     page = Page(two_waves)
     assert page.panels >= {"codes", "quotes", "pairs", "uncoded", "copies"}
-    assert page.panels >= {"trend", "by-group", "prevalence", "score"}
+    assert page.panels >= {"findings", "caution", "trend", "by-group", "prevalence", "score"}
     addresses = [v for _, named in page.tags for k, v in named.items() if k in ("href", "src")]
     assert all(address.startswith(("#", "data:")) for address in addresses)
     assert not re.search(r"url\(|@import", page.source)
@@ -36,6 +36,8 @@ def test_the_page_has_every_panel_and_loads_nothing(two_waves):
 
 
 def test_answers_and_labels_stay_text(study):
+    study.report.pin(None, study.select(words="alert")[0])
+    study.report.add_finding("<i>Mine</i>")
     study.change(None, "Staff", label="<img src=x>", net="</table><i>", description="<u>x")
     page = Page(study)
     assert not {"script", "img", "i", "u"} & {tag for tag, _ in page.tags}
@@ -52,8 +54,9 @@ def test_only_columns_that_were_asked_for_appear(study):
 
 def test_contact_details_are_masked_unless_the_analyst_says_otherwise(study):
     study.rename(None, "Delivery", "Ask ann@example.org")
+    study.report.pin(None, study.select(words="rude")[0])
     page = Page(study)
-    assert "[hidden]" in page.text
+    assert "Write to [email] or call [number]" in page.text
     assert not re.search("example.org|7946", page.source)
     study.prefer(mask=False)
     assert "ann@example.org or call 020 7946 0958" in Page(study).text

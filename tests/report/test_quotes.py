@@ -1,9 +1,10 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from openends.report.quotes import LONGEST, excerpt, pieces
-from openends.report.render import percent, signed
+from openends.report.quotes import pieces
 from openends.survey.store.records import Answer, Mention
+from openends.survey.summary.quotes import LONGEST, excerpt
+from openends.survey.summary.words import percent, signed
 
 
 def answer(text, *spans):

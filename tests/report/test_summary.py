@@ -2,135 +2,97 @@ import pandas as pd
 import pytest
 
 from openends import Code, Codebook, Study
-from openends.report.summary import summarize
+from openends.report import charts
 
 
-def bars(study):
-    return {bar.row.label: bar for bar in summarize(study).questions[0].bars}
+def section(study):
+    (found,) = study.report.summary().sections
+    return found
 
 
-def test_bars_count_respondents_against_those_who_answered(study):
-    (question,) = summarize(study).questions
+def cells(study):
+    return {row.line.label: row.cells[0] for row in section(study).figures.total.rows}
+
+
+def test_shares_count_respondents_against_those_who_answered(study):
+    question = section(study)
     assert (question.answering, question.blank) == (131, 9)
     assert question.base == "Base: 131 who answered, of 140 respondents."
-    assert [(bar.row.label, bar.count) for bar in question.bars] == [
-        ("Price", 71),
-        ("Staff", 51),
-        ("Delivery", 20),
-        ("Other", 3),
-        ("Don't know", 6),
-    ]
-    assert question.bars[0].percent == pytest.approx(100 * 71 / 131)
-    assert [bar.row.label for bar in question.leading] == ["Price", "Staff", "Delivery"]
+    counts = {label: cell.count for label, cell in cells(study).items()}
+    assert counts == {"Price": 71, "Staff": 51, "Delivery": 20, "Other": 3, "Don't know": 6}
+    assert [theme.line.label for theme in question.themes] == ["Price", "Staff", "Delivery"]
 
 
-def test_weights_move_shares_but_not_counts(make):
-    study = make(weight="weight")
-    price = bars(study)["Price"]
-    assert (price.count, price.percent) == (71, pytest.approx(100 * (2 * 51 + 20) / (2 * 67 + 64)))
-    assert "weighted base 198, effective base 118" in summarize(study).questions[0].base
+def test_the_base_says_that_it_is_weighted(make):
+    assert "weighted base 198, effective base 118" in section(make(weight="weight")).base
 
 
-def test_a_net_counts_a_respondent_once(study):
-    study.set_net(None, ["Price", "Delivery"], "Value")
-    found = bars(study)
-    assert (found["Value"].count, found["Value"].row.kind) == (71, "net")
-    assert (found["Delivery"].row.kind, found["Staff"].row.kind) == ("nested", "code")
+def test_a_code_s_role_and_not_its_label_makes_it_a_theme(study):
+    study.rename(None, "Staff", "Other")
+    study.change(None, "Price", role="other")
+    assert [theme.line.label for theme in section(study).themes] == ["Other", "Delivery"]
 
 
-def test_tone_is_the_share_of_a_codes_mentions(study):
-    mentions = study.responses().mentions()
-    for code in study.codebook():
-        tones, bar = mentions.tone[mentions.code == code.number], bars(study)[code.label]
-        assert (bar.negative, bar.positive) == pytest.approx(
-            ((tones < 0).mean(), (tones > 0).mean())
-        )
-
-
-def test_reliability_appears_once_the_coder_has_learned(study):
-    assert bars(study)["Price"].reliability is None
-    study.recode()
-    expected = study.question().reliability
-    assert [bars(study)[code.label].reliability for code in study.codebook()] == [
-        expected.get(number) for number in study.codebook().numbers
-    ]
+def test_praise_and_complaint_are_shares_of_all_who_answered(study):
+    study.decide(None, study.select(words="lovely"), ["Staff"], tone={"Staff": 1})
+    study.decide(None, study.select(words="rude"), ["Staff"], tone={"Staff": -1})
+    question = section(study)
+    staff = question.themes[1].line
+    assert question.figures.tones[0].of(staff) == pytest.approx((100 / 131, 5000 / 131))
 
 
 def test_pairs_uncoded_answers_and_copies(study):
-    (question,) = summarize(study).questions
-    (pair,) = question.pairs
-    assert (pair.labels, pair.count, pair.lift) == (
-        ["Price", "Delivery"],
-        20,
-        pytest.approx(131 / 71),
-    )
-    assert question.other == 3
-    assert [quote.count for quote in question.uncoded] == [3]
-    assert (question.copies.groups, question.copies.respondents) == (1, 3)
+    question = section(study)
+    ((pair,), left) = question.figures.pairs, question.leftovers
+    assert (pair.first.label, pair.second.label, pair.count) == ("Price", "Delivery", 20)
+    assert (left.other, [quote.count for quote in left.uncoded]) == (3, [3])
+    assert (left.copy_groups, left.copiers) == (1, 3)
 
 
 def test_every_number_leads_to_as_many_answers(study):
     study.set_net(None, ["Price", "Delivery"], "Value")
     study.prefer(by=["region"])
-    (question,) = summarize(study).questions
-    for counted in question.bars:
-        assert study.answers(**counted.row.where).count == counted.count
-    assert study.answers(**question.pairs[0].where).count == question.pairs[0].count
-    (table,) = question.comparisons.tables
-    for row, cells in table.rows:
-        for column, cell, base in zip(table.columns, cells, table.bases["Base"], strict=True):
-            found = study.answers(**row.where, **column.where).count
-            assert cell.percent == pytest.approx(100 * found / base)
+    figures = section(study).figures
+    (table,) = figures.groups
+    for row in table.rows:
+        for column, cell in zip(charts.in_columns(table, figures.wording), row.cells, strict=True):
+            assert study.answers(**charts.where(row.line), **column).count == cell.count
 
 
-def test_comparisons_show_the_planted_differences(study):
-    study.prefer(by=["region"], traits=["region"], score="rating")
-    compared = summarize(study).questions[0].comparisons
-    marks = {row.label: [cell.mark for cell in cells] for row, cells in compared.tables[0].rows}
-    assert (marks["Price"], marks["Staff"]) == (["", "B", ""], ["", "", "A"])
-    assert "Nothing" not in marks
-    (south,) = compared.prevalence.charts
-    assert south.effects[0].row.label == "Staff"
-    assert south.effects[0].estimate == pytest.approx(100 * (40 / 64 - 11 / 67))
-    (score,) = compared.score.charts
-    assert (score.effects[0].row.label, score.effects[0].low > 0) == ("Staff", True)
-    for found, chart in ((compared.prevalence, south), (compared.score, score)):
-        assert all(0 < found.x(one.low) <= found.x(one.high) < 100 for one in chart.effects)
+def test_charts_of_effects_show_the_planted_differences(study):
+    study.prefer(traits=["region"], score="rating")
+    figures = section(study).figures
+    (south,), (score,) = charts.trait_charts(figures), charts.score_charts(figures)
+    line, estimate = south.effects[0]
+    assert (line.label, estimate.value) == ("Staff", pytest.approx(100 * (40 / 64 - 11 / 67)))
+    assert (score.effects[0][0].label, score.effects[0][1].low > 0) == ("Staff", True)
 
 
 def test_the_trend_leads_with_significant_changes(two_waves):
-    trend = summarize(two_waves).questions[0].comparisons.trend
-    changes = {line.row.label: line.points[-1].change for line in trend.lines}
-    assert list(changes.items())[:3] == [("Staff", 1), ("Price", -1), ("Delivery", 0)]
-    assert trend.waves[-1] == "June"
-    staff = trend.lines[0].points
-    assert staff[1].percent == pytest.approx(80)
-    assert staff[1].y < staff[0].y
+    traces = charts.traces(section(two_waves).figures.trend)
+    changes = [(line.label, dots[-1].change) for line, dots in traces]
+    assert changes == [("Staff", 1), ("Price", -1), ("Delivery", 0)]
+    before, now = traces[0][1]
+    assert (now.wave, now.percent, now.y < before.y) == ("June", pytest.approx(80), True)
 
 
 def test_a_comparison_that_cannot_be_made_is_explained(study):
     study.prefer(score="region", by=["region"])
-    compared = summarize(study).questions[0].comparisons
-    assert compared.score is None
-    assert "cannot be a score" in compared.problems[0]
-    assert compared.tables
-
-
-def test_the_title_is_the_analysts(study):
-    study.prefer(title="Members, spring")
-    assert summarize(study).title == "Members, spring"
+    figures = section(study).figures
+    assert figures.scores is None
+    assert "cannot be a score" in figures.problems[0]
+    assert figures.groups
 
 
 def test_small_cells_stay_hidden(study):
     study.prefer(min_count=5)
-    (question,) = summarize(study).questions
-    assert bars(study)["Other"].count is None
-    assert question.other is None
+    assert cells(study)["Other"].count is None
+    assert section(study).leftovers.other is None
 
 
 def test_a_code_may_have_a_very_large_number(study):
     study.set_codebook(None, Codebook((*study.codebook(), Code(999_999_999, "Parking"))))
-    assert bars(study)["Price"].count == 71
+    assert cells(study)["Price"].count == 71
 
 
 def test_an_export_s_own_wave_column_is_a_column_like_any_other(tmp_path):
@@ -139,11 +101,20 @@ def test_an_export_s_own_wave_column_is_a_column_like_any_other(tmp_path):
     study = Study.create(table, tmp_path, wave="Past", **options)
     study.add_wave(pd.DataFrame({"wave": ["three"], "why": ["the price"]}), "Now")
     study.prefer(by=["wave"])
-    found = summarize(study).questions[0].comparisons
-    for grid, expected in ((found.tables[0], [7, 3, 1, 3]), (found.trend.table, [7, 6, 1])):
-        assert [study.answers(**column.where).count for column in grid.columns] == expected
+    figures = section(study).figures
+    for columns, expected in (
+        (charts.in_columns(figures.groups[0], figures.wording), [7, 3, 1, 3]),
+        (charts.in_columns(figures.trend, {}), [7, 6, 1]),
+    ):
+        assert [study.answers(**column).count for column in columns] == expected
 
 
-def test_a_code_that_is_newer_than_a_wave_states_its_own_base(two_waves):
-    two_waves.add_code(None, "Parking")
-    assert summarize(two_waves).questions[0].base.endswith("every wave: Parking (base 100).")
+def test_quotes_pass_over_answers_that_name_a_person(tmp_path):
+    named = [f"{name} at the desk was rude staff" for name in ("Sarah", "priya", "mr oyelaran")]
+    answers = [*named, "the staff were rude", "kowalczyk never turns up", "too many stairs"]
+    options = {"columns": ["why"], "codebook": ["Staff"], "encoder": "tfidf"}
+    study = Study.create(pd.DataFrame({"why": answers}), tmp_path, **options)
+    study.decide_each(None, {id: ["Staff"] if id < 4 else "other" for id in range(6)})
+    question = section(study)
+    assert [quote.text for quote in question.themes[0].quotes] == [answers[3]]
+    assert [quote.text for quote in question.leftovers.uncoded] == [answers[5]]

@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from openends.text.masking import Masked, details, mask, mask_column
@@ -80,7 +80,6 @@ def test_text_without_spaces_keeps_its_own_words():
     assert mask("room 12,07700900123") == "room [number]"
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.sampled_from([*HIDDEN, "rude", "staff"]), max_size=5), st.data())
 def test_spans_are_carried_between_a_text_and_its_masked_form(parts, data):
     text = " and ".join(parts)

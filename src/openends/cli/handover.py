@@ -1,4 +1,4 @@
-"""`openends export`: a study's results for Excel, SPSS, NVivo and data frames."""
+"""`openends export`: a study's results for PowerPoint, Excel, SPSS, NVivo and data frames."""
 
 from __future__ import annotations
 
@@ -33,30 +33,32 @@ overwrite_option = click.option("--overwrite", is_flag=True, help="Replace FILE 
 )
 @click.option(
     "--layout",
-    type=click.Choice(["labels", "binary", "mentions", "long"]),
+    type=click.Choice(["labels", "binary", "mentions", "tone", "long"]),
     help="Codes in one cell (default for Excel), in 0/1 columns (default otherwise), as first, "
-    "second and third mention, or one to a row.",
+    "second and third mention, as praise or complaint, or one to a row.",
 )
 @click.option(
     "--by",
     metavar="COLUMN",
     multiple=True,
-    help="A closed question for the workbook's tables; repeat for more. Default: the report's.",
+    help="A closed question for the tables; repeat for more. Default: the report's.",
 )
 @click.option("--text/--no-text", default=True, help="Leave out all that respondents typed.")
 @click.option(
     "--mask/--no-mask",
     default=None,
-    help="Hide contact details and drop personal columns. On after `openends report --mask`.",
+    help="--no-mask keeps contact details and personal columns. Default: as the report.",
 )
+@click.option("--template", type=PATH, help="A .pptx or .potx file that sets the deck's look.")
 @overwrite_option
 def export(study: Study, file: Path, by: tuple[str, ...], **options: Any) -> None:
-    """Write the results to FILE: .xlsx, .csv, .parquet, .sav (SPSS) or .qdc (codebook)."""
+    """Write the results to FILE: .pptx, .xlsx, .csv, .parquet, .sav, .qdpx or .qdc."""
     study.check_views()
     with progress_bar():
-        from openends.survey import handover
+        from openends.survey.handover import caution
 
-        written = handover.export(study, file, by=by or None, **options)
+        written = study.export(file, by=by or None, **options)
     say(f"Wrote {' and '.join(map(str, written))}")
-    for note in handover.cautions(study, file, options["layout"], options["text"], options["mask"]):
+    settings = (options[name] for name in ("layout", "text", "mask"))
+    if note := caution(study.snapshot(), file, *settings):
         say(note)

@@ -1,4 +1,4 @@
-"""Turns a study's tables into pages."""
+"""Turns a study's summary into a page."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ def write_report(study: Study, path: str | PathLike[str]) -> None:
     """Write one self-contained page, with the comparisons that `study.preferences` asks for."""
     from openends.files import atomic
     from openends.report.render import render
-    from openends.report.summary import summarize
+    from openends.survey.summary import summarize
 
-    page = render("report.html", report=summarize(study))
+    page = render("report.html", report=summarize(study.snapshot()))
     with atomic(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")

@@ -2,39 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from openends import __version__
-
-MISSING = "–"
-
-
-def count(number: float | None) -> str:
-    return MISSING if number is None else f"{number:,.0f}"
-
-
-def percent(value: float | None) -> str:
-    """A value from 0 to 100, which is never rounded to none or all unless it is."""
-    if value is None or math.isnan(value):
-        return MISSING
-    if 0 < value < 1:
-        return "<1%"
-    return ">99%" if 99 < value < 100 - 1e-9 else f"{value:.0f}%"
-
-
-def signed(value: float, digits: int = 1) -> str:
-    if not math.isfinite(value):
-        return MISSING
-    rounded = round(value, digits)
-    return f"{rounded:+.{digits}f}".replace("-", "−") if rounded else f"{0:.{digits}f}"
-
-
-def plural(number: float, one: str, many: str = "") -> str:
-    return f"{count(number)} {one if number == 1 else many or one + 's'}"
+from openends.report import charts
+from openends.survey.summary.words import count, percent, plural, signed
 
 
 @cache
@@ -49,7 +24,7 @@ def environment() -> Environment:
         auto_reload=False,
     )
     jinja.filters.update(count=count, percent=percent, signed=signed, plural=plural)
-    jinja.globals.update(version=__version__)
+    jinja.globals.update(version=__version__, charts=charts)
     return jinja
 
 

@@ -54,6 +54,8 @@ _SIGN = re.compile(
     r"\d(?:\W{0,3}\d){4}|\d\w?,? [A-Z]|[A-Za-z]\d|(?:ße|sse|r\.|aat) \d"
 )
 """Every detail holds one of these, and few answers do."""
+_VALUE = r"^(?:\d{1,4}[./-]\d\d?[./-]\d{1,4},?[ T]\d\d?:[\d:.]+[ +\-\d:A-Z]{0,7}|-?\d\d?[.,]\d+)$"
+"""Times and decimals, of which an export can have a million."""
 _DIALLED_FROM = "DE"
 """A number without a country code is read by the plan that allows the most lengths."""
 
@@ -66,7 +68,7 @@ class Detail(NamedTuple):
 
 def details(text: str) -> list[Detail]:
     """Where a text holds an e-mail, postal or IP address, link, handle, position or long number."""
-    if not _SIGN.search(text):
+    if not _SIGN.search(text) or re.match(_VALUE, text):
         return []
     text = text if text.isascii() else text.translate(_NARROW)
     found = [
@@ -74,6 +76,8 @@ def details(text: str) -> list[Detail]:
         for match in _DETAIL.finditer(text)
         if match.lastgroup != "number" or not _QUANTITY.fullmatch(match[0])
     ]
+    if found and found[0][:2] == (0, len(text)):
+        return found
     joined: list[Detail] = []
     for detail in sorted([*found, *_phone_numbers(text)], key=lambda one: one.start):
         if joined and detail.start < joined[-1].end:
@@ -143,17 +147,20 @@ def mask(text: str, keep_length: bool = False) -> str:
 
 def mask_all(texts: Sequence[str], keep_length: bool = False) -> list[str]:
     """`mask` for each of many texts."""
-    changes = _changes(pa.array(texts, pa.large_string()), keep_length)
-    return [changes.get(text, text) for text in texts] if changes else list(texts)
+    found = with_details(pa.array(texts, pa.large_string()), keep_length)
+    return [found[text].text if text in found else text for text in texts]
 
 
 def mask_column(cells: pd.Series) -> pd.Series:
     """`mask` for each cell."""
-    changes = _changes(pa.array(cells, pa.large_string()), False)
+    changes = {old: new.text for old, new in with_details(pa.array(cells)).items()}
     return cells.map(changes).fillna(cells).astype(cells.dtype) if changes else cells
 
 
-def _changes(texts: pa.Array, keep_length: bool) -> dict[str, str]:
+def with_details(texts: pa.Array, keep_length: bool = False) -> dict[str, Masked]:
+    """Those of many texts that masking changes."""
     sign = _SIGN.pattern.replace(r"\d", r"\pN").replace(r"\W", r"\PL")  # Arrow's are ASCII.
-    suspects = texts.filter(pc.match_substring_regex(texts, sign)).unique().to_pylist()
-    return {old: new for old in suspects if (new := mask(old, keep_length)) != old}
+    texts = texts.cast(pa.large_string())
+    texts = texts.filter(pc.match_substring_regex(texts, sign)).unique()
+    suspects = texts.filter(pc.invert(pc.match_substring_regex(texts, _VALUE))).to_pylist()
+    return {old: new for old in suspects if (new := Masked(old, keep_length)).text != old}

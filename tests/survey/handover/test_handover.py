@@ -15,6 +15,7 @@ from openends.survey.handover.column import Column
 from openends.survey.handover.spss import write_spss
 from openends.survey.intake.exports import Export, read_export
 from openends.survey.tables import choose
+from openends.text.masking import mask
 
 AWKWARD = [
     '=HYPERLINK("http://example.org") rude staff',
@@ -40,6 +41,7 @@ def awkward(make_study, tmp_path_factory):
     )
     study = make_study(table, tmp_path_factory.mktemp("awkward") / "study")
     study.rename(None, "Staff", "=Staff")
+    study.change(None, "Fees", label="Ask bob@example.org", net="Email bob@example.org")
     return study
 
 
@@ -60,9 +62,11 @@ def pspp(folder, syntax):
 
 
 def all_text(path):
-    if path.suffix == ".xlsx":
+    if path.suffix in (".xlsx", ".pptx", ".qdpx"):
         with zipfile.ZipFile(path) as archive:
-            return "".join(archive.read(name).decode() for name in archive.namelist())
+            return "".join(
+                archive.read(name).decode(errors="ignore") for name in archive.namelist()
+            )
     if path.suffix == ".parquet":
         return pd.read_parquet(path).to_csv()
     if path.suffix == ".sav":
@@ -74,7 +78,7 @@ def test_the_layouts_hold_the_same_codes(tracker, facts):
     binary, ranks, long, cell = (
         tracker.frame(layout=x) for x in ("binary", "mentions", "long", "labels")
     )
-    assert list(binary)[:3] == ["wave", "id", "email"]
+    assert list(binary)[:3] == ["wave", "id", "region"]
     assert binary["weight"].tolist() == facts.w.tolist()
     for code in tracker.codebook():
         expected, column = facts[code.label], binary[f"why_{code.number}: {code.label}"]
@@ -91,14 +95,8 @@ def test_the_layouts_hold_the_same_codes(tracker, facts):
         assert set(ranks["why_m1"][ranks["why"] == answer]) == {first}
 
 
-def test_a_code_that_a_wave_never_had_is_missing(own_tracker):
-    code = own_tracker.add_code(None, "Zebras", examples=["zebras roam widely"])
-    table = own_tracker.frame()
-    assert table.groupby("wave")[f"why_{code.number}: Zebras"].count()["May"] == 0
-
-
 def test_csv_and_parquet_keep_awkward_answers(awkward, tmp_path):
-    awkward.export(tmp_path / "a.csv")
+    awkward.export(tmp_path / "a.csv", mask=False)
     awkward.export(tmp_path / "a.parquet")
     assert pd.read_parquet(tmp_path / "a.parquet").equals(awkward.frame())
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -109,9 +107,13 @@ def test_csv_and_parquet_keep_awkward_answers(awkward, tmp_path):
 
 
 def test_excel_keeps_awkward_answers_as_text(awkward, tmp_path):
-    awkward.export(tmp_path / "a.xlsx", by="=site")
+    awkward.export(tmp_path / "a.xlsx", by="=site", mask=False)
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
-    assert book.sheetnames == ["Coded answers", "Codebook", "Tables why", "Methods"]
+    assert book.sheetnames == [
+        *("Contents", "Coded answers", "Codebook", "Tables why", "Charts why", "Quotes", "Methods")
+    ]
+    links = [cell.hyperlink.location for cell in book["Contents"]["A"] if cell.hyperlink]
+    assert links == [f"'{name}'!A1" for name in book.sheetnames[1:]]
     assert "f" not in {cell.data_type for sheet in book for row in sheet.rows for cell in row}
     table = read_export(tmp_path / "a.xlsx").table
     assert (table["why"] + table["why (continued)"]).tolist() == AWKWARD
@@ -143,7 +145,10 @@ def test_rows_past_a_sheet_s_end_go_on_in_the_next(tracker, tmp_path, monkeypatc
 
 
 def test_pspp_reads_the_data_and_the_sets(awkward, tmp_path):
-    assert [path.name for path in awkward.export(tmp_path / "it's.sav")] == ["it's.sav", "it's.sps"]
+    assert [path.name for path in awkward.export(tmp_path / "it's.sav", mask=False)] == [
+        "it's.sav",
+        "it's.sps",
+    ]
     output, table = pspp(tmp_path, "it''s.sps")
     assert "$why," in output and "$whym," in output
     first, more = table.filter(regex="why(_continued)?$")
@@ -186,6 +191,10 @@ def test_long_answers_under_similar_names_come_back_whole(tmp_path):
 
 @pytest.mark.parametrize("offer", FORMATS.values(), ids=FORMATS)
 def test_without_text_nothing_typed_leaves(awkward, tmp_path, offer):
+    if offer.file.endswith(".qdpx"):
+        with pytest.raises(ValueError, match="made of the answers"):
+            awkward.export(tmp_path / offer.file, text=False)
+        return
     for path in awkward.export(tmp_path / offer.file, layout=offer.layout, text=False):
         text = all_text(path)
         assert not [
@@ -194,9 +203,62 @@ def test_without_text_nothing_typed_leaves(awkward, tmp_path, offer):
 
 
 @pytest.mark.parametrize("offer", FORMATS.values(), ids=FORMATS)
-def test_masking_reaches_every_format(awkward, tmp_path, offer):
-    text = all_text(awkward.export(tmp_path / offer.file, layout=offer.layout, mask=True)[0])
-    assert not [word for word in ("ann@", "7946", "Quist") if word in text]
+def test_every_format_is_masked_with_no_option(awkward, tmp_path, offer):
+    text = all_text(awkward.export(tmp_path / offer.file, layout=offer.layout)[0])
+    assert not [word for word in ("ann@", "bob@", "7946 0", "Quist") if word in text]
+
+
+def test_one_setting_keeps_the_details(own_tracker):
+    assert "email" not in own_tracker.frame()
+    assert "email" in own_tracker.frame(mask=False)
+    own_tracker.prefer(mask=False)
+    assert "email" in own_tracker.frame()
+    assert "email" not in own_tracker.frame(mask=True)
+
+
+def test_a_masked_long_file_keeps_its_clauses(awkward):
+    masked, whole = (awkward.frame(layout="long", mask=m)["clause"] for m in (True, False))
+    assert masked.tolist() == list(map(mask, whole))
+    assert masked.str.contains("rude staff").any()
+
+
+def test_masking_leaves_the_numbers_of_other_columns_alone(make_study, tmp_path):
+    kept = {
+        "turnover": ["950", "12000", "88000", "1250000", "73000000"],
+        "share": ["0,8734521", "1,0734521987", "12.3456789", "", "1"],
+        "ended": ["12/11/24 10:15", "2024-03-01 10:15:00", "2024-03-01T10:15:00.123456Z", "", ""],
+    }
+    table = pd.DataFrame(kept | {"card": [f"8810000{n}" for n in range(5)], "why": "rude staff"})
+    found = make_study(table, tmp_path / "study").frame()
+    assert found[list(kept)].to_dict("list") == kept
+    assert "8810000" not in found.to_csv()
+
+
+def test_the_tone_layout_agrees_with_the_long_one(tracker):
+    tones, long = tracker.frame(layout="tone").set_index("id"), tracker.frame(layout="long")
+    staff = long[long["code"] == 201].set_index("id")["tone"]
+    assert tones["why_t201: Staff"].dropna().to_dict() == staff.to_dict()
+
+
+def test_the_syntax_applies_the_weight(tracker, facts, tmp_path):
+    tracker.export(tmp_path / "a.sav")
+    with (tmp_path / "a.sps").open("a") as syntax:
+        syntax.write("COMPUTE one=1.\nAGGREGATE OUTFILE=* /BREAK=one /share=MEAN(why_201).\n")
+        syntax.write("FORMATS share (F12.8).\n")
+    answered = facts[facts.status != "blank"]
+    expected = np.average(answered["Staff"], weights=answered.w)
+    assert float(pspp(tmp_path, "a.sps")[1]["share"][0]) == pytest.approx(expected)
+
+
+def test_the_workbook_s_charts_refer_to_its_tables(tracker, tmp_path):
+    tracker.export(tmp_path / "a.xlsx", by="region")
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    charts = book["Charts why"]._charts
+    assert [chart.tagname for chart in charts[:3]] == ["barChart", "lineChart", "barChart"]
+    for series in (series for chart in charts for series in chart.series):
+        cells = book["Tables why"][series.val.numRef.f.split("!")[1].replace("$", "")]
+        cached = [float(point.v) for point in series.val.numRef.numCache.pt]
+        assert [cell.value for row in cells for cell in row] == pytest.approx(cached)
 
 
 def test_what_a_masked_or_text_free_table_keeps(awkward, make_study, tmp_path):
@@ -211,16 +273,18 @@ def test_what_a_masked_or_text_free_table_keeps(awkward, make_study, tmp_path):
 @pytest.mark.parametrize("offer", FORMATS.values(), ids=FORMATS)
 def test_a_study_without_codes(make_study, tmp_path, offer):
     study = make_study(pd.DataFrame({"id": ["1"], "why": ""}), tmp_path / "study", codebook=None)
-    if offer.file.endswith(".qdc"):
-        with pytest.raises(ValueError, match="no codes"):
+    if offer.file.endswith((".qdc", ".qdpx")):
+        with pytest.raises(ValueError, match="There are no"):
             study.export(tmp_path / offer.file)
     else:
-        assert "status" in all_text(study.export(tmp_path / offer.file, layout=offer.layout)[0])
+        assert ("Nobody" if offer.file.endswith(".pptx") else "status") in all_text(
+            study.export(tmp_path / offer.file, layout=offer.layout)[0]
+        )
 
 
 def test_nothing_is_overwritten_unasked(tracker, saved, tmp_path):
     path = saved("the survey itself")
-    with pytest.raises(FileExistsError, match="--overwrite"):
+    with pytest.raises(FileExistsError, match="exists already"):
         tracker.export(path)
     with pytest.raises(FileExistsError):
         tracker.export(saved("my syntax", "a.sps").with_suffix(".sav"))

@@ -22,6 +22,7 @@ class Column:
     """The multiple-response set that it is in: layout, short name and question."""
     verbatim: bool = False
     """An answer or an ID, which stays text even if it looks like a number."""
+    is_weight: bool = False
 
     def typed(self) -> Column:
         """The column as numbers, if all of its cells are, for formats that tell the two apart."""

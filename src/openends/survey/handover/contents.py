@@ -6,33 +6,41 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from openends.coding.codebook import Codebook
+from openends.coding.codebook import Code, Codebook
+from openends.formats.headings import unique
 from openends.survey.handover import layouts
 from openends.survey.handover.column import Column
-from openends.survey.handover.layouts import LAYOUTS, Layout
-from openends.survey.intake.columns import closed_columns, is_open, is_personal
+from openends.survey.handover.layouts import LAYOUTS, Coded, Layout
+from openends.survey.intake.columns import closed_columns
 from openends.survey.intake.exports import Export
-from openends.survey.intake.headers import unique
-from openends.text.masking import mask, mask_column
-
-if TYPE_CHECKING:
-    from openends.survey.store.responses import Responses
-    from openends.survey.study import Study
+from openends.survey.intake.openness import is_open
+from openends.survey.intake.personal import is_personal
+from openends.survey.store.snapshot import Snapshot
+from openends.survey.summary.figures import hidden_codes, masker
+from openends.text.masking import Masked, mask_column, with_details
 
 
 @dataclass(frozen=True)
 class Contents:
     """A study as it is to be handed over."""
 
-    study: Study
-    questions: Sequence[Responses]
-    text: bool
-    masked: bool
+    snapshot: Snapshot
+    names: Sequence[str]
+    """Of the questions."""
+    text: bool = True
+    curated: bool = False
+    """Whether the codes and questions that the analyst hid from the client stay out."""
+
+    @cached_property
+    def questions(self) -> list[Coded]:
+        return [
+            Coded(self.snapshot.responses(name), self._short_name(name), self._codebook(name))
+            for name in self.names
+        ]
 
     def columns(self, layout: Layout, *more: Layout) -> list[Column]:
         """The table in one layout, or in several wide ones. Its names are unique."""
@@ -46,95 +54,145 @@ class Contents:
         columns = self.columns(layout)
         return pd.DataFrame({column.name: column.values for column in columns}, copy=False)
 
-    def codebook(self, responses: Responses) -> Codebook:
-        """Examples are respondents' words too."""
-        codes = list(responses.codebook)
-        if not self.text:
-            codes = [replace(code, keywords=(), quote="", examples=()) for code in codes]
-        elif self.masked:
-            codes = [
-                replace(code, quote=mask(code.quote), examples=tuple(map(mask, code.examples)))
-                for code in codes
-            ]
-        return replace(responses.codebook, codes=tuple(codes))
-
-    def personal_columns(self) -> list[str]:
-        table = self._export.table
-        return [
-            name for name in table if is_personal(self._export, name) and (table[name] != "").any()
-        ]
-
-    def short_name(self, responses: Responses) -> str:
-        """A question's own name, or Q and its position where that name is a whole sentence."""
-        name, names = responses.question.name, [question.name for question in self.study.questions]
-        return name if re.fullmatch(r"[\w .-]{1,24}", name) else f"Q{names.index(name) + 1}"
-
     @cached_property
-    def _export(self) -> Export:
-        return Export(self.study.table(), self.study.column_texts)
-
-    @cached_property
-    def _answers(self) -> set[str]:
-        return {column for question in self.study.questions for column in question.columns}
-
-    @cached_property
-    def _id_names(self) -> set[str]:
-        return {wave.id for wave in self.study.waves if wave.id}
-
-    @cached_property
-    def _keys(self) -> list[Column]:
+    def keys(self) -> list[Column]:
         """Who a row is. An ID that is an e-mail address or a name gives way to the row's number."""
-        first = self.questions[0]
+        first = self.questions[0].responses
         ids = first.ids
-        if (self.masked or not self.text) and any(
-            is_personal(self._export, n) for n in self._id_names
-        ):
+        if self._is_guarded and self._id_names & set(self.personal):
             ids = pd.Series(np.arange(1, len(ids) + 1)).astype(str)
         keys = [Column("id", ids, "Respondent", verbatim=True)]
         if len(first.waves) > 1:
             waves = pd.Series(first.waves, dtype=str).take(first.wave).reset_index(drop=True)
             keys.append(Column("wave", waves, "Wave", verbatim=True))
-        return keys + [Column("weight", pd.Series(first.weights), "Weight")] * first.weighted
+        weights = Column("weight", pd.Series(first.weights), "Weight", is_weight=True)
+        return keys + [weights] * first.weighted
+
+    @cached_property
+    def personal(self) -> list[str]:
+        """The columns that say who a respondent is."""
+        export, coded = self._export, self._answers
+        return [
+            name
+            for name, cells in export.table.items()
+            if name not in coded and (cells != "").any() and is_personal(export, name)
+        ]
+
+    def traits(self) -> dict[str, pd.Series]:
+        """The closed questions that hold nothing that a respondent typed."""
+        export = self._export
+        return {
+            name: self._guarded(name)
+            for name in closed_columns(export)
+            if name not in self._answers and not _may_be_typed(export, name)
+        }
+
+    def masked_answers(self, question: str) -> dict[str, Masked]:
+        """The answers that leave in other words than they came."""
+        texts = self.snapshot.find(question).answers.texts
+        return with_details(texts) if self.snapshot.masked else {}
+
+    def _codebook(self, question: str) -> Codebook:
+        """Examples are respondents' words too, and a label may be."""
+        words, codebook = masker(self.snapshot), self.snapshot.codebook(question)
+        hidden = hidden_codes(self.snapshot, question) if self.curated else ()
+        kept = [code for code in codebook if code.number not in hidden]
+        return Codebook(
+            tuple(
+                Code(
+                    code.number,
+                    label,
+                    words(code.net),
+                    words(code.description),
+                    examples=tuple(map(words, code.examples)) * self.text,
+                    role=code.role,
+                )
+                for code, label in zip(kept, unique(words(c.label) for c in kept), strict=True)
+            )
+        )
+
+    def _short_name(self, name: str) -> str:
+        """A question's own name, or Q and its position where that name is a whole sentence."""
+        names = [question.name for question in self.snapshot.questions]
+        return name if re.fullmatch(r"[\w .-]{1,24}", name) else f"Q{names.index(name) + 1}"
+
+    @property
+    def _is_guarded(self) -> bool:
+        return self.snapshot.masked or not self.text
+
+    @cached_property
+    def _export(self) -> Export:
+        return Export(self.snapshot.table(), self.snapshot.column_texts)
+
+    @cached_property
+    def _answers(self) -> set[str]:
+        return {column for question in self.snapshot.questions for column in question.columns}
+
+    @cached_property
+    def _id_names(self) -> set[str]:
+        return {wave.id for wave in self.snapshot.waves if wave.id}
+
+    def _guarded(self, name: str) -> pd.Series:
+        cells = self._export.table[name]
+        keys = {*self._id_names, *(wave.weight for wave in self.snapshot.waves)}
+        is_safe = name in keys or (name not in self._answers and _holds_amounts(cells))
+        return cells if is_safe or not self.snapshot.masked else mask_column(cells)
 
     def _originals(self) -> dict[str, pd.Series]:
-        """The export's columns that may leave: all, or only those that are safe."""
-        export, table = self._export, self._export.table
-        if self.text and not self.masked:
-            return dict(table.items())
-        closed = [name for name in closed_columns(export) if name not in self._answers]
+        """The export's columns that may leave."""
         if not self.text:
-            return {name: table[name] for name in closed if not _may_be_typed(export, name)}
-        exempt = {*self._id_names, *(wave.weight for wave in self.study.waves)}
-        return {
-            name: cells if name in exempt else mask_column(cells)
-            for name, cells in table.items()
-            if name in self._answers or not is_personal(export, name)
-        }
+            return self.traits()
+        barred = set(self.personal if self._is_guarded else ())
+        if self.curated:
+            hidden = set(self.snapshot.preferences.get("hidden_questions", ())) - set(self.names)
+            barred |= {c for q in self.snapshot.questions if q.name in hidden for c in q.columns}
+        return {name: self._guarded(name) for name in self._export.table if name not in barred}
 
     def _wide(self, wanted: Sequence[Layout]) -> Iterator[Column]:
         """Each question's codes follow its last box. Without the answers, they come at the end."""
-        originals, waves = self._originals(), self.study.waves
-        for key in self._keys:
-            sources = {getattr(wave, key.name, None) for wave in waves}
+        originals, standing = self._originals(), {}
+        for key in self.keys:
+            sources = {getattr(wave, key.name, None) for wave in self.snapshot.waves}
             if len(sources) == 1 and (source := sources.pop()) in originals:
-                originals[source] = key.values
+                standing[source] = key
             else:
                 yield key
         waiting = list(self.questions)
         for name, cells in originals.items():
-            is_verbatim = name in self._answers or name in self._id_names
-            yield Column(name, cells, self._export.questions[name], verbatim=is_verbatim)
-            for responses in [one for one in waiting if one.question.columns[-1] == name]:
-                waiting.remove(responses)
-                yield from layouts.wide(responses, self.short_name(responses), wanted)
-        for responses in waiting:
-            yield from layouts.wide(responses, self.short_name(responses), wanted)
+            own = Column(name, cells, verbatim=name in self._answers or name in self._id_names)
+            yield replace(standing.get(name, own), name=name, label=self._export.questions[name])
+            for coded in [one for one in waiting if one.responses.question.columns[-1] == name]:
+                waiting.remove(coded)
+                yield from layouts.wide(coded, wanted)
+        for coded in waiting:
+            yield from layouts.wide(coded, wanted)
 
     def _long(self) -> list[Column]:
-        clauses = self.text and not self.masked
-        parts = [layouts.long(responses, self._keys, clauses) for responses in self.questions]
+        parts = [
+            layouts.long(coded, self.keys, self._clauses(coded) if self.text else None)
+            for coded in self.questions
+        ]
         lines = pd.concat(parts, ignore_index=True)
-        return [Column(name, cells, verbatim=True) for name, cells in lines.items()]
+        return [
+            Column(name, cells, verbatim=True, is_weight=name == "weight")
+            for name, cells in lines.items()
+        ]
+
+    def _clauses(self, coded: Coded) -> pd.Series:
+        """Cut from masked answers, since half a phone number no longer looks like one."""
+        name = coded.responses.question.name
+        texts, masked = (
+            self.snapshot.find(name).answers.texts.to_pylist(),
+            self.masked_answers(name),
+        )
+        spans = zip(*(coded.mentions[n].tolist() for n in ("answer", "start", "end")), strict=True)
+        clauses = [
+            hidden.text[slice(*hidden.span(start, end))]
+            if (hidden := masked.get(texts[answer]))
+            else texts[answer][start:end]
+            for answer, start, end in spans
+        ]
+        return pd.Series(clauses, dtype=str)
 
 
 def _may_be_typed(export: Export, name: str) -> bool:
@@ -142,3 +200,13 @@ def _may_be_typed(export: Export, name: str) -> bool:
     counts = export.table[name].value_counts()
     rare = counts.index[counts < 3]
     return bool(rare.str.contains(r"[^\d\s.,-]|\d{5}").any()) or is_open(export, [name])
+
+
+def _holds_amounts(cells: pd.Series) -> bool:
+    """Numbers that run from short to long, as turnovers do and phone or member numbers do not."""
+    amount = r"-?(?:0|[1-9]\d{0,2}(?:[., ]?\d{3}){0,4})(?:[.,]\d+)?|"
+    if not all(part.str.fullmatch(amount).all() for part in (cells[:50], cells)):
+        return False
+    values = pd.Series(cells[cells != ""].unique())
+    short = values.str.fullmatch(r"[1-9]\d{0,2}[., ]?\d{0,3}(?:[.,]\d\d?)?")
+    return bool(short.sum() > max(1, len(values) / 10))

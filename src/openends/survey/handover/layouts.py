@@ -3,46 +3,80 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Literal, get_args
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from openends.coding.codebook import Codebook
 from openends.ragged import ranges
 from openends.survey.handover.column import Column
+from openends.survey.store.responses import Responses
 from openends.survey.tables.lines import themes
 
-if TYPE_CHECKING:
-    from openends.survey.store.responses import Responses
-
-Layout = Literal["labels", "binary", "mentions", "long"]
+Layout = Literal["labels", "binary", "mentions", "tone", "long"]
 LAYOUTS = get_args(Layout)
+TONES = {-1: "Complaint", 0: "Neutral", 1: "Praise"}
 
 
-def wide(responses: Responses, short: str, layouts: Sequence[Layout]) -> Iterator[Column]:
-    """The status and the codes, under names that start with `short`."""
-    text = responses.question.text
-    labels = {code.number: code.label for code in responses.codebook}
+@dataclass(frozen=True)
+class Coded:
+    """A question as it is handed over."""
+
+    responses: Responses
+    short: str
+    """What its columns' names start with."""
+    codebook: Codebook
+    """The codes that may leave, in the words that may."""
+
+    @property
+    def text(self) -> str:
+        return self.responses.question.text
+
+    @cached_property
+    def mentions(self) -> pd.DataFrame:
+        """Of those codes, each with its `rank` among its respondent's, from 1."""
+        mentions = self.responses.mentions()
+        if len(self.codebook) < len(self.responses.codebook):
+            mentions = mentions[mentions["code"].isin(self.codebook.numbers)].reset_index(drop=True)
+        sizes = np.bincount(mentions["row"])
+        return mentions.assign(rank=ranges(np.ones_like(sizes), sizes))
+
+    def by_row(self, chosen: pd.Series, field: str, kind: str) -> pd.Series:
+        """One field of the chosen mentions, of which a respondent has one at most."""
+        values = self.mentions[chosen].set_index("row")[field]
+        return values.astype(kind).reindex(range(len(self.responses)))
+
+
+def wide(coded: Coded, layouts: Sequence[Layout]) -> Iterator[Column]:
+    """The status and the codes."""
+    responses, short, text = coded.responses, coded.short, coded.text
+    labels = {code.number: code.label for code in coded.codebook}
     yield Column(f"{short}_status", _statuses(responses), f"Status: {text}")
     if "labels" in layouts:
         numbers = responses.joined({number: str(number) for number in labels})
         yield Column(f"{short}_codes", numbers, f"Codes: {text}", verbatim=True)
         yield Column(f"{short}_labels", responses.joined(labels, "; "), f"Labels: {text}")
     if "binary" in layouts:
-        yield from _binary(responses, short)
+        yield from _binary(coded)
     if "mentions" in layouts:
-        mentions = responses.mentions()
-        ranks = _ranks(mentions)
-        for rank in range(1, ranks.max(initial=2) + 1):
-            codes = mentions[ranks == rank].set_index("row")["code"]
-            codes = codes.astype("Int32").reindex(range(len(responses)))
+        ranks = coded.mentions["rank"]
+        for rank in range(1, ranks.to_numpy().max(initial=2) + 1):
+            codes = coded.by_row(ranks == rank, "code", "Int32")
             label, group = f"Mention {rank}: {text}", ("mentions", short, text)
             yield Column(f"{short}_m{rank}", codes, label, meanings=labels, member_of=group)
+    if "tone" in layouts:
+        for number, label in labels.items():
+            tones = coded.by_row(coded.mentions["code"] == number, "tone", "Int8")
+            variable = f"{short}_t{number}"
+            yield Column(f"{variable}: {label}", tones, f"Tone: {label}", variable, TONES)
 
 
-def long(responses: Responses, keys: Sequence[Column], clauses: bool) -> pd.DataFrame:
+def long(coded: Coded, keys: Sequence[Column], clauses: pd.Series | None) -> pd.DataFrame:
     """A line for each mention, and one for each answer without any, to give the base."""
-    mentions, codebook = responses.mentions(clauses), responses.codebook
+    responses, mentions, codebook = coded.responses, coded.mentions, coded.codebook
     sizes = np.bincount(mentions["row"], minlength=len(responses))
     rows = np.repeat(np.arange(len(sizes)), np.maximum(sizes, responses.answering))
     places = np.where(sizes[rows], np.cumsum(sizes[rows] > 0) - 1, -1)
@@ -56,7 +90,7 @@ def long(responses: Responses, keys: Sequence[Column], clauses: bool) -> pd.Data
     lines = {key.name: key.values.array.take(rows) for key in keys} | {
         "question": pd.array([responses.question.name], "str").take(np.zeros_like(rows)),
         "status": _statuses(responses).array.take(rows),
-        "mention": spread(_ranks(mentions), "Int16"),
+        "mention": spread(mentions["rank"], "Int16"),
         "code": spread(mentions["code"], "Int64"),
         "label": pd.array([*codebook.labels, ""], "str").take(positions),
         "net": pd.array([*(code.net for code in codebook), ""], "str").take(positions),
@@ -64,8 +98,9 @@ def long(responses: Responses, keys: Sequence[Column], clauses: bool) -> pd.Data
         "tone": spread(mentions["tone"], "Int8"),
         "confirmed": responses.confirmed[rows].astype("int8"),
     }
-    if clauses:
-        lines["clause"] = spread(mentions["clause"], "str")
+    if clauses is not None:
+        lines["clause"] = spread(clauses, "str")
+    lines["source"] = spread(mentions["source"].astype(str), "str")
     return pd.DataFrame(lines, copy=False)
 
 
@@ -74,22 +109,19 @@ def _statuses(responses: Responses) -> pd.Series:
     return pd.Series(statuses.categories.array.take(statuses.codes))
 
 
-def _ranks(mentions: pd.DataFrame) -> np.ndarray:
-    """Each mention's place among its respondent's, from 1."""
-    sizes = np.bincount(mentions["row"])
-    return ranges(np.ones_like(sizes), sizes)
-
-
-def _binary(responses: Responses, short: str) -> Iterator[Column]:
+def _binary(coded: Coded) -> Iterator[Column]:
     """0 or 1 for each code and net. Missing for who did not answer, or was not coded for it."""
+    responses, short = coded.responses, coded.short
+    labels: dict[int | str, str] = {code.number: code.label for code in coded.codebook}
+    labels |= {responses.codebook.find(c.number).net: f"NET {c.net}" for c in coded.codebook}
     lines, members, measured = themes(responses)
     nets = 0
     for line, ticks, waves in zip(lines, members.T, measured.T, strict=True):
-        missing = ~(responses.answering & waves[responses.wave])
-        values = pd.Series(pd.arrays.IntegerArray(ticks.astype(np.int8), missing))
         nets += line.kind == "net"
-        variable = f"{short}_{line.key}" if line.kind == "code" else f"{short}_net{nets}"
-        label = line.label if line.kind == "code" else f"NET {line.label}"
-        group = ("binary", short, responses.question.text) if line.kind == "code" else None
-        meanings = {0: "Not mentioned", 1: "Mentioned"}
-        yield Column(f"{variable}: {label}", values, label, variable, meanings, group)
+        if label := labels.get(line.key):
+            missing = ~(responses.answering & waves[responses.wave])
+            values = pd.Series(pd.arrays.IntegerArray(ticks.astype(np.int8), missing))
+            variable = f"{short}_{line.key}" if line.kind == "code" else f"{short}_net{nets}"
+            group = ("binary", short, coded.text) if line.kind == "code" else None
+            meanings = {0: "Not mentioned", 1: "Mentioned"}
+            yield Column(f"{variable}: {label}", values, label, variable, meanings, group)

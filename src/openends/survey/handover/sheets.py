@@ -10,14 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import xlsxwriter
+from rich.cells import cell_len
+from xlsxwriter.chart import Chart
 from xlsxwriter.exceptions import FileCreateError
-from xlsxwriter.format import Format
+from xlsxwriter.format import Format as CellFormat
 from xlsxwriter.worksheet import Worksheet
 
 from openends import progress
 from openends.files import atomic
+from openends.formats.headings import tidy
 from openends.survey.handover.column import Column
-from openends.survey.intake.headers import tidy
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767
 HEADING = {
@@ -34,9 +36,9 @@ class Book:
 
     def __init__(self, workbook: xlsxwriter.Workbook) -> None:
         self._workbook = workbook
-        self._styles: dict[frozenset[tuple[str, Any]], Format] = {}
+        self._styles: dict[frozenset[tuple[str, Any]], CellFormat] = {}
 
-    def style(self, **properties: Any) -> Format:
+    def style(self, **properties: Any) -> CellFormat:
         key = frozenset(properties.items())
         if key not in self._styles:
             self._styles[key] = self._workbook.add_format(properties)
@@ -52,7 +54,10 @@ class Book:
         sheet.fit_to_pages(1, 0)
         return sheet
 
-    def table(self, name: str, columns: Sequence[Column], wrap: bool = False) -> None:
+    def chart(self, kind: str) -> Chart:
+        return self._workbook.add_chart({"type": kind})
+
+    def table(self, name: str, columns: Sequence[Column], wrap: bool = False) -> Worksheet:
         """A header with filters over plain rows, continued on further sheets if they are many."""
         columns = [p for one in columns for p in one.typed().pieces(2 * LONGEST_TEXT, "utf-16-le")]
         if len(columns) > MOST_COLUMNS:
@@ -61,8 +66,9 @@ class Book:
             )
         height = len(columns[0].values)
         widths = [_width(column, wrap) for column in columns]
-        for first in range(0, height or 1, MOST_ROWS):
-            sheet, last = self.sheet(name), min(first + MOST_ROWS, height)
+        sheets = {first: self.sheet(name) for first in range(0, height or 1, MOST_ROWS)}
+        for first, sheet in sheets.items():
+            last = min(first + MOST_ROWS, height)
             sheet.freeze_panes(1, 1)
             sheet.autofilter(0, 0, last - first, len(columns) - 1)
             for position, (column, width) in enumerate(zip(columns, widths, strict=True)):
@@ -73,10 +79,11 @@ class Book:
                 rows = _rows(columns, slice(start, min(start + 2000, last)))
                 for row, values in enumerate(rows, start - first + 1):
                     if wrap:
-                        sheet.set_row(row, _height(values, widths))
+                        sheet.set_row(row, max(map(text_height, map(str, values), widths)))
                     _write_row(sheet, row, values)
+        return sheets[0]
 
-    def _wrapped(self, column: Column) -> Format:
+    def _wrapped(self, column: Column) -> CellFormat:
         """An empty column is for typing in, where `1,2` must not turn into a number."""
         form = "@" if (column.values == "").all() else "General"
         return self.style(text_wrap=True, valign="top", align="left", num_format=form)
@@ -104,10 +111,9 @@ def _width(column: Column, wrap: bool) -> float:
     return min(max(usual + 3, min(len(column.name) + 4, 24), 10), 80 if wrap else 50)
 
 
-def _height(values: Sequence[object], widths: Sequence[float]) -> float:
+def text_height(text: str, width: float) -> float:
     """Not every program fits a row to its wrapped text."""
-    lines = max(len(str(value)) // (width - 2) for value, width in zip(values, widths, strict=True))
-    return min(15 * (1 + lines), 409)
+    return min(15 * (1 + cell_len(text) // (width - 2)), 409)
 
 
 def _rows(columns: Sequence[Column], rows: slice) -> Iterator[tuple[Any, ...]]:

@@ -1,4 +1,4 @@
-"""An SPSS data file, and the syntax that declares its multiple-response sets."""
+"""An SPSS data file, and the syntax for its weight and its multiple-response sets."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 import pyreadstat
 
 from openends.files import atomic
+from openends.formats.headings import tidy
 from openends.survey.handover.column import Column
-from openends.survey.intake.headers import tidy
 from openends.survey.intake.numbers import LABELLED
 
 RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
@@ -128,6 +128,7 @@ def _syntax(data_file: str, named: dict[str, Column]) -> str:
         "* Run this in the folder of the data file, or give its full path below.",
         f"GET FILE={_quoted(data_file)}.",
     ]
+    lines += [f"WEIGHT BY {name}." for name, column in named.items() if column.is_weight]
     names = _variables(short + "m" * (layout == "mentions") for layout, short, _ in sets)
     for name, ((layout, _, text), members) in zip(names, sets.items(), strict=True):
         is_binary = layout == "binary"

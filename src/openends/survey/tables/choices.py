@@ -1,21 +1,28 @@
-"""What the analyst wants in the report and the workbook."""
+"""The tables that the analyst wants in the report, the deck and the workbook."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import Any, Protocol
 
-from openends.survey.intake.exports import match_column
+from openends.formats.headings import match_column
 from openends.survey.intake.numbers import read_scores
+from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.effects import prevalence
 from openends.survey.tables.groups import groups_by
 
-if TYPE_CHECKING:
-    from openends.survey.study import Study
+
+class Preferring(Protocol):
+    """What a choice needs of a study."""
+
+    def snapshot(self) -> Snapshot: ...
+
+    def prefer(self, **values: Any) -> None: ...
 
 
 def choose(
-    study: Study,
+    study: Preferring,
     *,
     by: Sequence[str] = (),
     traits: Sequence[str] = (),
@@ -24,28 +31,25 @@ def choose(
     mask: bool | None = None,
     quotes: bool | None = None,
     min_count: int | None = None,
+    reset: bool = False,
 ) -> None:
-    """Check that these tables can be made, and add them to the study's preferences."""
-    before = study.preferences
-    fullest = max(
-        (one.name for one in study.questions), key=lambda name: study.counts(name).answering
-    )
+    """Check that these tables can be made, and add them to the study's preferences.
 
-    def added(key: str, names: Sequence[str]) -> list[str] | None:
-        columns = [groups_by(study, study.responses(fullest), name).column for name in names]
-        return list(dict.fromkeys([*before.get(key, ()), *columns])) or None
-
-    chosen = {"by": added("by", by), "traits": added("traits", traits)}
+    With `reset`, they take the place of those that were asked for before.
+    """
+    settings = {"title": title, "mask": mask, "quotes": quotes, "min_count": min_count}
+    chosen: dict[str, Any] = dict.fromkeys(["by", "traits", "score"] * reset)
+    chosen |= {name: value for name, value in settings.items() if value is not None}
+    now = study.snapshot()
+    now = replace(now, preferences={**now.preferences, **chosen})
+    fullest = max((one.name for one in now.questions), key=lambda name: now.counts(name).answering)
+    for key, names in (("by", by), ("traits", traits)):
+        if names:
+            columns = [groups_by(now, now.responses(fullest), name).column for name in names]
+            chosen[key] = list(dict.fromkeys([*(now.preferences.get(key) or ()), *columns]))
     if traits:
-        prevalence(study, fullest, chosen["traits"] or ())
+        prevalence(now, fullest, chosen["traits"])
     if score:
-        score = match_column(score, study.column_texts)
-        read_scores(study.table([score])[score], score)
-    values = chosen | {
-        "score": score,
-        "title": title,
-        "mask": mask,
-        "quotes": quotes,
-        "min_count": min_count,
-    }
-    study.prefer(**{key: value for key, value in values.items() if value is not None})
+        chosen["score"] = score = match_column(score, now.column_texts)
+        read_scores(now.table([score])[score], score)
+    study.prefer(**chosen)

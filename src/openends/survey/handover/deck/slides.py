@@ -1,0 +1,285 @@
+"""Which slides a summary makes, and what is on each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+from pptx.slide import Slide
+
+from openends.files import atomic
+from openends.survey.handover.deck import charts, look
+from openends.survey.handover.deck.canvas import Canvas, Paragraph, flow, write
+from openends.survey.handover.deck.charts import ACCENTS, DARK, GREY, Series
+from openends.survey.handover.deck.fitting import Box, clean, pages
+from openends.survey.summary import Section, Summary, Theme
+from openends.survey.summary.figures import movers
+from openends.survey.summary.words import count, opening, percent
+from openends.survey.tables.records import Cell, Estimate, Row, Table
+
+T = TypeVar("T")
+
+QUOTED = 6
+"""The codes that get quotes, besides those with a pinned one."""
+FEW_WAVES = 3
+"""So many are clearer as bars than as lines."""
+
+
+def write_deck(summary: Summary, path: Path, template: str | PathLike[str] | None = None) -> None:
+    canvas = Canvas(look.from_template(template) if template else look.plain())
+    canvas.cover(summary.title, f"Open-ended answers: {summary.scope}")
+    base = f"Base: those who answered each question. {summary.scope}."
+    findings = [
+        paragraph
+        for question, sentences in summary.findings
+        for paragraph in [Paragraph.heading(opening(question, 200))] * bool(question)
+        + [Paragraph([sentence], bullet=True) for sentence in sentences]
+    ]
+    cautions = [Paragraph(["", caution], 14) for caution in summary.cautions]
+    _prose(
+        canvas,
+        "Key findings",
+        cautions[:1] + findings if len(cautions) == 1 else findings + cautions,
+        base,
+    )
+    for section in summary.sections:
+        QuestionSlides(canvas, section).add()
+    _prose(canvas, "Methods", [Paragraph([text], 12) for text in summary.methods], base)
+    about = canvas.deck.core_properties
+    about.title, about.author, about.comments = clean(summary.title)[:250], "", ""
+    about.last_modified_by, about.modified = "openends", datetime.now()
+    with atomic(path) as draft:
+        canvas.deck.save(str(draft))
+
+
+def _prose(canvas: Canvas, title: str, paragraphs: Sequence[Paragraph], note: str) -> None:
+    for heading, some in _numbered(title, flow(paragraphs, canvas.room("", note))):
+        write(*canvas.slide(heading, "", note), some, title)
+
+
+def _numbered(title: str, parts: Sequence[T]) -> Iterator[tuple[str, T]]:
+    for n, part in enumerate(parts, 1):
+        yield title + f" ({n} of {len(parts)})" * (len(parts) > 1), part
+
+
+class QuestionSlides:
+    def __init__(self, canvas: Canvas, section: Section) -> None:
+        self.canvas, self.section, self.figures = canvas, section, section.figures
+        is_thin = charts.are_short(_names(self.figures.total.rows), canvas.room("", ""))
+        self._bar = charts.THIN_BAR if is_thin else charts.BAR
+
+    def add(self) -> None:
+        figures = self.figures
+        if not self.section.answering:
+            self.canvas.slide(self.section.text, "Nobody answered", self.section.base)
+            return
+        self._codes()
+        if figures.first:
+            self._first(figures.first)
+        if figures.tones:
+            self._tones()
+        for table in figures.groups:
+            topic = f"By {opening(figures.heading(table.by), 100)}"
+            if len(table.bases) <= 1 + len(ACCENTS):
+                self._compared(f"{topic}: the main codes", table)
+            self._table(topic, table)
+        self._effects()
+        if figures.trend:
+            self._trend(figures.trend)
+            self._table("By wave", figures.trend)
+        self._quotes()
+
+    def _slides(
+        self, topic: str, note: str, items: Sequence[T], each: float, spare: float = 0
+    ) -> Iterator[tuple[Slide, Box, Sequence[T]]]:
+        """As many as the items need, at `each` points of height, after `spare` points."""
+        base = "" if note.startswith("Base") else self.section.base
+        caution = "" if self.section.caution in note else self.section.caution
+        note = " ".join(filter(None, [base, note, caution]))
+        most = int((self.canvas.room(topic, note).height - spare) / each)
+        for heading, some in _numbered(topic, pages(items, most)):
+            yield *self.canvas.slide(self.section.text, heading, note), some
+
+    def _codes(self) -> None:
+        rows = self.figures.total.rows
+        has_nets = any(row.line.kind == "net" for row in rows)
+        ranged = any(row.cells[0].low is not None for row in rows)
+        note = (
+            "An answer can have several codes." + " A net counts each respondent once." * has_nets
+        )
+        note += " In brackets: the 95% interval, with coding error." * ranged
+        shades = {"net": DARK, "code": ACCENTS[0], "state": GREY}
+        for slide, box, some in self._slides("What people said", note, rows, self._bar):
+            labels = [_with_interval(row.cells[0]) for row in some] * ranged
+            colours = [shades[row.line.kind] for row in some]
+            series = Series("Share", _shares(some), shades["code"], colours, labels)
+            charts.bars(slide, box, _names(some), [series], (0, _highest(rows)))
+
+    def _first(self, first: Table) -> None:
+        rows = movers(self.figures.total)[:7]
+        firsts = [next(one for one in first.rows if one.line == row.line) for row in rows]
+        series = [
+            Series("Named first", _shares(firsts), DARK),
+            Series("Named at all", _shares(rows), ACCENTS[0]),
+        ]
+        for slide, box, _ in self._slides("Top of mind", "", rows[:1], charts.BAR):
+            charts.bars(slide, box, _names(rows), series, (0, _highest(rows)))
+
+    def _tones(self) -> None:
+        shares = {theme.line: self.figures.tones[0].of(theme.line) for theme in self.section.themes}
+        lines = [line for line, both in shares.items() if any(both)]
+        most = [max((both[side] / 100 for both in shares.values()), default=0) for side in (0, 1)]
+        note = "The shares who mention a code as a complaint or as praise. Others are neutral."
+        slides = self._slides("Praise and complaint", note, lines, self._bar, charts.LEGEND)
+        for slide, box, some in slides:
+            series = [
+                Series("Complaint", [-shares[line][0] / 100 or None for line in some], ACCENTS[1]),
+                Series("Praise", [shares[line][1] / 100 or None for line in some], ACCENTS[0]),
+            ]
+            names = [line.label for line in some]
+            charts.bars(slide, box, names, series, (-most[0], most[1]), "0%;0%", opposed=True)
+
+    def _compared(self, topic: str, table: Table) -> None:
+        groups, rows = range(1, len(table.bases)), movers(table)
+        note = "Codes with a significant difference come first, then the largest. The table "
+        note += "that follows has the tests." + " * Small base." * any(b.small for b in table.bases)
+        for slide, box, _ in self._slides(topic, note, rows[: bool(groups)], charts.BAR):
+            rows = rows[: max(int((box.height - charts.LEGEND) / (13 * len(groups) + 14)), 1)]
+            series = [
+                Series(
+                    f"{opening(base.name, 72 // len(groups))} {base.marks} n={base.count:,}",
+                    _shares(rows, n),
+                    colour,
+                )
+                for n, base, colour in zip(groups, table.bases[1:], ACCENTS, strict=False)
+            ]
+            charts.bars(
+                slide, box, _names(rows), series, (0, max(_highest(rows, n) for n in groups))
+            )
+
+    def _trend(self, table: Table) -> None:
+        if len(table.bases) <= 1 + FEW_WAVES:
+            self._compared("From wave to wave", table)
+            return
+        series = [
+            Series(row.line.label, [_share(cell) for cell in row.cells[1:]], colour)
+            for row, colour in zip(movers(table), ACCENTS, strict=False)
+        ]
+        note = "Codes with a significant change come first. The table that follows has the bases."
+        for slide, box, _ in self._slides("From wave to wave", note, series[:1], charts.BAR):
+            charts.lines(slide, box, [base.name for base in table.bases[1:]], series)
+
+    def _table(self, topic: str, table: Table) -> None:
+        most = int(0.68 * self.canvas.room("", "").width / charts.COLUMN) - 1
+        for groups in pages(range(1, len(table.bases)), most):
+            columns = [0, *groups]
+            bases = [table.bases[n] for n in columns]
+            head = [["", *(f"{opening(b.name, 18)} {b.marks}" for b in bases)]]
+            head += [["Base", *(count(base.count) for base in bases)]]
+            spare = charts.HEAD + charts.ROW
+            for slide, box, some in self._slides(topic, table.note, table.rows, charts.ROW, spare):
+                cells = [[row.cells[n] for n in columns] for row in some]
+                texts = [
+                    [name, *map(_marked, own)]
+                    for name, own in zip(_names(some), cells, strict=True)
+                ]
+                bold = [[True] * len(head[0]), [False] * len(head[0])]
+                bold += [
+                    [row.line.kind == "net", *(bool(cell.marks) for cell in own)]
+                    for row, own in zip(some, cells, strict=True)
+                ]
+                charts.grid(slide, box, head + texts, bold)
+
+    def _effects(self) -> None:
+        figures = self.figures
+        if found := figures.prevalence:
+            effects = [
+                (f"{opening(line.label, 44)}: {term.level} against {term.reference}", estimate)
+                for line, estimates in found.effects.items()
+                for term, estimate in zip(found.terms, estimates, strict=True)
+                if line.kind == "code"
+            ]
+            self._differences("Who mentions what, in points", found.note, effects, 1)
+        if scores := figures.scores:
+            topic = f"What goes with a high or low {opening(figures.heading(scores.score), 80)}"
+            effects = [(row.line.heading, row.difference) for row in scores.rows]
+            self._differences(topic, scores.note, effects, 2)
+
+    def _differences(
+        self, topic: str, note: str, effects: list[tuple[str, Estimate]], digits: int
+    ) -> None:
+        note += " The clearest differences are shown. Grey ones are not significant."
+        for slide, box, _ in self._slides(topic, note, effects[:1], charts.BAR):
+            some = sorted(effects, key=lambda pair: pair[1].p)[: int(box.height / charts.BAR)]
+            names, found = zip(*sorted(some, key=lambda pair: -pair[1].value), strict=True)
+            values = [one.value for one in found]
+            shades = [ACCENTS[one.value < 0] if one.significant else GREY for one in found]
+            form = f"+{0:.{digits}f};−{0:.{digits}f}"
+            span = min(*values, 0), max(*values, 0)
+            charts.bars(slide, box, names, [Series("Difference", values, GREY, shades)], span, form)
+
+    def _quotes(self) -> None:
+        quoted = [theme for theme in self.section.themes if theme.quotes]
+        themes = [t for n, t in enumerate(quoted) if n < QUOTED or t.quotes[0].pinned]
+        note = f"{self.section.base} The words in bold earned the code."
+        room = self.canvas.room("In their words", note)
+        across = 3 if room.width > 800 else 2
+        column = room.column(0, across, 26)
+        fitting = (
+            s for s in (16, 14) if all(len(flow(_quoted(t, s), column)) == 1 for t in themes)
+        )
+        size = next(fitting, 13)
+        columns = [part for theme in themes for part in _columns(theme, size, column)]
+        for topic, some in _numbered("In their words", pages(columns, across)):
+            slide, box = self.canvas.slide(self.section.text, topic, note)
+            for place, paragraphs in enumerate(some):
+                write(slide, box.column(place, across, 26), paragraphs, "Quotes")
+
+
+def _quoted(theme: Theme, size: float) -> list[Paragraph]:
+    heading = Paragraph.heading(
+        f"{opening(theme.line.label, 60)} · {percent(theme.cell.percent)}", size
+    )
+    written = Paragraph(["", "Summary by a language model: ", theme.written], size - 1)
+    quotes = [Paragraph([f"“{q.before}", q.clause, f"{q.after}”"], size) for q in theme.quotes]
+    return [heading, *[written] * bool(theme.written), *quotes]
+
+
+def _columns(theme: Theme, size: float, box: Box) -> list[list[Paragraph]]:
+    """A column of quotes, and further ones only for those that the analyst pinned."""
+    quotes = theme.quotes
+    while len(columns := flow(_quoted(replace(theme, quotes=quotes), size), box)) > 1:
+        if len(quotes) == 1 or quotes[-1].pinned:
+            break
+        quotes = quotes[:-1]
+    return columns
+
+
+def _names(rows: Sequence[Row]) -> list[str]:
+    return [row.line.heading for row in rows]
+
+
+def _share(cell: Cell) -> float | None:
+    return None if cell.percent is None else cell.percent / 100
+
+
+def _shares(rows: Sequence[Row], column: int = 0) -> list[float | None]:
+    return [_share(row.cells[column]) for row in rows]
+
+
+def _highest(rows: Sequence[Row], column: int = 0) -> float:
+    return max(share or 0 for share in _shares(rows, column))
+
+
+def _marked(cell: Cell) -> str:
+    return cell.placeholder if cell.percent is None else f"{percent(cell.percent)} {cell.marks}"
+
+
+def _with_interval(cell: Cell) -> str:
+    return _marked(cell).strip() + (
+        "" if cell.low is None else f" ({cell.low:.0f}–{cell.high:.0f})"
+    )

@@ -1,0 +1,18 @@
+"""What a client is told about a study. The page, the deck and the workbook all draw on it."""
+
+from openends.survey.summary.building import summarize, summarize_question, title_of
+from openends.survey.summary.curator import Curator
+from openends.survey.summary.records import Figures, Finding, Quote, Section, Summary, Theme
+
+__all__ = [
+    "Curator",
+    "Figures",
+    "Finding",
+    "Quote",
+    "Section",
+    "Summary",
+    "Theme",
+    "summarize",
+    "summarize_question",
+    "title_of",
+]

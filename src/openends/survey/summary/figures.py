@@ -1,0 +1,151 @@
+"""The tables that the analyst asked for: masked, without hidden codes, in the analyst's order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from openends.survey import tables
+from openends.survey.store.snapshot import Snapshot
+from openends.survey.summary.records import Figures, Tones
+from openends.survey.tables.groups import WAVE, means_waves
+from openends.survey.tables.records import Line, MentionKind, Pair, Prevalence, Row, Scores, Table
+from openends.text.masking import mask
+
+MOST_PAIRS = 6
+
+
+def hidden_codes(snapshot: Snapshot, question: str) -> set[int]:
+    hidden = snapshot.preferences.get("hidden_codes", {}).get(question, ())
+    return set(hidden) & set(snapshot.codebook(question).numbers)
+
+
+def masker(snapshot: Snapshot) -> Callable[[str], str]:
+    return mask if snapshot.masked else str
+
+
+def movers(table: Table) -> list[Row]:
+    """A table's codes: those with a significant change or difference first, then the largest."""
+
+    def is_marked(row: Row) -> bool:
+        if table.by == WAVE and any(cell.change is not None for cell in row.cells):
+            return any(cell.significant for cell in row.cells)
+        return any(letter.isupper() for cell in row.cells for letter in cell.letters)
+
+    rows = [row for row in table.rows if row.line.kind == "code" and row.cells[0].count]
+    return sorted(rows, key=lambda row: (not is_marked(row), -(row.cells[0].percent or 0)))
+
+
+def figures_of(snapshot: Snapshot, question: str) -> Figures:
+    """Only columns that the analyst named get into them."""
+    wanted, shown = snapshot.preferences, Arrangement(snapshot, question)
+    problems: list[str] = []
+
+    @contextmanager
+    def attempt(what: str) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            problems.append(f"No {what}. {shown.words(str(error))}")
+
+    def table(by: str | None = None, mentions: MentionKind | None = None) -> Table:
+        return shown.table(tables.crosstab(snapshot, question, by, mentions=mentions))
+
+    has_waves, responses = len(snapshot.waves) > 1, snapshot.responses(question)
+    groups, trend, published, prevalence, scores = [], None, None, None, None
+    if has_waves:
+        trend = shown.table(tables.trend(snapshot, question))
+        published = shown.table(tables.trend(snapshot, question, published=True))
+        published = published if _counts(published) != _counts(trend) else None
+    for column in wanted.get("by") or ():
+        with attempt("table by group"):
+            if not (has_waves and means_waves(snapshot, column)):
+                groups.append(table(column))
+    if traits := wanted.get("traits"):
+        with attempt("chart of who mentions what"):
+            prevalence = shown.prevalence(tables.prevalence(snapshot, question, traits))
+    if rating := wanted.get("score"):
+        with attempt("chart against the score"):
+            scores = shown.scores(tables.scores(snapshot, question, rating))
+    columns = [None, *(one.by for one in groups)] if responses.mentions()["tone"].any() else []
+    return Figures(
+        total=table(),
+        wording=snapshot.column_texts,
+        tones=[Tones(table(by, "praise"), table(by, "complaint")) for by in columns],
+        first=table(mentions="first") if responses.question.kind == "names" else None,
+        trend=trend,
+        published=published,
+        groups=groups,
+        prevalence=prevalence,
+        scores=scores,
+        pairs=shown.pairs(tables.pairs(snapshot, question))[:MOST_PAIRS],
+        problems=problems,
+    )
+
+
+def _counts(table: Table) -> set[tuple[object, ...]]:
+    rows = (row for row in table.rows if row.cells[0].count)
+    return {(row.line.key, *(cell.count for cell in row.cells)) for row in rows}
+
+
+class Arrangement:
+    """Lays the analyst's choices over any of a question's tables."""
+
+    def __init__(self, snapshot: Snapshot, question: str) -> None:
+        self.words, self._hidden = masker(snapshot), hidden_codes(snapshot, question)
+        codebook = snapshot.codebook(question)
+        self._nets = {code.net for code in codebook if code.number not in self._hidden}
+        order = snapshot.preferences.get("code_order", {}).get(question, ())
+        self._order = list(dict.fromkeys(map(codebook.heir, order)))
+
+    def table(self, table: Table) -> Table:
+        rows = self._ordered([row for row in table.rows if self._shows(row.line)])
+        return replace(
+            table,
+            bases=tuple(replace(base, name=self.words(base.name)) for base in table.bases),
+            rows=tuple(replace(row, line=self._line(row.line)) for row in rows),
+            note=table.note + " Not every code is shown." * bool(self._hidden),
+        )
+
+    def prevalence(self, found: Prevalence) -> Prevalence:
+        terms = tuple(
+            replace(term, level=self.words(term.level), reference=self.words(term.reference))
+            for term in found.terms
+        )
+        effects = {self._line(k): v for k, v in found.effects.items() if self._shows(k)}
+        return replace(found, terms=terms, effects=effects)
+
+    def scores(self, found: Scores) -> Scores:
+        rows = (row for row in found.rows if self._shows(row.line))
+        return replace(found, rows=tuple(replace(row, line=self._line(row.line)) for row in rows))
+
+    def pairs(self, pairs: Sequence[Pair]) -> list[Pair]:
+        return [
+            replace(pair, first=self._line(pair.first), second=self._line(pair.second))
+            for pair in pairs
+            if self._shows(pair.first) and self._shows(pair.second)
+        ]
+
+    def _shows(self, line: Line) -> bool:
+        return line.key in self._nets if line.kind == "net" else line.key not in self._hidden
+
+    def _line(self, line: Line) -> Line:
+        return replace(line, label=self.words(line.label), net=self.words(line.net))
+
+    def _ordered(self, rows: list[Row]) -> list[Row]:
+        """The named codes come first. A net stays together, where its first code would be."""
+        places = {key: place for place, key in enumerate(self._order)}
+        blocks: dict[object, list[Row]] = {}
+        for row in rows:
+            net = row.line.key if row.line.kind == "net" else row.line.net
+            blocks.setdefault(net or row.line, []).append(row)
+
+        def place(row: Row) -> int:
+            return places.get(row.line.key, len(places))
+
+        return [
+            row
+            for block in sorted(blocks.values(), key=lambda block: min(map(place, block)))
+            for row in sorted(block, key=lambda row: -1 if row.line.kind == "net" else place(row))
+        ]

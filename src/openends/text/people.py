@@ -1,0 +1,180 @@
+"""Whether an answer may name a person, so that a report can quote another one.
+
+No list holds every name, so the burden of proof is on each word: it passes if a dictionary or the
+survey itself shows it to be an ordinary one. Many innocent answers fail, which only costs a quote.
+"""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from enum import IntEnum
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from openends.text.language import languages_of
+from openends.text.vocabulary import MARKS, UNSPACED, function_words
+
+LENGTH = 600
+"""The characters of each answer that the survey's vocabulary is taken from."""
+FEWEST, SHARE = 3, 0.005
+"""A word is the survey's own once so many of its answers, and such a share, use it."""
+CAPITAL_NOUNS = {"de", "lb"}
+
+_SYLLABIC = UNSPACED + "\uac00-\ud7a3"
+_WORD = re.compile(rf"(?:[^\W\d_{_SYLLABIC}]|[{MARKS}])+")
+_RUN = re.compile(f"[{_SYLLABIC}]{{2,}}")
+_CONTRACTION = re.compile(r"\w+n['’]t\b|(?<=\w)['’]\w\w?\b", re.IGNORECASE)
+_INTRODUCED = re.compile(
+    r"(?<![\w'’])(?:mrs?|ms|mx|dr|prof|sir|herrn?|frau|mme|mlle|monsieur|madame|sra?|srta|dra|"
+    r"señora?|doña|senhora?|signora?|dott|dhr|mevr|meneer|mevrouw|pani|"
+    r"named|name is|name was|heiße|namens|m['’]appelle|llamo|chiamo)\.? +(\w+)",
+    re.IGNORECASE,
+)
+_ADDRESSED = re.compile(
+    "(.)(?:先生|女士|小姐|老[师師]|[医醫]生|大夫|护士|[经經]理|师傅|主任|教练|店长|阿姨|姐|哥)|"
+    "[小老阿](.)|(.)..? ?(?:씨|님|선생)"
+)
+"""The group is a family name, if this is a way to address somebody."""
+_ONLY_NAMES = re.compile(
+    "[王李刘劉陈陳杨楊赵趙吴吳徐孙孫朱胡郭郑鄭梁邓鄧冯馮曹彭韩韓蔡潘袁蒋蔣魏吕姚崔廖]|"
+    "(?<!たく)(?<!皆)(?<!みな)(?<!客)(?:さん|様)|ちゃん(?!と)"
+)
+
+
+class Doubt(IntEnum):
+    NONE = 0
+    TERM = 1
+    """It has a word that only the survey knows, such as a product's name."""
+    PERSON = 2
+
+
+class KnownNames(NamedTuple):
+    given: frozenset[str]
+    family: frozenset[str]
+
+
+class NameSpotter:
+    """Reads answers in the light of a sample of their survey, and of its question and labels."""
+
+    def __init__(self, sample: Sequence[str], wording: Iterable[str] = ()) -> None:
+        self._sample = [text[:LENGTH] for text in sample]
+        self._wording = set(_WORD.findall(" ".join(wording).lower()))
+        self._languages = tuple(dict.fromkeys((*languages_of(self._sample[:300])[:3], "en")))
+        self._fillers = function_words(*self._languages)
+        self._capital_nouns = not CAPITAL_NOUNS.isdisjoint(self._languages)
+        self._least = max(FEWEST, SHARE * len(sample))
+
+    def doubt(self, text: str) -> Doubt:
+        text, worst = unicodedata.normalize("NFKC", text), Doubt.NONE
+        if any(word.lower() not in self._fillers for word in _INTRODUCED.findall(text)):
+            return Doubt.PERSON
+        if any(map(self._names_in_syllables, _RUN.findall(text))):
+            return Doubt.PERSON
+        for word, opens in _words(text):
+            if (worst := max(worst, self._word_doubt(word, opens))) == Doubt.PERSON:
+                break
+        return worst
+
+    def _word_doubt(self, typed: str, opens: bool) -> Doubt:
+        word, key = typed.lower(), _bare(typed)
+        capital = typed.istitle() and not opens and not self._capital_nouns
+        if len(word) < 2 or (word in self._fillers and not capital):
+            return Doubt.NONE
+        anywhere, local = _known_names(), _known_names(self._languages)
+        is_name = key in anywhere.given or key in anywhere.family
+        is_own = word in self._wording or self._uses[word] >= self._least
+        lemma = _lemma(word, self._languages)
+        is_proper = lemma is None or (lemma.istitle() and (is_name or not self._capital_nouns))
+        if is_proper and not (lemma and self._capital_nouns and word in self._wording):
+            return Doubt.TERM if is_own and not is_name else Doubt.PERSON
+        if word in self._wording:
+            return Doubt.NONE
+        if is_own:
+            suspect = key in local.given or (capital and is_name)
+        else:
+            has_twin = (_lemma(word.title(), self._languages) or "").istitle()
+            is_given = key in local.given or (key in anywhere.given and has_twin)
+            suspect = capital or is_given or (typed.istitle() and is_name)
+        return Doubt.PERSON if suspect else Doubt.NONE
+
+    def _names_in_syllables(self, run: str) -> bool:
+        """Without spaces: a known name, or a family name before what could be a given one."""
+        given, family = _known_names(("zh", "ja", "ko"))
+        addressed = {part for parts in _ADDRESSED.findall(run) for part in parts}
+        if _ONLY_NAMES.search(run) or addressed & family:
+            return True
+        for start in range(len(run) - 1):
+            pair, after = run[start : start + 2], run[start + 1 : start + 3]
+            is_rare = self._pairs[pair] < self._least
+            if pair in family or (pair in given and is_rare):
+                return True
+            if pair[0] in family and not _given_syllables().isdisjoint(after[: 1 + is_rare]):
+                return True
+        return False
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(word for text in self._sample for word in set(_WORD.findall(text.lower())))
+
+    @cached_property
+    def _pairs(self) -> Counter[str]:
+        pairs = ({text[n : n + 2] for n in range(len(text))} for text in self._sample)
+        return Counter(pair for some in pairs for pair in some)
+
+
+def _words(text: str) -> Iterator[tuple[str, bool]]:
+    """Each word, and whether it opens a sentence."""
+    for sentence in re.split(r"[.!?\n|]", _CONTRACTION.sub(" a ", text)):
+        for place, word in enumerate(_WORD.findall(sentence)):
+            yield word, place == 0
+
+
+def _bare(word: str) -> str:
+    """People type names without their accents."""
+    if word.isascii() or _RUN.match(word * 2):
+        return word.lower()
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.lower()))
+
+
+def _lemma(word: str, languages: Sequence[str]) -> str | None:
+    """The dictionary's form, in which a proper noun has its capital. None if it has no such word.
+
+    Where the language has no dictionary, a word with letters that English lacks is ordinary.
+    """
+    import simplemma
+
+    for language in languages:
+        try:
+            if simplemma.is_known(word, language, low_memory=True):
+                return simplemma.lemmatize(word, language, low_memory=True)
+        except ValueError:
+            if language == languages[0] and not word.isascii():
+                return word
+    return None
+
+
+@cache
+def _known_names(languages: tuple[str, ...] = ()) -> KnownNames:
+    """Common names where these languages are spoken, or anywhere, as Faker lists them."""
+    from faker.providers import person
+
+    given: set[str] = set()
+    family: set[str] = set()
+    for locale in (module.name for module in pkgutil.iter_modules(person.__path__)):
+        if not languages or locale.startswith(tuple(f"{code}_" for code in languages)):
+            lists = importlib.import_module(f"{person.__name__}.{locale}").Provider
+            with suppress(TypeError):  # One locale works its lists out for each instance.
+                given.update(map(_bare, lists.first_names))
+                family.update(map(_bare, lists.last_names))
+    return KnownNames(frozenset(given), frozenset(family))
+
+
+@cache
+def _given_syllables() -> frozenset[str]:
+    return frozenset("".join(_known_names(("zh", "ko")).given))
