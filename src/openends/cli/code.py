@@ -20,10 +20,6 @@ if TYPE_CHECKING:
 
 PATH = click.Path(path_type=Path)
 KINDS = click.Choice(["auto", "themes", "names", "mixed"], case_sensitive=False)
-CODED_AS = {
-    "names": "as names, by what is written",
-    "mixed": "as names where many give one, and otherwise by meaning",
-}
 NEXT_STEPS = {
     "columns": "Use --column QUESTION=COLUMN or --not-asked QUESTION.",
     "weight": "Use --weight or --unweighted.",
@@ -167,9 +163,6 @@ def code(
         f"Took {count} open-ended question{'s' * (count > 1)} from {file.name}, "
         + (f"with IDs from {ids!r}." if ids else "with row numbers as IDs.")
     )
-    for question in study.questions:
-        if question.kind in CODED_AS:
-            say(f"Coded {question.name!r} {CODED_AS[question.kind]}. To overrule that, use --kind.")
     notes = list(study.notes)
     try:
         if assistant:
