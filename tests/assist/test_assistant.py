@@ -6,7 +6,7 @@ import pytest
 
 from openends import Coder
 from openends.assist import Assistant
-from openends.assist.server import Server
+from openends.assist.server import Endpoint
 
 LABELS = ["Price", "Staff", "Parking"]
 
@@ -76,7 +76,7 @@ def test_a_reply_that_was_cut_off_is_named_and_awaited(coder, survey, tmp_path):
 
 
 def test_nothing_leaves_the_machine_unless_confirmed(coder, survey, server, monkeypatch):
-    monkeypatch.setattr(Server, "local", False)
+    monkeypatch.setattr(Endpoint, "local", False)
     plans = []
     for confirm in (None, plans.append):
         with pytest.raises(ValueError, match=r"Up to 50 masked answers go to 127\.0\.0\.1"):
@@ -91,7 +91,7 @@ def test_nothing_leaves_the_machine_unless_confirmed(coder, survey, server, monk
     [("localhost", True), ("[::1]", True), ("localhost.example", False), ("a@example.org", False)],
 )
 def test_which_hosts_are_this_machine(host, local):
-    assert Server(f"http://{host}:8080", "m", 1).local is local
+    assert Endpoint(f"http://{host}:8080", "m", 1).local is local
 
 
 def test_a_failure_loses_nothing_and_shows_no_key(coder, survey, server, tmp_path, monkeypatch):

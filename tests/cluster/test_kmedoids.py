@@ -16,7 +16,6 @@ from sklearn.datasets import make_blobs
 import openends
 from openends.cluster import NEOKMeans, NEOKMedoids
 from openends.cluster.assignment import Budget
-from openends.cluster.medoid_solver import plain_kmedoids
 from openends.cluster.paper import assign_in_order
 from openends.metrics import METRICS, dissimilarities
 
@@ -129,23 +128,14 @@ def test_a_small_far_cluster_is_not_missed_by_the_sample():
     assert NEOKMeans(4, max_iter=3).fit(X).cluster_centers_.max() > 4990
 
 
-@pytest.mark.parametrize("n", [300, 3500])
-def test_the_plain_function_gives_the_estimator_s_clusters(n):
-    rng = np.random.default_rng(0)
-    X, weights = rng.normal(size=(n, 24)).astype("f4"), rng.random(n).astype("f4") + 0.5
-    X[:40] = X[40:80]
-    model = NEOKMedoids(12, metric="cosine", random_state=3, n_init=1).fit(X, None, weights)
-    assert np.array_equal(plain_kmedoids(X, weights, 12, seed=3), model.memberships_)
-
-
 def test_the_plain_functions_load_no_scikit_learn():
     script = """
 import sys, numpy as np, scipy.sparse
-from openends.cluster.medoid_solver import plain_kmedoids
+from openends.coding.discovery.engines import neo_kmedoids
 from openends.hashing import near_copies
 from openends.metrics import matched_f1
 X = np.eye(9, dtype="f4")
-matched_f1(plain_kmedoids(X, np.ones(9), 2), near_copies(scipy.sparse.csr_array(X)))
+matched_f1(neo_kmedoids(X, np.ones(9), 2, 0).members, near_copies(scipy.sparse.csr_array(X)))
 assert "sklearn" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

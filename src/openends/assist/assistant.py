@@ -16,7 +16,7 @@ from openends.assist import asking, replies, trust
 from openends.assist.pupil import LoneCoder, Pupil, Standing
 from openends.assist.replies import Entry, Passage, Unusable
 from openends.assist.requests import Request, tokens
-from openends.assist.server import Server
+from openends.assist.server import Endpoint
 from openends.assist.tray import Tray, reply_path
 from openends.coding import Coder
 from openends.coding.examples import Examples, by_row
@@ -233,8 +233,8 @@ class Assistant:
         return min(self.budget or len(now.shuffled), len(now.shuffled))
 
     @cached_property
-    def _server(self) -> Server | None:
-        return Server(self.address, self.model, self.context or SERVED) if self.address else None
+    def _server(self) -> Endpoint | None:
+        return Endpoint(self.address, self.model, self.context or SERVED) if self.address else None
 
 
 _FRAMING = {"draft": (replies.drafted, "drafted"), "describe": (replies.described, "described")}

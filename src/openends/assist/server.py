@@ -21,7 +21,7 @@ SECONDS = 900  # For one reply. A laptop's model can take many minutes.
 HALVINGS = 3
 
 
-class Server:
+class Endpoint:
     def __init__(self, address: str, model: str, context: int) -> None:
         parts = urlsplit(address)
         if parts.scheme not in ("http", "https") or not parts.hostname:

@@ -15,7 +15,7 @@ from openends.errors import Fixable
 
 SECTIONS = {
     "Code": "code wave assist",
-    "Check and correct": "review show answers edit names rules recode undo redo history",
+    "Check and correct": "review show answers edit spellings recode undo redo history",
     "Tabulate": "table trend prevalence scores precision",
     "Hand over": "report findings quotes arrange export sample agreement settle methods",
     "Cluster numbers, tables and graphs": "cluster compare cocluster communities",

@@ -18,7 +18,7 @@ from openends.cluster.medoid_solver import search_matrix
 from openends.cluster.seeding import draw
 from openends.compiled import spans
 from openends.metrics.silhouettes import silhouette
-from openends.metrics.space import Space
+from openends.metrics.space import PointSpace
 
 SAMPLE = 1000
 MAX_CLUSTERS = 60
@@ -228,7 +228,7 @@ def _gap(ks: NDArray, falls: NDArray, variances: NDArray, size: int) -> float:
     rng, gaps = np.random.RandomState(0), []
     for _ in range(min(SAMPLE // size, 5)):
         points = rng.normal(size=(size, len(variances))) * np.sqrt(variances / variances[0])
-        noise = Probe(Space(points, "sqeuclidean").between, np.ones(size), 1, rng)
+        noise = Probe(PointSpace(points, "sqeuclidean").between, np.ones(size), 1, rng)
         usual = noise._falls([noise._best(k)[1] for k in ks])
         gaps.append((usual - falls)[1:])
     axes = variances.sum() ** 2 / (variances**2).sum()

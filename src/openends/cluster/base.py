@@ -17,7 +17,7 @@ from openends.cluster.auto import MAX_CLUSTERS, Probe
 from openends.cluster.points import Points, distinct
 from openends.compiled import serial_blas
 from openends.metrics.dissimilarity import canonical
-from openends.metrics.space import Rows, Space, check_memory
+from openends.metrics.space import PointSpace, Rows, check_memory
 from openends.parameters import check_number
 
 
@@ -104,7 +104,7 @@ class NEOClustering(BaseEstimator, ABC):
 
     def _squares(self, points: Points) -> Callable[[NDArray, NDArray], NDArray]:
         """Squared distances between points at given positions, for the estimates."""
-        return Space(points.X, "sqeuclidean").between
+        return PointSpace(points.X, "sqeuclidean").between
 
     def _assign(self, costs: NDArray, weights: NDArray, budget: Budget) -> None:
         found = assign(costs, weights, budget)

@@ -14,7 +14,7 @@ from openends.cluster.medoid_solver import MAX_ITER, search_source, source_of
 from openends.cluster.paper import search_paper
 from openends.cluster.points import Points
 from openends.metrics.dissimilarity import check_square
-from openends.metrics.space import Metric, Rows, Space, check_memory, check_metric, measure
+from openends.metrics.space import Metric, PointSpace, Rows, check_memory, check_metric, measure
 
 
 class NEOKMedoids(CentreClustering):
@@ -108,7 +108,7 @@ class NEOKMedoids(CentreClustering):
             source = _by_medoid(points.X)
         elif self.method == "paper":
             check_memory(n, n, points.X.dtype, "method='paper'", "Use method='tuned'.")
-            source = Space(points.X, self.metric).between(slice(None))
+            source = PointSpace(points.X, self.metric).between(slice(None))
         else:
             source = source_of(points.X, self.metric)
 
@@ -134,7 +134,7 @@ class NEOKMedoids(CentreClustering):
         if self._precomputed:
             lowest = min(points.X.min(), 0)
             return lambda centres, others: (points.X.T[np.ix_(centres, others)] - lowest) ** 2
-        space = Space(points.X, self.metric)
+        space = PointSpace(points.X, self.metric)
         return space.between if space.is_squared else lambda *pair: space.between(*pair) ** 2
 
     def _start(self, points: Points, k: int) -> NDArray | None:

@@ -20,7 +20,7 @@ from openends.cluster.assignment import (
 )
 from openends.cluster.seeding import draw, favour, seed
 from openends.compiled import in_threads, kernel, spans
-from openends.metrics.space import Rows, Space, squared_norms
+from openends.metrics.space import PointSpace, Rows, squared_norms
 
 
 class Lloyd:
@@ -37,7 +37,7 @@ class Lloyd:
     def seeds(self, k: int, budget: Budget, rng: np.random.RandomState) -> NDArray:
         """Greedy k-means++ on a sample."""
         sample, stand_in = draw(self._weights, max(3000, 30 * k), rng, favour(self._norms))
-        chosen = seed(Space(self._X[sample], "sqeuclidean").between, stand_in, k, budget, rng)
+        chosen = seed(PointSpace(self._X[sample], "sqeuclidean").between, stand_in, k, budget, rng)
         return self._rows(sample[chosen]) + self._origin
 
     def run(
@@ -47,7 +47,7 @@ class Lloyd:
         k, weights = len(centres), self._weights
         centres = np.subtract(centres, self._origin, dtype=np.float64)
         sample = slice(None, None, len(weights) // SAMPLE + 1)
-        ceiling = guess_overlap(Space(self._X[sample], "sqeuclidean").to(centres), budget)
+        ceiling = guess_overlap(PointSpace(self._X[sample], "sqeuclidean").to(centres), budget)
         enough = tol * float(self._norms @ weights) / budget.total / centres.shape[1]
         owner, shares = np.zeros(len(weights), np.int32), np.zeros(len(weights))
         sums = np.zeros((k, centres.shape[1] + 1))  # The last column sums the weights.

@@ -6,12 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openends import progress
-from openends.cluster.assignment import Budget, assign, members_of
-from openends.cluster.points import distinct
+from openends.cluster.assignment import Budget, assign
 from openends.cluster.seeding import draw, favour, seed
 from openends.cluster.swaps import Search
-from openends.compiled import serial_blas
-from openends.metrics.space import Metric, Rows, Space, check_memory, measure
+from openends.metrics.space import Metric, PointSpace, Rows, check_memory
 
 MAX_ITER = 300
 MATRIX_POINTS = 3000
@@ -24,34 +22,15 @@ POOL = 2**26
 """The most dissimilarities of candidates that are held at once."""
 
 
-def plain_kmedoids(
-    X: Rows, weights: NDArray, k: int, metric: Metric = "cosine", seed: int = 0
-) -> NDArray[np.bool_]:
-    """The `memberships_` of `NEOKMedoids(k, metric=metric, random_state=seed, n_init=1)`.
-
-    It loads no scikit-learn and checks nothing. `X` must have `k` distinct rows, and the weights
-    must be above zero.
-    """
-    weights, rng = weights.astype(np.float64), np.random.RandomState(seed)
-    budget = Budget.of(weights, 0, 0)
-    with serial_blas():
-        points = distinct(X, weights)
-        source = source_of(points.X, metric)
-        found, _ = search_source(source, points.weights, k, budget, None, MAX_ITER, 0.0, rng)
-        del source
-        costs = measure(X, points.X[found.medoids], metric)
-    return members_of(assign(costs, weights, budget), costs)[0].T
-
-
-def source_of(X: Rows, metric: Metric) -> Space | NDArray:
+def source_of(X: Rows, metric: Metric) -> PointSpace | NDArray:
     """All the dissimilarities if they are few, or else the means to compute them."""
-    space = Space(X, metric)
+    space = PointSpace(X, metric)
     return space.between(slice(None)) if len(space) <= MATRIX_POINTS else space
 
 
-def search_source(source: Space | NDArray, *arguments: Any) -> tuple[Search, int]:
+def search_source(source: PointSpace | NDArray, *arguments: Any) -> tuple[Search, int]:
     """`search_space` or `search_matrix`, whichever suits."""
-    if isinstance(source, Space):
+    if isinstance(source, PointSpace):
         return search_space(source, *arguments)
     return search_matrix(source, *arguments)
 
@@ -89,7 +68,7 @@ def search_matrix(
 
 
 def search_space(
-    space: Space,
+    space: PointSpace,
     weights: NDArray,
     k: int,
     budget: Budget,
@@ -125,7 +104,7 @@ def search_space(
     return search, rounds
 
 
-def _central_points(space: Space, search: Search, rng: np.random.RandomState) -> list[NDArray]:
+def _central_points(space: PointSpace, search: Search, rng: np.random.RandomState) -> list[NDArray]:
     """The members of each cluster that are nearest to a sample of it: the paper's Ξ, estimated."""
     found = assign(search.costs, search.weights, search.budget).pairs()
     best = []

@@ -16,7 +16,7 @@ from openends.cluster.assignment import Budget
 from openends.cluster.base import NEOClustering
 from openends.cluster.points import Points
 from openends.compiled import kernel, serial_blas
-from openends.metrics.space import Rows, Space, check_memory
+from openends.metrics.space import PointSpace, Rows, check_memory
 from openends.parameters import check_number
 
 
@@ -110,7 +110,7 @@ class OverlappingNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NEOClust
         return np.ascontiguousarray(-loadings.T)
 
     def _squares(self, points: Points) -> Callable[[NDArray, NDArray], NDArray]:
-        return Space(points.X, "cosine").between
+        return PointSpace(points.X, "cosine").between
 
     def _check_rows(self, X: ArrayLike, reset: bool) -> Rows:
         rows = super()._check_rows(X, reset)

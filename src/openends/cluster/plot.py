@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from openends.metrics.dissimilarity import check_rows, check_square
-from openends.metrics.space import Metric, Rows, Space
+from openends.metrics.space import Metric, PointSpace, Rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -113,7 +113,7 @@ def _project(rows: Rows, shown: NDArray, metric: Metric) -> NDArray:
         check_square(rows)
         squares = rows[np.ix_(shown, shown[marks])].T.astype(np.float64) ** 2
     else:
-        space = Space(rows[shown], metric)
+        space = PointSpace(rows[shown], metric)
         squares = space.between(marks).astype(np.float64) ** (1 if space.is_squared else 2)
     squares -= squares[:, marks].mean(axis=1, keepdims=True)
     squares -= squares.mean(axis=0)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from openends.metrics.space import Metric, Rows, Space, check_memory
+from openends.metrics.space import Metric, PointSpace, Rows, check_memory
 
 
 def dissimilarities(
@@ -24,7 +24,7 @@ def dissimilarities(
     if points.shape[1] != centres.shape[1]:
         raise ValueError(f"X has {points.shape[1]} columns but Y has {centres.shape[1]}.")
     check_memory(points.shape[0], centres.shape[0], points.dtype, "X")
-    return Space(points, metric).to(centres).T
+    return PointSpace(points, metric).to(centres).T
 
 
 def check_rows(X: ArrayLike, name: str = "X") -> Rows:

@@ -22,7 +22,7 @@ MAX_STEPS = 1e12
 """About a quarter of an hour."""
 
 
-class Groups(NamedTuple):
+class Patterns(NamedTuple):
     """The distinct rows of a cover."""
 
     rows: sparse.csr_array
@@ -30,14 +30,14 @@ class Groups(NamedTuple):
     of_item: NDArray
 
     @classmethod
-    def of(cls, cover: sparse.csr_array) -> "Groups":
+    def of(cls, cover: sparse.csr_array) -> "Patterns":
         _, first, inverse, sizes = np.unique(
             row_hashes(cover), return_index=True, return_inverse=True, return_counts=True
         )
         return cls(cover[first], sizes.astype(np.float64), inverse)
 
 
-def count_pairs(groups: Groups, split: int, weights: NDArray) -> tuple[NDArray, NDArray]:
+def count_pairs(groups: Patterns, split: int, weights: NDArray) -> tuple[NDArray, NDArray]:
     """Tally the ordered pairs of different items. Columns before `split` are the true classes.
 
     `weights` has a row for each group, and a pair counts as the weights of its first item. Returns

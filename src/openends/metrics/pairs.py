@@ -9,20 +9,20 @@ from scipy import sparse
 from openends.metrics.covers import Cover, Covers, read_covers
 
 
-class Scores(NamedTuple):
+class PairScores(NamedTuple):
     precision: float
     recall: float
     f: float
     """Their harmonic mean."""
 
     @classmethod
-    def of(cls, precision: float, recall: float) -> "Scores":
+    def of(cls, precision: float, recall: float) -> "PairScores":
         return cls(
             float(precision), float(recall), _ratio(2 * precision * recall, precision + recall)
         )
 
 
-def pairwise(truth: Cover, found: Cover, *, n_items: int | None = None) -> Scores:
+def pairwise(truth: Cover, found: Cover, *, n_items: int | None = None) -> PairScores:
     """Precision, recall and F of the pairs of items that share a cluster."""
     return PairTally(read_covers(truth, found, n_items)).pairwise()
 
@@ -47,7 +47,7 @@ def omega(truth: Cover, found: Cover, *, n_items: int | None = None) -> float:
     return PairTally(read_covers(truth, found, n_items)).omega()
 
 
-def bcubed(truth: Cover, found: Cover, *, n_items: int | None = None) -> Scores:
+def bcubed(truth: Cover, found: Cover, *, n_items: int | None = None) -> PairScores:
     """Extended BCubed (Amigó et al., 2009). An item in no cluster is one of its own."""
     return PairTally(read_covers(truth, found, n_items), by_item=True).bcubed()
 
@@ -71,28 +71,28 @@ class PairTally:
     """The pairs of two covers, counted once for all the measures. BCubed needs `by_item`."""
 
     def __init__(self, covers: Covers, by_item: bool = False) -> None:
-        from openends.metrics.pair_counts import Groups, count_pairs
+        from openends.metrics.pair_counts import Patterns, count_pairs
 
         self._covers = covers
         self._trivial = float(covers.equal) if covers.equal or covers.empty else None
         if self._trivial is not None:
             return
-        groups = Groups.of(sparse.hstack(covers, format="csr"))
+        groups = Patterns.of(sparse.hstack(covers, format="csr"))
         weights = np.ones((len(groups.sizes), 3 if by_item else 1))
         self._partners: list[NDArray] = []
         for side, cover in enumerate(covers if by_item else (), 1):
-            own = Groups.of(cover)
+            own = Patterns.of(cover)
             _, others = count_pairs(own, 0, np.ones((len(own.sizes), 0)))
             self._partners.append(others[own.of_item] + 1)
             weights[groups.of_item, side] = 1 / self._partners[-1]
         self._tally, _ = count_pairs(groups, covers.truth.shape[1], weights)
         self._pairs = self._tally[..., 0].round()
 
-    def pairwise(self) -> Scores:
+    def pairwise(self) -> PairScores:
         if self._trivial is not None:
-            return Scores.of(self._trivial, self._trivial)
+            return PairScores.of(self._trivial, self._trivial)
         both = self._pairs[1:, 1:].sum()
-        return Scores.of(
+        return PairScores.of(
             _ratio(both, self._pairs[:, 1:].sum()), _ratio(both, self._pairs[1:].sum())
         )
 
@@ -104,9 +104,9 @@ class PairTally:
         chance = pairs.sum(axis=1)[:size] @ pairs.sum(axis=0)[:size]
         return _ratio(pairs.trace() * n - chance, n * n - chance)
 
-    def bcubed(self) -> Scores:
+    def bcubed(self) -> PairScores:
         if self._trivial is not None:
-            return Scores.of(self._trivial, self._trivial)
+            return PairScores.of(self._trivial, self._trivial)
         shared = np.indices(self._pairs.shape)
         own = np.array([np.maximum(np.diff(cover.indptr), 1) for cover in self._covers])
         recall, precision = (
@@ -114,7 +114,9 @@ class PairTally:
             + (own.min(axis=0) / own[side] / self._partners[side]).sum()  # Each item with itself.
             for side in (0, 1)
         )
-        return Scores.of(*(min(total / self._covers.n_items, 1) for total in (precision, recall)))
+        return PairScores.of(
+            *(min(total / self._covers.n_items, 1) for total in (precision, recall))
+        )
 
 
 def _ratio(part: float, whole: float) -> float:

@@ -7,7 +7,7 @@ from scipy import sparse
 from openends.compiled import spans
 from openends.metrics.covers import Cover, read_cover
 from openends.metrics.dissimilarity import check_rows, check_square
-from openends.metrics.space import Metric, Space
+from openends.metrics.space import Metric, PointSpace
 
 
 def silhouette(
@@ -27,7 +27,7 @@ def silhouette(
     cover = read_cover(found, rows.shape[0])
     if metric == "precomputed":
         check_square(rows)
-    space = None if metric == "precomputed" else Space(rows, metric)
+    space = None if metric == "precomputed" else PointSpace(rows, metric)
     n, sizes = rows.shape[0], cover.sum(axis=0)
     sums, own = np.zeros(cover.shape), np.empty(n)
     for block in spans(n, 2**22 // n):

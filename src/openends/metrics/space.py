@@ -32,7 +32,7 @@ def measure(X: Rows, centres: Rows, metric: Metric) -> NDArray:
         centres = sparse.csr_array(centres)
     elif sparse.issparse(centres):
         centres = centres.toarray()
-    space = Space(centres.astype(np.float64), metric)
+    space = PointSpace(centres.astype(np.float64), metric)
     if sparse.issparse(X) or callable(metric):
         return space.around(X)
     blocks = spans(len(X), max(2**17 // max(X.shape[1], len(space)), 256))
@@ -64,7 +64,7 @@ def check_memory(rows: int, columns: int, dtype: Any, cause: str, advice: str = 
             )
 
 
-class Space:
+class PointSpace:
     """Points, prepared once for measuring against any centres.
 
     Results have one row per centre and one column per point.
