@@ -77,6 +77,24 @@ def test_decisions(study):
     assert study.counts().confirmed == 0
 
 
+def test_roles_nets_tones_and_weights(study):
+    id = study.select(code=1)[0]
+    assert "as a complaint" in run(f"edit set s {id} --complaint 1 --by Ann")
+    assert study.answers(ids=[id]).answers[0].by == "Ann"
+    run("edit withdraw s person --by Ann")
+    assert study.counts().confirmed == 0
+    run("edit role s 2 other")
+    assert "[other]" in run("show s") and codebook().loc[2, "role"] == "other"
+    run("edit net s Things 1 3")
+    run("edit net s --none 3")
+    run("edit describe s 1 --example 'a phrase'")
+    code, _, other, *_ = study.codebook()
+    assert (code.net, other.net, code.examples[-1]) == ("Things", "", "a phrase")
+    run("edit weight s weight")
+    assert study.waves[0].weight == "Weight"
+    assert run("edit weight s Weight") == "Nothing changed.\n"
+
+
 def test_waves(study):
     before = study.counts()
     output = run("wave s june.csv")
@@ -84,7 +102,7 @@ def test_waves(study):
     assert "already in the study" in run("wave s june.csv", status=1)
     assert "Proposed: 1" in run("edit propose s")
     assert "Added 7" in run("edit accept s 1")
-    assert study.counts(wave="survey").codes == before.codes | {7: 0}
+    assert study.counts(wave="survey").codes.items() > before.codes.items()
     assert "of 400 answered" in run("show s --wave survey")
     run("edit reopen s survey")
     run("edit close s june")

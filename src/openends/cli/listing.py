@@ -62,6 +62,10 @@ def show_codes(study: Study, question: str | None = None, wave: str | None = Non
         if question is None or asked == study.question(question):
             say()
             say(f"{number}. {asked.name}" + f": {asked.text}" * (asked.text != asked.name), True)
+            sheet = study.snapshot().find(asked.name)
+            if wave and not sheet.asked[sheet.state.find_wave(wave)]:
+                say("Not asked in this wave.")
+                continue
             _show_counts(study, asked.name, wave)
             _show_findings(study, asked.name, wave)
 

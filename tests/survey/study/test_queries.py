@@ -84,6 +84,34 @@ def test_a_list_has_the_respondents_that_tables_count(worked, question):
     assert worked.answers(question, code=[1, 3]).respondents == both > 0
 
 
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("don't", [0, 1]),
+        ("DON’T", [0, 1]),
+        ("dont", [0, 1]),
+        ("“car park”", [0]),
+        ("park car", [0, 3]),
+        ("fria", [2]),
+        ("FRÍ", [2]),
+        ("ice", [3]),
+        ("eau", [4]),
+        ("l'eau", [4]),
+        ("太贵", [5]),
+        ("wifi", [5]),
+        ("c++", [6]),
+        ("(r.*", []),
+        ("h&m,", [6]),
+    ],
+)
+def test_search_finds_words_and_their_beginnings(query, found):
+    texts = ["I don’t like the car  park", "Don't raise the price", "Agua fría", "Ice, park a car"]
+    texts += ["l’eau est froide", "价格太贵了wifi", "C++ at H&M"]
+    table = pd.DataFrame({"why": texts})
+    study = Study.create(table, columns=["why"], codebook=["Price"], encoder="tfidf")
+    assert study.select(words=query) == found
+
+
 def test_a_group_counts_only_its_own_respondents(study):
     table = study.table()
     expected = Counter(table["why"][(table["region"] == "North") & (table["why"] != "")])

@@ -1,5 +1,7 @@
 """Coding into a folder that already holds something."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -206,6 +208,51 @@ def test_a_sheet_given_again_does_not_overrule_later_decisions(survey, tmp_path)
     assert "already decided otherwise" in notes[0]
     study.load_coded(None, path)
     assert study.answers(ids=[id]).answers[0].status == "coded"
+
+
+def test_a_second_sheet_adds_to_the_first_and_can_be_undone(survey, tmp_path):
+    table = survey()[["why"]]
+    sheet = table[table["why"].str.contains("price|staff")].drop_duplicates()
+    sheet["codes"] = ["Price" if "price" in text else "Staff" for text in sheet["why"]]
+    sheet[:10].to_csv(tmp_path / "one.csv", index=False)
+    sheet.iloc[9, 1] = "A new label"
+    sheet[9:15].to_csv(tmp_path / "two.csv", index=False)
+    for name in ("one.csv", "two.csv"):
+        study = Study.create(table, tmp_path / "out", coded=tmp_path / name, encoder="tfidf")
+    assert [a.by for a in study.answers(confirmed=True, order="input").answers] == [
+        *["one.csv"] * 9,
+        *["two.csv"] * 6,
+    ]
+    assert "1 of the answers to 'why' were decided otherwise before" in study.notes[0]
+    assert study.answers(code="A new label", confirmed=True).total == 1
+    while study.next_undo:
+        study.undo()
+    assert study.counts().confirmed == 10
+
+
+def test_conflicting_edits_of_identical_answers_are_reported(study):
+    table = read(path := study.folder / "coded.csv")
+    lines = table.index[(table["question"] == "why") & (table["answer"] == "don't know")]
+    table.loc[lines[:2], "codes"] = ["1", "2"]
+    table.to_csv(path, index=False)
+    study.load_edits()
+    (note,) = study.notes
+    assert "more than one way" in note and "“don't know”" in note
+
+
+def test_each_question_may_have_its_own_codebook(survey):
+    books = {"why": ["Price", "Staff"], "wish": ["Delivery"]}
+    study = Study.create(survey(), columns=["why", "Wish"], codebook=books, encoder="tfidf")
+    assert [study.codebook(name).labels for name in books] == list(books.values())
+
+
+def test_roles_and_rules_survive_the_codebook_file(study):
+    study.change("why", 1, role="nothing", always=["late, again"], never=["a b", "c"])
+    study.write_views()
+    before = study.codebook("why")[0]
+    read(path := study.folder / "codebook.csv").assign(net="All").to_csv(path, index=False)
+    study.load_edits()
+    assert study.codebook("why")[0] == replace(before, net="All")
 
 
 def test_a_corrected_line_is_found_after_a_spreadsheet_changed_its_answer(study, coding):

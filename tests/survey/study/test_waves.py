@@ -79,9 +79,10 @@ def test_a_cumulative_export(study, survey, june, coding):
 
 def test_renamed_and_missing_columns(study, june):
     changed = june.rename(columns={"why": "Q7"}).drop(columns=["Wish #1", "Wish #2", "region"])
-    with pytest.raises(ValueError, match="none of the study's questions"):
+    with pytest.raises(ValueError, match="not clear whether"):
         study.add_wave(changed)
     assert "lacks 'Wish'" in study.add_wave(changed, "June", columns={"why": "q7"})
+    assert any("was not asked" in note for note in study.notes)
     assert study.responses("why").texts[160:].tolist() == june["why"].tolist()
     assert study.counts("Wish", "June").statuses["blank"] == 200
     assert set(study.table(["region"])["region"][160:]) == {""}
@@ -109,7 +110,7 @@ def test_columns_follow_their_wording_when_questions_are_renumbered(survey, june
     where, why = "Where do you live?", "Why did you leave?"
     may = numbered(survey()[["region", "why"]], where, why)
     study = Study.create(may, tmp_path, columns=["Q2"], encoder="tfidf", n_codes=4)
-    with pytest.raises(ValueError, match="none of the study's questions"):
+    with pytest.raises(ValueError, match="not clear whether"):
         study.add_wave(numbered(june[["region", "Wish #1"]], where, "Make a wish"))
     study.add_wave(numbered(june[["weight", "region", "why"]], "How many?", where, why), "June")
     assert study.column_texts == {"Q1": where, "Q2": why, "Q1 (2)": "How many?"}
@@ -135,6 +136,25 @@ def test_weights_are_not_lost_silently(study, june):
         study.add_wave(june.assign(weight=["1", "1", "-1"] + ["1"] * 197))
     study.add_wave(june.drop(columns="weight"), weight="")
     assert set(Study(study.folder).responses("why").weights[160:]) == {1}
+
+
+def test_the_weight_can_be_changed_and_undone(study, june):
+    study.add_wave(june.assign(other="3"), "June")
+    before = study.crosstab("why")
+    with pytest.raises(Fixable, match="'may' lacks 'other'"):
+        study.set_weight("other")
+    assert study.set_weight("OTHER", "June") == "Weighted the wave “June” by “other”"
+    assert set(study.responses("why").weights[160:]) == {3}
+    study.set_weight(None)
+    assert not study.responses("why").weighted
+    study.set_weight("weight")
+    assert study.crosstab("why") == before
+
+
+def test_a_third_box_in_a_later_wave_is_coded(study, june):
+    study.add_wave(june.assign(**{"Wish #3": "rude staff"}), "June")
+    assert study.question("Wish").columns == ("Wish #1", "Wish #2", "Wish #3")
+    assert study.counts("Wish", "June").answering == 200
 
 
 def test_a_foreign_wave_is_not_left_to_the_english_model(tmp_path):

@@ -118,8 +118,7 @@ def _examples(sheet: Sheet, ids: NDArray[np.intp], first: int = 0) -> dict[int, 
 
     found, numbers = {}, np.array(sheet.codebook.numbers, int)
     for source in ("model", "person"):
-        unheeded = sheet.frame.assisted.get("unheeded", []) if source == "model" else []
-        positions = np.flatnonzero(~np.isin(sheet.authors(source)[ids], [None, *unheeded]))  # type: ignore[arg-type]
+        positions = np.flatnonzero(sheet.said(source).latest[ids] >= 0)
         layer = sheet.layer(source).take(ids[positions])
         codes, tones = layer.mentions["code"].tolist(), layer.mentions["tone"].tolist()
         spans = (slice(*ends) for ends in pairwise(layer.bounds.tolist()))
