@@ -20,6 +20,12 @@ STATES = {
     "dont_know": "don't know",
     "gibberish": "gibberish",
 }
+KINDS = {
+    "names": "a list of names, counted as written",
+    "mixed": "common names, counted as written, and themes for the rest",
+}
+SPELLED = 100_000
+"""With more distinct answers, finding the rare names would hold up the listing."""
 
 
 def plain(text: str) -> str:
@@ -80,9 +86,6 @@ def _show_counts(study: Study, name: str, wave: str | None) -> None:
         f"{counts.answering:,} of {counts.respondents:,} answered"
         + f", in {len(question.columns)} boxes" * (len(question.columns) > 1)
         + (f" (wave {wave})" if wave else " (all waves)" * (len(study.waves) > 1))
-        + {"names": "; coded as names", "mixed": "; coded as names and themes"}.get(
-            question.kind, ""
-        )
         + "; percentages are weighted" * responses.weighted
     )
     rows = [
@@ -121,6 +124,12 @@ def _role(code: Code) -> str:
 
 
 def _show_findings(study: Study, name: str, wave: str | None) -> None:
+    if (kind := study.question(name).kind) != "themes":
+        say(f"Coded as {KINDS[kind]}. Overrule that with: openends edit kind")
+    is_quick = kind == "names" and study.counts(name, wave).distinct <= SPELLED
+    if is_quick and (rare := study.spellings(name, wave).rare):
+        some = "; ".join(f"{shorten(text, 30)} ({count})" for text, count in rare[:8])
+        say(f"{len(rare):,} rare names have no code: {some}. List all with: openends spellings")
     if copied := study.answers(name, near_copy=True, wave=wave, limit=0).count:
         say(f"{copied:,} long answers are near copies. They are counted, and listed in the report.")
     if proposals := study.proposals(name):

@@ -14,7 +14,6 @@ from openends.formats.headings import listed
 from openends.survey.intake.numbers import read_scores
 from openends.survey.store import records
 from openends.survey.store.records import BLANK, STATUSES, Filter, Page
-from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.study import searching
 from openends.survey.tables.groups import closed_questions, groups_of
@@ -192,6 +191,3 @@ def _least(keys: NDArray, n: int) -> NDArray[np.intp]:
     if n < len(keys):
         positions = np.flatnonzero(keys <= np.partition(keys, n)[n])
     return positions[np.argsort(keys[positions], kind="stable")][:n]
-
-
-checked_ids, describe = Sheet.checked, Sheet.describe

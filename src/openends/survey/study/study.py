@@ -47,6 +47,7 @@ from openends.survey.study import (
     deciding,
     edited_files,
     finishing,
+    names,
     new_codes,
     plans,
     queries,
@@ -67,6 +68,7 @@ from openends.survey.study.plans import Plan
 from openends.survey.study.queries import Selection
 from openends.survey.tables import agreement, methods
 from openends.survey.tables.agreement import Agreement
+from openends.survey.tables.spellings import Spellings, spellings
 
 if TYPE_CHECKING:
     from openends.assist import Assistant, Outcome, Outlay
@@ -405,6 +407,29 @@ class Study:
     def share(self, question: str, *others: str) -> str:
         """Recode `others` with this question's codebook, which from now on they all share."""
         return self._work(recoding.share, question, others).summary
+
+    # Names
+
+    def set_kind(self, question: str | None, kind: str) -> str:
+        """Code a question as "themes", "names" or "mixed", or tell from the answers: "auto"."""
+        return self._work(names.set_kind, question, kind).summary
+
+    def spellings(self, question: str | None = None, wave: str | None = None) -> Spellings:
+        """The spellings that each code took, and the rare names that have no code."""
+        return spellings(self.snapshot(), question, wave)
+
+    def move_spelling(
+        self, question: str | None, spellings: str | Sequence[str], to: CodeName | None
+    ) -> str:
+        """Give spellings to another code or, with None, to Other. It holds in every wave."""
+        return self._work(names.move_spelling, question, spellings, to).summary
+
+    def add_name(self, question: str | None, name: str) -> Code:
+        return self._work(names.add_name, question, name).codes[0]
+
+    def code_back(self, question: str | None, closed: str | None) -> str:
+        """Tabulate an Other box with the choices of its closed question. None parts them again."""
+        return self._work(names.code_back, question, closed).summary
 
     # Plans
 
