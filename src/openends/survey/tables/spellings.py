@@ -10,7 +10,7 @@ from openends.survey.store.snapshot import Snapshot
 
 @dataclass(frozen=True)
 class Spellings:
-    """Each with the number of answers that have it, the commonest first."""
+    """Each with how often it was written, the commonest first."""
 
     codes: dict[int, list[tuple[str, int]]] = field(default_factory=dict)
     """By code number."""
@@ -31,7 +31,7 @@ def spellings(
         from openends.coding import storage
         from openends.coding.scoring.names import UNLISTED
 
-        names = storage.read(io.BytesIO(sheet.frame.coder.data))[1].names
+        names = storage._stored(io.BytesIO(sheet.frame.coder.data))[1].names
         if names is None:
             return Spellings()
         texts = [text for batch in batches for text in batch.answers.texts.to_pylist()]

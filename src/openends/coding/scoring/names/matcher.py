@@ -131,18 +131,20 @@ class Names:
     def spellings(
         self, texts: Sequence[str], counts: Iterable[int], codebook: Codebook
     ) -> dict[int, dict[str, int]]:
-        """By code number: how many people wrote each spelling, the commonest first.
+        """By code number: how often each spelling was written, the commonest first.
 
         Under `UNLISTED` are the names that have no code. Case, accents and spaces are ignored.
         """
         spellings = self._spellings(codebook)
         lexicon, cut = Lexicon(spellings, self.fillers), _cutter(spellings)
-        spelled = lru_cache(2**19)(lambda part: list(_spelled(part, lexicon)))
-        forms: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+        parts: Counter[str] = Counter()
         for text, people in zip(texts, counts, strict=True):
-            found = {place: form for part in cut(text) for place, form in spelled(part)}
-            for place, form in found.items():
-                forms[place][form] += int(people)
+            for part in cut(text):
+                parts[part.strip()] += people
+        forms: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+        for part, people in parts.items():
+            for place, form in _spelled(part, lexicon):
+                forms[place][form] += people
         listed: defaultdict[int, dict[str, int]] = defaultdict(dict)
         for (number, _), some in sorted(
             forms.items(), key=lambda pair: (-pair[1].total(), pair[0])
