@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from openends.coding.codebook import Code, Codebook
-from openends.coding.scoring.names.gathering import Answer, Item, gather, sampled
+from openends.coding.scoring.names.gathering import Item, Worded, gather, sampled
 from openends.coding.scoring.names.kinds import is_prose, kind_of, shape_of
 from openends.coding.scoring.names.lexicon import Lexicon
 from openends.coding.scoring.names.matcher import FEWEST, Names, fewest, label_of
@@ -56,7 +56,7 @@ def fit_names(
 
 
 def _seen(
-    answers: Sequence[Answer], sifted: Sifted, given: Codebook, question: str | None, counted: bool
+    answers: Sequence[Worded], sifted: Sifted, given: Codebook, question: str | None, counted: bool
 ) -> str:
     """The kind of question. A given codebook lists names only if people write its labels."""
     if not answers:
@@ -74,7 +74,7 @@ def _seen(
     return kind_of(shape_of(answers, sifted.lexicon()), question, sure=True)
 
 
-def _common(answers: Sequence[Answer], sifted: Sifted, kind: str) -> list[str]:
+def _common(answers: Sequence[Worded], sifted: Sifted, kind: str) -> list[str]:
     """The keys of the names that earn a code, the commonest first."""
     lexicon, keys, mentions = sifted.lexicon(), list(sifted.names), Counter[str]()
     for text, people, words in answers:

@@ -31,7 +31,7 @@ SAMPLE = 30_000  # People whose answers the names are found in.
 LONGEST = 400  # Characters of an answer that are looked at.
 
 
-class Answer(NamedTuple):
+class Worded(NamedTuple):
     text: str
     people: int
     words: list[Word]
@@ -60,7 +60,7 @@ class Item:
 
 
 class Gathered(NamedTuple):
-    answers: list[Answer]
+    answers: list[Worded]
     items: dict[str, Item]
     """By key."""
     function_words: frozenset[str]
@@ -78,12 +78,12 @@ def sampled(texts: Sequence[str], counts: Iterable[int]) -> list[tuple[str, int]
 
 
 def gather(said: Sequence[tuple[str, int]]) -> Gathered:
-    answers = [Answer(text, people, words) for text, people in said if (words := written(text))]
+    answers = [Worded(text, people, words) for text, people in said if (words := written(text))]
     function = function_words_of(text for text, _ in said) | function_words("en") | CONJUNCTIONS
     return Gathered(answers, _items(answers), frozenset(map(fold, function)))
 
 
-def _items(answers: Sequence[Answer]) -> dict[str, Item]:
+def _items(answers: Sequence[Worded]) -> dict[str, Item]:
     is_bound = _bound(answers)
     found: dict[str, Item] = {}
     for text, people, words in answers:
@@ -149,7 +149,7 @@ def _runs(words: list[Word], is_bound: Callable[[str], bool]) -> Iterator[list[W
             start = end
 
 
-def _bound(answers: Sequence[Answer]) -> Callable[[str], bool]:
+def _bound(answers: Sequence[Worded]) -> Callable[[str], bool]:
     """Tells by their key the two words that a sign or a conjunction between them does not part.
 
     "Marks & Spencer" is one name, since its halves hardly occur apart. "Aldi and Lidl" is two.

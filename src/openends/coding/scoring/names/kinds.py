@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
-from openends.coding.scoring.names.gathering import Answer, is_capital
+from openends.coding.scoring.names.gathering import Worded, is_capital
 from openends.coding.scoring.names.lexicon import Lexicon
 from openends.coding.scoring.names.wording import Wording
 from openends.coding.scoring.names.writing import WORDS, items, length, tokens, written
@@ -42,7 +42,7 @@ def is_prose(said: Sequence[tuple[str, int]]) -> bool:
     return long >= 0.3 * total
 
 
-def shape_of(answers: Sequence[Answer], lexicon: Lexicon) -> Shape:
+def shape_of(answers: Sequence[Worded], lexicon: Lexicon) -> Shape:
     seen = Counter[str]()
     for text, people, words in answers:
         hits = lexicon.hits(text, words)

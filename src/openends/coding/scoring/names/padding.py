@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from itertools import compress
 
-from openends.coding.scoring.names.gathering import Answer, Item, is_capital
+from openends.coding.scoring.names.gathering import Item, Worded, is_capital
 from openends.coding.scoring.names.lexicon import Lexicon
 from openends.coding.scoring.names.writing import Word, items, key_of
 
@@ -12,7 +12,7 @@ RARELY = 0.1
 
 
 def without_padding(
-    answers: Sequence[Answer], common: dict[str, Item], function: frozenset[str]
+    answers: Sequence[Worded], common: dict[str, Item], function: frozenset[str]
 ) -> tuple[dict[str, Item], frozenset[str]]:
     """The items that are no mere remarks, and the words that are fillers."""
     cased = sum(item.text != item.text.lower() for item in common.values()) > len(common) / 2
@@ -39,7 +39,7 @@ def _is_remark(item: Item, function: frozenset[str], cased: bool) -> bool:
 
 
 def _fillers(
-    answers: Sequence[Answer], lexicon: Lexicon, common: dict[str, Item], cased: bool
+    answers: Sequence[Worded], lexicon: Lexicon, common: dict[str, Item], cased: bool
 ) -> set[str]:
     """Words with no capital that go before or after several names, and hardly between two."""
     partners: defaultdict[str, Counter[int]] = defaultdict(Counter)

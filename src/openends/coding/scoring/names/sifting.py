@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 
-from openends.coding.scoring.names.gathering import Answer, Gathered, Item, proper
+from openends.coding.scoring.names.gathering import Gathered, Item, Worded, proper
 from openends.coding.scoring.names.kin import kin
 from openends.coding.scoring.names.lexicon import Lexicon
 from openends.coding.scoring.names.padding import within, without_padding
@@ -83,7 +83,7 @@ def sift(gathered: Gathered, phrases: bool = False, strays: Iterable[Item] = ())
     return sifted
 
 
-def strays(sifted: Sifted, answers: Sequence[Answer]) -> list[Item]:
+def strays(sifted: Sifted, answers: Sequence[Worded]) -> list[Item]:
     """The names that hardly stand alone, in lists that have nothing but spaces."""
     lexicon = sifted.lexicon()
     seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -102,7 +102,7 @@ def strays(sifted: Sifted, answers: Sequence[Answer]) -> list[Item]:
     ]
 
 
-def _without_slips(found: dict[str, Item], answers: Sequence[Answer]) -> dict[str, Item]:
+def _without_slips(found: dict[str, Item], answers: Sequence[Worded]) -> dict[str, Item]:
     """A spelling joins a commoner one, unless it is too common for its kind of slip, or people
     give the two together."""
     givers = defaultdict(set)
@@ -124,7 +124,7 @@ def _without_slips(found: dict[str, Item], answers: Sequence[Answer]) -> dict[st
     return kept
 
 
-def _uses(answers: Sequence[Answer], common: dict[str, Item]) -> Counter[str]:
+def _uses(answers: Sequence[Worded], common: dict[str, Item]) -> Counter[str]:
     """How many people wrote each item, as a part of a longer one too."""
     uses = Counter[str]()
     for _, people, words in answers:
