@@ -6,8 +6,8 @@ from lxml import etree
 
 from openends import Code, Codebook
 from openends.formats.writing import write_csv
+from openends.survey.handover.qdc import write_qdc
 from openends.survey.intake.codebooks import read_codebook
-from openends.survey.intake.qdc import write_qdc
 
 BOOK = Codebook(
     (

@@ -9,9 +9,7 @@ import pandas as pd
 
 from openends.formats.headings import words_of
 from openends.survey.intake.exports import Export
-from openends.survey.intake.openness import is_open as is_open
 from openends.survey.intake.personal import MEMBER, is_personal
-from openends.survey.intake.samples import sample as sample
 
 ID_NAMES = (
     r"(?:response|respondent|resp|submission|antwort) ?id",

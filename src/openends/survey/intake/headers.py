@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from openends.formats.headings import tidy
-from openends.formats.headings import unique as unique
 from openends.survey.intake.layout import (
     MOST_TITLES,
     completes,
