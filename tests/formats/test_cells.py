@@ -63,14 +63,14 @@ def test_what_a_mac_or_windows_saved(saved, text, encoding):
 
 @pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize("place", [0, 1, 2])
-@pytest.mark.parametrize("last", [6, 15])
-def test_two_stray_quotation_marks_swallow_no_rows(saved, separator, place, last):
+@pytest.mark.parametrize(("last", "end"), [(6, "\n"), (6, "\r"), (6, "\r\n"), (15, "\n")])
+def test_two_stray_quotation_marks_swallow_no_rows(saved, separator, place, last, end):
     rows = [[f"R{n:02}", "North"] for n in range(1, 21)]
     for n, row in enumerate(rows, 1):
         row.insert(place, {5: '"Clean showers', last: 'screens of 50"'}.get(n, "too cold"))
     lines = map(separator.join, [["a", "b", "c"], *rows])
     with pytest.raises(ValueError, match=r"stray quotation mark .* line 6\."):
-        read_grid(saved("\n".join(lines)))
+        read_grid(saved(end.join(lines) + end * (place % 2)))
 
 
 @pytest.mark.parametrize(

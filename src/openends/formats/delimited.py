@@ -70,10 +70,10 @@ def text_columns(path: Path, encoding: str | None = None) -> list[pa.ChunkedArra
         has_gaps = any(not line.strip("\r\n") for line in head[:60])  # Arrow would skip them.
         is_plain = width > 1 and not (spaced or has_gaps)
         columns = _read_regular(data, separator, width) if is_plain else None
-        has_quotes = b'"' in data
+        breaks = max(data.count(b"\n", 0, -1), data.count(b"\r", 0, -2))
         del data
         columns = columns or gather(path, _rows(path, file, separator, bool(stated), spaced))
-        if has_quotes and (lines := swallowed(columns, separator)):
+        if columns and breaks >= len(columns[0]) and (lines := swallowed(columns, separator)):
             first_line, second = lines.replace('"', '""').split("\n")
             pairs = enumerate(pairwise(line.rstrip("\r\n") for line in _lines(path, file)), 1)
             found = (n for n, (a, b) in pairs if a.endswith(first_line) and b.startswith(second))

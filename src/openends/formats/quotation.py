@@ -18,7 +18,7 @@ def swallowed(columns: list[pa.ChunkedArray], separator: str) -> str | None:
         return None
     bare = re.escape(separator) + r"[^ ]"
     for place, column in enumerate(columns):
-        has_lines = pc.match_substring(column, "\n").fill_null(False)
+        has_lines = pc.match_substring_regex(column, r"[\r\n]").fill_null(False)
         rows = np.flatnonzero(has_lines.to_numpy())
         rows = rows[pc.match_substring_regex(column.filter(has_lines), bare).to_numpy()]
         for row in rows[:SUSPECTS].tolist():

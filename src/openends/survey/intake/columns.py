@@ -33,20 +33,20 @@ def id_column(export: Export) -> str | None:
 def named_id(export: Export) -> str | None:
     """The column that the survey tool or the analyst named as the respondent's ID, if any."""
     for pattern in ID_NAMES:
-        for name, text in export.questions.items():
-            if any(re.fullmatch(pattern, words_of(header) or header) for header in (name, text)):
-                cells = export.table[name]
-                if _tells_apart(export.table, name) and not cells.str.contains("@").any():
-                    return name
+        for name in export.table.columns:
+            headers = (words_of(header) or header for header in (name, export.questions[name]))
+            if any(map(re.compile(pattern).fullmatch, headers)) and _tells_apart(
+                export.table, name
+            ):
+                return name
     return None
 
 
 def _tells_apart(table: pd.DataFrame, name: str) -> bool:
-    """Whether most rows have a value of their own. Rows that a file repeats count once."""
+    """Whether most rows, or nearly all different ones, have a value of their own. No address."""
     distinct = table[name].nunique()
-    return distinct > len(table) / 2 or (
-        distinct > 1 and distinct > len(table.drop_duplicates()) / 2
-    )
+    is_own = distinct > len(table) / 2 or distinct > max(10, 0.9 * len(table.drop_duplicates()))
+    return is_own and not table[name].str.contains("@").any()
 
 
 def _is_serial(cells: pd.Series) -> bool:
