@@ -8,13 +8,16 @@ from openends.coding.arrays import Flags, directions
 from openends.coding.codebook import Code
 from openends.coding.discovery.drafting import discover, given
 from openends.coding.reading.block import Block
+from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample, Space
+from openends.coding.scoring.labelled import as_drafted
 from openends.coding.scoring.meaning import Meaning
 from openends.coding.scoring.themes import Split
 
 FEWEST = 4  # Different answers that a proposal needs.
 MOST_PROPOSALS = 10
-PROMISE = 0.6  # The F1 with which a proposal, once it is a code, must take what its label says.
+KEPT = 0.6  # The share of its answers that a proposal must take, once it is a code.
+NEW = 0.25  # And their share of all that it then takes.
 PER_PART = 1000  # Clauses that a split looks at.
 
 
@@ -24,14 +27,26 @@ def propose(meaning: Meaning, others: Sample, whole: Sample, seed: int) -> list[
     if len(others.block) < FEWEST:
         return []
     themes, drafted = discover(others, reader, None, None, seed, book)
-    codes = drafted.codes[len(book) :]
-    if not codes:
+    if not themes.numbers:
         return []
     kept: list[Code] = []
-    for code, promised in zip(codes, given(themes, others).T, strict=True):
-        if promised.sum() >= FEWEST and len(kept) < MOST_PROPOSALS:
+    for code, promised in zip(drafted.codes[len(book) :], given(themes, others).T, strict=True):
+        if len(kept) < MOST_PROPOSALS and _keeps_promise(code, promised, others, whole, reader):
             kept.append(replace(code, number=book.next_number + len(kept), net=""))
     return kept
+
+
+def _keeps_promise(
+    code: Code, promised: Flags, others: Sample, whole: Sample, reader: Reader
+) -> bool:
+    """Whether the code, once accepted, takes the answers that it was found among, and few more."""
+    accepted = promised.sum() >= FEWEST and as_drafted([code], whole, reader)
+    if not accepted:
+        return False
+    accepted = replace(accepted, floor=accepted.cut)
+    found = others.block.counts @ (given(accepted, others)[:, 0] & promised)
+    taken = whole.block.counts @ given(accepted, whole)[:, 0]
+    return bool(found >= max(KEPT * (others.block.counts @ promised), NEW * taken))
 
 
 def split(meaning: Meaning, code: Code, parts: int, sample: Sample, seed: int) -> Meaning:

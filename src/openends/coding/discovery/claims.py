@@ -4,12 +4,12 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from openends.coding.arrays import Flags, Floats, directions
+from openends.coding.arrays import Flags, Floats
 from openends.coding.discovery.engines import Groups
 from openends.coding.discovery.labels import Label
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
-from openends.coding.scoring.labelled import centres_of, themes_at
+from openends.coding.scoring.labelled import centres_of, meanings_of, themes_at, weight_of
 from openends.coding.scoring.themes import CUT, Themes
 
 OWNED = 0.4  # A group belongs to a label that this share of it says.
@@ -32,10 +32,9 @@ class Claims:
         self.sample, self.labels, self.said = sample, labels, said
         self.uses = sample.weights @ said
         self._groups = sparse.csr_array(groups.members.T * sample.weights)
-        texts = [label.gloss for label in labels]
-        self._meanings = directions(reader.alone(texts) - sample.space.word_middle)
+        self._meanings = meanings_of(sample, reader, [label.gloss for label in labels])
         likeness = sample.space.by_clause(sample.block, self._meanings)
-        self._seeds = self._near(groups) * np.sqrt(likeness.clip(0.01, 1))
+        self._seeds = self._near(groups) * weight_of(likeness)
         self.centres = centres_of(sample, self._meanings, self._seeds)
         self.right = self._chances(likeness)
         """For each clause that a label takes, the chance that it mentions the label."""

@@ -1,5 +1,6 @@
 """Which clauses say given words, in any of their forms."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -15,6 +16,8 @@ Cues = Sequence[str]
 ENDINGS = ("s", "'s", "es", "en", "ed", "ing", "ings", "er", "ers", "ly", "ness", "ion", "ions")
 NEEDED = ("no", "not", "too", "more", "out")  # Function words that a phrase cannot do without.
 SHORTEST = 3  # Letters that must be left of a word.
+
+_JOINT = re.compile(" and |[&,/]")
 
 
 def saying(block: Block, cues: Sequence[Cues]) -> Flags:
@@ -35,6 +38,11 @@ def saying(block: Block, cues: Sequence[Cues]) -> Flags:
     said = np.zeros((len(block.vectors), len(cues)), bool)
     said[found.row[whole], columns[found.col[whole]]] = True
     return said
+
+
+def cues_of(label: str, function_words: frozenset[str]) -> list[str]:
+    """A cue for each part of a label such as "Pay & benefits"."""
+    return [cue_of(part, function_words) for part in _JOINT.split(label)]
 
 
 def cue_of(phrase: str, function_words: frozenset[str]) -> str:

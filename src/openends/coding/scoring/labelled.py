@@ -1,8 +1,14 @@
 """Codes that are defined by their labels: by the clauses that say a label, and those like them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from openends.coding.arrays import Flags, Floats, directions
+from openends.coding.codebook import Code
+from openends.coding.reading.cues import cues_of, saying
+from openends.coding.reading.headings import headings
+from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
 from openends.coding.scoring.themes import CUT, Themes
 from openends.text.vectors import Vectors, unit_rows
@@ -13,6 +19,27 @@ COMMON = 0.38  # How much lower that is, per square root of the share of clauses
 RIVALRY = 0.23
 DILUTION = 0.03
 GRACE = 0.03  # How much less an answer's best code needs.
+
+
+def as_drafted(codes: Sequence[Code], sample: Sample, reader: Reader) -> Themes | None:
+    """Themes for codes that a draft made, such as proposals, if the sample says their labels."""
+    general = {heading.label: heading.cues for heading in headings()}
+    cues = [general.get(c.label) or cues_of(c.label, sample.function_words) for c in codes]
+    said = saying(sample.block, cues)
+    if not (all(code.quote for code in codes) and said.any(0).all()):
+        return None
+    meanings = meanings_of(sample, reader, [f"{code.label}: {code.quote}" for code in codes])
+    seeds = said * weight_of(sample.space.by_clause(sample.block, meanings))
+    return themes_at(sample, centres_of(sample, meanings, seeds), said, [c.number for c in codes])
+
+
+def meanings_of(sample: Sample, reader: Reader, texts: list[str]) -> Vectors:
+    return directions(reader.alone(texts) - sample.space.word_middle)
+
+
+def weight_of(likeness: Floats) -> Floats:
+    """A seed counts for less, the less it is like its label: it may use a word in another sense."""
+    return np.sqrt(likeness.clip(0.01, 1))
 
 
 def centres_of(sample: Sample, meanings: Vectors, seeds: Floats) -> Vectors:

@@ -10,6 +10,7 @@ from openends.coding.codebook import Code, Codebook, label_key, means_other
 from openends.coding.reading.space import Sample
 from openends.coding.scoring.adjusting import Forget, NoComplaint, Only, Shift
 from openends.coding.scoring.evidence import Evidence
+from openends.coding.scoring.labelled import as_drafted
 from openends.coding.scoring.learning import Learner
 from openends.coding.scoring.matching import match
 from openends.coding.scoring.meaning import Meaning, Scorer
@@ -40,7 +41,8 @@ def with_new_codes(
     meaning = _with_rest(meaning, book)
     codes = _by_meaning(meaning, named)
     if numbers := [code.number for code in codes if code.number not in meaning.wordings]:
-        themes = match(codes, numbers, sample, meaning.tone, meaning.reader)
+        drafted = as_drafted([c for c in codes if c.number in numbers], sample, meaning.reader)
+        themes = drafted or match(codes, numbers, sample, meaning.tone, meaning.reader)
         meaning = meaning.then(replace(themes, floor=CUT) if meaning.steps else themes)
     return meaning.knowing(book)
 
