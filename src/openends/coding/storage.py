@@ -48,11 +48,11 @@ def write(settings: dict[str, Any], model: Model, target: Target) -> None:
 
 def read(source: Target, encoder: Any, cache: Cache) -> tuple[dict[str, Any], Model]:
     """The settings, and the model with its encoder, which `encoder` may supply."""
-    settings, model = _stored(source)
+    settings, model = stored(source)
     if model.meaning:
-        if isinstance(stored := model.meaning.reader.encoder, dict):
-            encoder = TfidfEncoder.from_state(stored)
-        elif encoder is None and (encoder := stored) is None:
+        if isinstance(saved := model.meaning.reader.encoder, dict):
+            encoder = TfidfEncoder.from_state(saved)
+        elif encoder is None and (encoder := saved) is None:
             raise ValueError("This coder was fitted with your own encoder. Pass it as `encoder`.")
         model = model.reading(encoder=load_encoder(encoder), cache=cache)
     if encoder is not None:
@@ -60,7 +60,8 @@ def read(source: Target, encoder: Any, cache: Cache) -> tuple[dict[str, Any], Mo
     return settings | {"cache": cache}, model
 
 
-def _stored(source: Target) -> tuple[dict[str, Any], Model]:
+def stored(source: Target) -> tuple[dict[str, Any], Model]:
+    """The settings and the model, whose encoder is not loaded."""
     named = isinstance(source, str | os.PathLike)
     name = source if named else "The stored coder"
     data = Path(source).read_bytes() if named else source.read()  # type: ignore[arg-type,union-attr]
@@ -68,8 +69,8 @@ def _stored(source: Target) -> tuple[dict[str, Any], Model]:
         arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
         tree = json.loads(arrays["tree"].tobytes())
         if (version := tree["openends_coder"]) <= VERSION:
-            stored = _unpack(tree["value"], arrays, _make if version > 1 else _make_from_first)
-            return stored["settings"], stored["model"] if version > 1 else _first_model(stored)
+            value = _unpack(tree["value"], arrays, _make if version > 1 else _make_from_first)
+            return value["settings"], value["model"] if version > 1 else _first_model(value)
     except Exception as error:  # Damage shows as nearly any kind, in zipfile, NumPy or a class.
         raise ValueError(f"{name} is damaged, or is not a saved coder.") from error
     raise ValueError(f"{name} was saved by a newer openends. Upgrade to open it.")
@@ -139,3 +140,6 @@ def _first_model(stored: dict[str, Any]) -> Model:
     reader = _make("reader", encoder=stored["encoder"], **reading)
     meaning = _make("meaning", **parts, reader=reader, question=question, rest=rest)
     return Model(book, None, meaning.knowing(book), states)
+
+
+_stored = stored

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from openends.coding.arrays import Flags, Floats
-from openends.coding.discovery.engines import Groups
+from openends.coding.discovery.engines import Clusters
 from openends.coding.discovery.labels import Label
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
@@ -27,7 +27,7 @@ class Claims:
     """Tables of clauses × labels, and figures for each label."""
 
     def __init__(
-        self, sample: Sample, groups: Groups, reader: Reader, labels: list[Label], said: Flags
+        self, sample: Sample, groups: Clusters, reader: Reader, labels: list[Label], said: Flags
     ) -> None:
         self.sample, self.labels, self.said = sample, labels, said
         self.uses = sample.weights @ said
@@ -78,7 +78,7 @@ class Claims:
         ]
         return own._replace(text=max(longer)[1]) if longer else own
 
-    def _near(self, groups: Groups) -> Floats:
+    def _near(self, groups: Clusters) -> Floats:
         """1 for the clauses that say a label, and less for the rest of its groups."""
         shares = self._groups @ self.said / (self._groups.sum(1)[:, None] + 1)
         beside = sparse.csr_array(groups.members) @ (shares * (shares > OWNED))

@@ -4,7 +4,7 @@ import numpy as np
 
 from openends.coding.arrays import Flags, Floats
 from openends.coding.codebook import Code
-from openends.coding.discovery.engines import Groups
+from openends.coding.discovery.engines import Clusters
 from openends.coding.reading.space import Sample
 
 KEYWORDS = 8
@@ -12,7 +12,7 @@ IN_DESCRIPTION = 4
 EXAMPLES = 3
 
 
-def describe(number: int, label: str, members: Flags, sample: Sample, groups: Groups) -> Code:
+def describe(number: int, label: str, members: Flags, sample: Sample, groups: Clusters) -> Code:
     """The code that takes these clauses."""
     held = (sample.weights * members) @ groups.members
     telling = sample.telling(members)

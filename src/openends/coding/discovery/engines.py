@@ -13,7 +13,7 @@ ROUNDS = 3
 LOOSE = 1  # Standard deviations past the mean distance to a medoid, from which a clause is loose.
 
 
-class Groups(NamedTuple):
+class Clusters(NamedTuple):
     members: Flags
     """Clauses × groups."""
     medoids: Indices
@@ -24,7 +24,7 @@ class Groups(NamedTuple):
 
 def cluster(
     engine: Any, vectors: Vectors, words: sparse.csr_array, weights: Floats, k: int, seed: int
-) -> Groups:
+) -> Clusters:
     """At most `k` groups, by vectors or, for NMF and co-clusterers, by words."""
     if engine in (None, "kmedoids"):
         return neo_kmedoids(vectors, weights.astype(float), k, seed)
@@ -45,7 +45,7 @@ def cluster(
     return _around(vectors, weights, model.labels_[:, None] == np.arange(model.labels_.max() + 1))
 
 
-def neo_kmedoids(vectors: Vectors, weights: Floats, k: int, seed: int) -> Groups:
+def neo_kmedoids(vectors: Vectors, weights: Floats, k: int, seed: int) -> Clusters:
     """Neo-k-medoids, with the overlap and the outliers that a plain k-medoids shows.
 
     A clause overlaps if a second medoid is nearer to it than clauses are to their first, on
@@ -70,17 +70,17 @@ def neo_kmedoids(vectors: Vectors, weights: Floats, k: int, seed: int) -> Groups
     alpha, beta = np.average([memberships - 1, memberships == 0], axis=1, weights=weights)
     found = search(alpha, beta, plain.medoids)
     members = within(found.costs, *cut_offs).T[points.position]
-    return Groups(members, points.origin[found.medoids])
+    return Clusters(members, points.origin[found.medoids])
 
 
 def _around(
     vectors: Vectors, weights: Floats, members: Flags, words: Flags | None = None
-) -> Groups:
+) -> Clusters:
     """Those of the groups that have members, each with its medoid."""
     filled = members.any(0)
     members = members[:, filled]
     central = np.where(members, vectors @ ((members.T * weights) @ vectors).T, -np.inf)
-    return Groups(members, central.argmax(0), None if words is None else words[:, filled])
+    return Clusters(members, central.argmax(0), None if words is None else words[:, filled])
 
 
 def _named(name: str) -> Any:

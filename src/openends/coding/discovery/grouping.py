@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from openends.coding.arrays import directions, moments
-from openends.coding.discovery.engines import Groups, cluster
+from openends.coding.discovery.engines import Clusters, cluster
 from openends.coding.reading.space import Sample
 from openends.text.vectors import Vectors, normalize
 
@@ -14,7 +14,7 @@ DIMENSIONS = 96
 MOST_GROUPS = 96
 
 
-def group(sample: Sample, n_codes: int | None, engine: Any, seed: int) -> Groups:
+def group(sample: Sample, n_codes: int | None, engine: Any, seed: int) -> Clusters:
     """About as many groups as the square root of the clauses, and more than there are codes."""
     block = sample.block
     k = min(MOST_GROUPS, round(1.5 * block.counts[block.owners].sum() ** 0.5))

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from openends.coding.arrays import Flags, Floats
 from openends.coding.codebook import label_key
-from openends.coding.discovery.engines import Groups
+from openends.coding.discovery.engines import Clusters
 from openends.coding.discovery.phrases import Phrase, Usage, phrases
 from openends.coding.reading.cues import cue_of, roots, saying, singular
 from openends.coding.reading.grammar import word_classes
@@ -59,7 +59,7 @@ class Label(NamedTuple):
 
 
 def labels_for(
-    sample: Sample, groups: Groups, reader: Reader, taken: Sequence[str]
+    sample: Sample, groups: Clusters, reader: Reader, taken: Sequence[str]
 ) -> tuple[list[Label], Flags]:
     """Labels that are not `taken`, and clauses × labels: where each is said."""
     own = _own_phrases(sample)
@@ -90,7 +90,7 @@ def _own_phrases(sample: Sample) -> dict[str, Phrase]:
     return by_cue
 
 
-def _promise(sample: Sample, groups: Groups, said: Flags) -> Floats:
+def _promise(sample: Sample, groups: Clusters, said: Flags) -> Floats:
     """The best F1 of each label's clauses with one group, and a little for their number."""
     weighted = groups.members.T * sample.weights
     sizes = sample.weights @ said
@@ -122,7 +122,7 @@ def _varied(general: list[Heading], sample: Sample) -> Iterator[Label]:
         yield Label(heading.label, heading.cues, NARROW + (VARIED - NARROW) * variety, heading.net)
 
 
-def _medoids(sample: Sample, groups: Groups) -> Iterator[tuple[Label, Flags]]:
+def _medoids(sample: Sample, groups: Clusters) -> Iterator[tuple[Label, Flags]]:
     """In case no phrase will do, each group goes by the first words of its medoid."""
     for medoid, members in zip(groups.medoids, groups.members.T, strict=True):
         shown = [word for word in sample.clauses[medoid].split() if BLOCK not in word]

@@ -115,13 +115,12 @@ def _aims(common: Vectors, new: Flags, hints: Floats, sample: Sample) -> Vectors
     named, hints = common[new], HINT * hints
     aims = start = directions(named - common.sum(0) / (len(common) + 1))
     alone = directions(named - sample.space.word_middle / 2)
-    plain = sample.weights @ (
-        np.minimum(sample.scores(start), sample.scores(alone)) + hints > PLAIN
-    )
-    lean = (LEAN * plain / (plain + FEW))[:, None]
+    plain = np.minimum(sample.scores(start), sample.scores(alone)) + hints > PLAIN
     for _ in range(ROUNDS):
         scores = sample.scores(aims) + hints
         won = scores * (scores > SURE) * (scores >= scores.max(1, keepdims=True) - 0.03)
-        won *= (-won).argsort(0, kind="stable").argsort(0) < REACH * plain
+        support = sample.weights @ (plain & (won > 0))
+        won *= (-won).argsort(0, kind="stable").argsort(0) < REACH * support
+        lean = (LEAN * support / (support + FEW))[:, None]
         aims = directions((1 - lean) * start + lean * sample.aims(sample.centres(won)))
     return aims
