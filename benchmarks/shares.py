@@ -25,7 +25,8 @@ def surveys(data: Path, only: list[str] | None) -> Iterator[tuple[str, pd.DataFr
         table = pd.read_csv(data / "surveys" / f"{name}.csv", dtype=str, keep_default_na=False)
         if about["named"] and len(table) >= 999 and (not only or name in only):
             answers = table[["answer"]].set_axis([about["question"]], axis=1)
-            yield name, answers, table["codes"].str.get_dummies("|").astype(bool)
+            codes = table["codes"].str.get_dummies("|").astype(bool)
+            yield name, answers, codes.drop(columns="", errors="ignore")
 
 
 def f1(truth: np.ndarray, found: np.ndarray) -> float:

@@ -97,7 +97,7 @@ def test_counts_follow_the_checks_and_the_export_reproduces_them(survey, tmp_pat
     found = [cells(study.crosstab())[label] for label in labels]
     assert all(cell.low <= share <= cell.high for cell, share in zip(found, truth, strict=True))
     assert np.abs([cell.percent for cell in found] - truth).mean() < 2
-    exported = study.frame(layout="binary").filter(regex=r"^why_\d+$").to_numpy(float)
+    exported = study.frame(layout="binary").filter(regex=r"^why_\d+:").to_numpy(float)
     assert 100 * np.average(exported, 0, weights) == pytest.approx([c.percent for c in found])
     assert "prediction-powered" in study.methods()
 
