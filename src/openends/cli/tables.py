@@ -1,10 +1,9 @@
-"""Commands that tabulate a study, and the one that says which tables its report holds."""
+"""Commands that tabulate a study."""
 
 from __future__ import annotations
 
 import click
 
-from openends.cli.code import write_views
 from openends.cli.group import main
 from openends.cli.listing import say, shorten, table
 from openends.cli.show import chosen, on_study, question_option
@@ -141,32 +140,6 @@ def scores(study: Study, question: str | None, **options: Any) -> None:
         ]
         table(["", "Count", "Mean", "Difference", "95% interval", ""], rows, right=[1, 2, 3, 4])
         _footnote(f"{result.note} * The interval leaves out 0.")
-
-
-@main.command()
-@on_study
-@click.option("--by", metavar="COLUMN", multiple=True, help="Add tables by these closed questions.")
-@click.option(
-    "--trait", "traits", metavar="COLUMN", multiple=True, help="Add these traits' effects."
-)
-@click.option("--score", metavar="COLUMN", help="Add the codes against this rating.")
-@click.option("--title", metavar="TEXT", help="The report's heading. Default: the export's name.")
-@click.option("--mask/--no-mask", default=None, help="Hide contact details and long numbers.")
-@click.option("--quotes/--no-quotes", default=None, help="Show respondents' words. Default: yes.")
-@min_count_option
-@click.option("--reset", is_flag=True, help="Drop the tables that were asked for earlier.")
-def report(study: Study, reset: bool, **wanted: Any) -> None:
-    """Choose what the report and the Excel workbook show, and write the report again.
-
-    The choices are kept for later waves and edits.
-    """
-    from openends.survey.tables import choose
-
-    if reset:
-        study.prefer(by=None, traits=None, score=None)
-    choose(study, **wanted)
-    write_views(study)
-    say(f"Wrote {study.folder / 'report.html'}")
 
 
 def _title(text: str) -> None:

@@ -18,7 +18,6 @@ from openends.survey.store.assignments import SILENT
 from openends.survey.store.records import BLANK, Answer
 from openends.survey.store.sheet import Sheet
 from openends.survey.study.models import Models
-from openends.survey.tables import accuracy  # noqa: F401  # INTERIM
 from openends.survey.tables.checks import open_waves
 from openends.survey.tables.sums import Floats
 

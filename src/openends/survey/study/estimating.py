@@ -34,9 +34,6 @@ class Odds(NamedTuple):
     margin: Floats
     chance: Floats
 
-    def part(self, start: int, end: int) -> Odds:
-        return Odds(self.margin[start:end], self.chance[start:end])
-
 
 class Stakes(NamedTuple):
     """The respondents of the waves that have checks. The tables are respondents x codes."""
@@ -65,24 +62,34 @@ def calibrated(
     if not len(numbers) or all(example is None for example in examples):
         return coder, [Assignments.silent(len(sheet.answers)) for sheet in sheets]
     taught, blind = Odds(*coder.odds(corpus)), Odds(*coder.odds(corpus, examples))
-    parts = [
-        _stakes(sheet, taught.part(*span), blind.part(*span))
-        for sheet, span in zip(sheets, ends, strict=True)
-        if len(sheet.draws[0])
-    ]
     shifts = np.zeros(len(numbers), np.float32)
-    is_theme = np.array([code.role == "theme" for code in coder.codebook_])
-    if parts:
-        stakes = Stakes(*map(np.concatenate, zip(*parts, strict=True)))
-        shifts[is_theme] = [_shift(stakes, code) for code in np.flatnonzero(is_theme)]
+    roles = np.array([code.role for code in coder.codebook_])
+
+    def follow_checks(margin: Floats, role: str) -> None:
+        parts = [
+            _stakes(sheet, Odds(margin[a:b], taught.chance[a:b]), blind.chance[a:b])
+            for sheet, (a, b) in zip(sheets, ends, strict=True)
+            if len(sheet.draws[0]) and role in roles
+        ]
+        if parts:
+            stakes = Stakes(*map(np.concatenate, zip(*parts, strict=True)))
+            shifts[roles == role] = [_shift(stakes, n) for n in np.flatnonzero(roles == role)]
+
+    # A codebook's own Other can be earned, as a theme is. It also takes what the themes leave.
+    is_left = (taught.margin > -np.inf) & (roles == "other")
+    for odds in (taught, blind):
+        odds.margin[(odds.margin == np.inf) & (roles == "other")] = -np.inf
+    follow_checks(taught.margin, "theme")
+    is_left &= (taught.margin + shifts < 0)[:, roles != "other"].all(axis=1, keepdims=True)
+    follow_checks(np.where(is_left, np.inf, taught.margin), "other")
     given, held = (odds.margin + shifts >= 0 for odds in (taught, blind))
-    differs = (given != held)[:, is_theme].any(axis=1)
-    layers = [_layer((held & is_theme)[a:b], differs[a:b], numbers) for a, b in ends]
+    differs = (given != held).any(axis=1)
+    layers = [_layer(held[a:b], differs[a:b], numbers) for a, b in ends]
     moved = {int(n): float(shift) for n, shift in zip(numbers, shifts, strict=True) if shift}
     return coder.shifted(moved) if moved else coder, layers
 
 
-def _stakes(sheet: Sheet, taught: Odds, blind: Odds) -> Stakes:
+def _stakes(sheet: Sheet, taught: Odds, held: Floats) -> Stakes:
     """A wave has a say in proportion to its checks, so a few in a new one upset nothing."""
     responses = Responses(sheet)
     checks, wave = Checks.of(sheet, responses), responses.wave
@@ -106,7 +113,7 @@ def _stakes(sheet: Sheet, taught: Odds, blind: Odds) -> Stakes:
         (weights * scale)[rows],
         np.pad(margin, ((0, 1), (0, 0)), constant_values=-np.inf)[boxes].max(axis=0),
         in_any_box(np.where(fixed, has, taught.chance)),
-        in_any_box(np.where(ruled, earned, blind.chance)),
+        in_any_box(np.where(ruled, earned, held)),
         responses.codes[rows],
         stand[rows],
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from openends.errors import Fixable
+from openends.survey.handover.sample import write_sheet
 from openends.survey.store.records import Verdict
 from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.study.coded_sheets import CodedLine, take
@@ -27,8 +28,6 @@ def write_disagreements(
     overwrite: bool = False,
 ) -> None:
     """A sheet with each coder's labels, and an empty column for those of the person who settles."""
-    from openends.survey.handover.sample import write_sheet
-
     codebook, found = snapshot.codebook(result.question), result.disagreements
 
     def cell(codes: tuple[int, ...] | None) -> str:

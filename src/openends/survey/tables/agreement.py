@@ -194,9 +194,3 @@ def alike(snapshot: Snapshot, question: str | None, people: dict[str, Said]) -> 
 def _codes(coder: Said, row: int) -> tuple[int, ...] | None:
     said = coder.get(row)
     return () if isinstance(said, str) else said
-
-
-def draw_sample(*arguments, **how):  # type: ignore[no-untyped-def]
-    from openends.survey.tables.interim import draw_sample
-
-    return draw_sample(*arguments, **how)

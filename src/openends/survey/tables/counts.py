@@ -49,7 +49,6 @@ def tabulate(
     min_count: int | None = None,
     mentions: MentionKind | None = None,
 ) -> Table:
-    snapshot = getattr(snapshot, "snapshot", lambda: snapshot)()  # INTERIM
     responses, min_count = snapshot.responses(question), smallest_cell(snapshot, min_count)
     sheet = snapshot.find(question)
     mentions = mentions or ("choices" if sheet.question.closed else "all")

@@ -37,7 +37,6 @@ def prevalence(
     The model is linear, so an effect is a difference in percentage points from the trait's
     largest group, with the other traits held equal.
     """
-    snapshot = getattr(snapshot, "snapshot", lambda: snapshot)()  # INTERIM
     responses, least = snapshot.responses(question), max(FEWEST, smallest_cell(snapshot, min_count))
     named = (
         groups_by(snapshot, responses, name)
@@ -91,7 +90,6 @@ def scores(
     min_count: int | None = None,
 ) -> Scores:
     """The mean of a rating among those who mention each code or net, against all others."""
-    snapshot = getattr(snapshot, "snapshot", lambda: snapshot)()  # INTERIM
     responses, least = snapshot.responses(question), max(FEWEST, smallest_cell(snapshot, min_count))
     column = match_column(score, snapshot.column_texts)
     values = read_scores(snapshot.table([column])[column], column)

@@ -37,7 +37,6 @@ def groups_by(snapshot: Snapshot, responses: Responses, name: str) -> Groups:
 
 
 def groups_of(snapshot: Snapshot, name: str) -> Groups:
-    snapshot = getattr(snapshot, "snapshot", lambda: snapshot)()  # INTERIM
     column = match_column(name, snapshot.column_texts)
     if any(column in question.columns for question in snapshot.questions):
         raise ValueError(f"{column!r} is open-ended. Name a closed question.")

@@ -36,7 +36,6 @@ def methods(
     snapshot: Snapshot, question: str | None = None, agreement: Agreement | None = None
 ) -> str:
     """Say what the study records. `agreement` takes the place of a double coding that it holds."""
-    snapshot = getattr(snapshot, "snapshot", lambda: snapshot)()  # INTERIM
     sheet, responses = snapshot.find(question), snapshot.responses(question)
     info, answered = responses.question, int(responses.answering.sum())
     waves = f" in {len(responses.waves)} waves" if len(responses.waves) > 1 else ""

@@ -16,7 +16,6 @@ def pairs(
     snapshot: Snapshot, question: str | None = None, *, wave: str | None = None, least: int = 5
 ) -> list[Pair]:
     """The codes that come together more often than by chance, at 95%, the most marked first."""
-    snapshot = getattr(snapshot, "snapshot", lambda: snapshot)()  # INTERIM
     responses = snapshot.responses(question)
     rows = responses.answering & responses.in_wave(wave)
     codes, weights = responses.codes[rows], responses.weights[rows]
