@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from openends import Study
-from openends.review.server import Server
+from openends.review.server import AppServer
 from openends.review.workspace import Workspace
 
 PHRASES = {
@@ -57,7 +57,7 @@ def study(original, tmp_path):
 @pytest.fixture(scope="session")
 def running(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("scratch"))
-    server = Server(workspace)
+    server = AppServer(workspace)
     threading.Thread(target=server.run, daemon=True).start()
     return workspace, server.url
 
@@ -153,3 +153,28 @@ def other(page, url):
     tab.wait_for_selector(".code")
     tab.wait_for_selector(".answer")
     return tab
+
+
+@pytest.fixture
+def make(tab, running, start_url, tmp_path):
+    """Make a study of a table, and show it in the tab."""
+
+    def make(table, address="", **options):
+        study = Study.create(pd.DataFrame(table), tmp_path / "made", encoder="tfidf", **options)
+        desk = running[0].open(study.folder)
+        desk.learner.stop()
+        tab.goto(start_url + desk.address + address)
+        return study
+
+    return make
+
+
+@pytest.fixture
+def confirm(tab):
+    """Click a button at the foot of the open dialog, and wait until that has closed."""
+
+    def confirm(name):
+        tab.locator("#dialog footer").get_by_role("button", name=name, exact=True).click()
+        tab.wait_for_selector("#dialog", state="hidden")
+
+    return confirm

@@ -161,3 +161,32 @@ def test_a_second_tab_says_what_happened(page, other):
     expect(page.locator(".answer").first).to_have_attribute("data-confirmed", "false")
     page.get_by_role("button", name="Refresh").click()
     expect(page.locator(".answer").first).to_have_attribute("data-confirmed", "true")
+
+
+def test_search_finds_what_people_mean(tab, make):
+    answers = [
+        "I don’t swim",
+        "the car park is full",
+        "el agua está fría",
+        "ice cream",
+        "the price",
+    ]
+    make({"Why?": answers}, codebook=["Price"])
+    for typed, found in zip(["don't", "“car park”", "FRIA", "ice", "pri"], answers, strict=True):
+        tab.get_by_label("Search answers").fill(typed)
+        expect(tab.locator(".answer .verbatim")).to_have_text([found])
+
+
+def test_a_search_by_meaning_orders_similar_answers(tab, url, study):
+    tab.goto(f"{url}?like={study.select('1', words='rude')[0]}&match=meaning&search=took+weeks")
+    expect(tab.locator(".answer").first).to_contain_text("delivery took weeks")
+
+
+def test_another_code_keeps_the_search_and_the_group(page, study):
+    page.get_by_label("Group").select_option(label="North")
+    page.get_by_label("Search answers").fill("again")
+    page.locator("#code-2").click()
+    expect(page.locator(".listing h2")).to_have_text("Staff")
+    expected = study.answers("1", code=2, group=("region", "North"), words="again").total
+    expect(page.locator(".answer")).to_have_count(expected)
+    expect(page.locator("[data-test=group]")).to_have_text("region: North")

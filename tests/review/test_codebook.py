@@ -86,7 +86,7 @@ def test_a_split_does_what_its_preview_showed(page, study):
     page.get_by_role("button", name="Split").click()
     page.get_by_label("Label of part 1").fill("First")
     page.get_by_label("Label of part 2").fill("Second")
-    promised = page.locator(".parts label").all_inner_texts()
+    promised = page.locator(".split label").all_inner_texts()
     submit(page, "Split")
     expect(page.locator(".listing h2")).to_have_text("First")
     parts = [study.answers("1", code=label) for label in ("First", "Second")]
@@ -100,7 +100,7 @@ def test_a_selected_phrase_becomes_a_code(page, study):
     text.select_text()
     page.get_by_role("button", name="New code from this").click()
     expect(page.locator("#dialog [name=label]")).to_have_value("No parking spaces")
-    expect(page.locator(".preview")).to_contain_text("no parking spaces")
+    expect(page.locator(".preview .quote").first).to_contain_text("no parking spaces")
     assert len(study.codebook("1")) == 3
     submit(page, "Add the code")
     expect(page.locator(".listing h2")).to_have_text("No parking spaces")
@@ -110,7 +110,7 @@ def test_a_selected_phrase_becomes_a_code(page, study):
 def test_deleting_shows_in_the_history(page, study):
     page.locator(".code").last.hover()
     page.get_by_label("Edit Delivery").click()
-    submit(page, "Delete")
+    submit(page, "Delete Delivery")
     expect(labels(page)).to_have_text(["Price", "Staff"])
     page.get_by_role("link", name="History").click()
     expect(page.locator("tbody tr").first).to_contain_text("Deleted “Delivery”")

@@ -13,7 +13,7 @@ import pytest
 from openends.review import uploads
 from openends.review.app import create_app
 from openends.review.results import DOWNLOADS
-from openends.review.server import Server
+from openends.review.server import AppServer
 from openends.review.workspace import Workspace
 
 
@@ -106,6 +106,7 @@ def test_every_export_is_a_download(url, kind):
     name = response.headers.get_filename()
     assert response.status == 200
     if kind == "spss":
+        assert name == "shop-spss.zip"
         assert zipfile.ZipFile(io.BytesIO(response.body)).namelist() == ["codes.sav", "codes.sps"]
     else:
         assert (name, len(response.body) > 200) == (f"shop-{DOWNLOADS[kind].file}", True)
@@ -131,4 +132,4 @@ def test_a_taken_port_is_named(tmp_path):
         socket.create_server(("127.0.0.1", 0)) as taken,
         pytest.raises(ValueError, match="cannot be used"),
     ):
-        Server(Workspace(tmp_path, tmp_path), taken.getsockname()[1])
+        AppServer(Workspace(tmp_path, tmp_path), taken.getsockname()[1])

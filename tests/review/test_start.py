@@ -35,6 +35,18 @@ def start(page):
     page.get_by_role("button", name="Code the answers").click()
 
 
+def test_a_dropped_codebook_is_for_its_own_question(form, tmp_path):
+    (frame := tmp_path / "frame.csv").write_text("label\nPrice\nStaff\n")
+    drop(form, frame, form.locator(".question .file").first)
+    form.get_by_label("Number of codes").fill("3")
+    form.get_by_label("Name of this wave").fill("Spring")
+    start(form)
+    expect(form.locator(".code bdi")).to_have_text(["Price", "Staff"])
+    study = Study(tmp_path / "shop-coded")
+    assert study.question("2").source == "discovered"
+    assert study.waves[0].name == "Spring"
+
+
 def test_a_double_click_makes_one_study(form, tmp_path):
     form.get_by_role("button", name="Code the answers").evaluate("b => { b.click(); b.click(); }")
     expect(form.locator("#all")).to_be_visible()
@@ -108,3 +120,25 @@ def test_edits_from_a_spreadsheet_are_offered(tab, start_url, study):
     expect(tab.locator(".lead").first).to_contain_text("codebook.csv")
     tab.get_by_role("button", name="Take the edits in").click()
     expect(tab.locator("#code-1 bdi")).to_have_text("Cost")
+
+
+def test_the_header_row_is_named(tab, start_url, words_only, tmp_path):
+    (tmp_path / "bare.csv").write_text(
+        "Ann,the price is high\nBo,rude staff today\nCy,late again\n"
+    )
+    tab.goto(start_url)
+    tab.locator("#export").set_input_files(tmp_path / "bare.csv")
+    for header, rows in [("2", "1 row."), ("0", "3 rows.")]:
+        tab.locator("[name=header]").fill(header)
+        tab.keyboard.press("Enter")
+        expect(tab.locator("#stage .lead")).to_contain_text(rows)
+
+
+def test_a_picture_is_no_survey(tab, start_url, tmp_path):
+    (logo := tmp_path / "logo.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg">\n<circle r="4"/>\n<circle r="5"/>\n</svg>\n'
+    )
+    tab.goto(start_url)
+    drop(tab, logo, tab.locator(".drop"))
+    expect(tab.locator(".problem")).to_contain_text("logo.svg")
+    expect(tab.locator(".drop")).to_be_visible()

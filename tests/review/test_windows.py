@@ -39,7 +39,7 @@ def dialog(page, button):
     button.click()
     page.wait_for_selector("#dialog form:not(:has([aria-busy=true]))")
     yield page.locator("#dialog-title").inner_text()
-    page.locator("#dialog").get_by_role("button", name="Cancel").click()
+    page.locator("#dialog [data-close]").click()
 
 
 def in_codebook(page, selector):
@@ -60,7 +60,7 @@ def screens(page, url, start_url, export):
     code = in_codebook(page, "#code-2")
     yield "codebook"
     code.click()
-    for name in ("edit", "merge", "split"):
+    for name in ("edit", "rules", "merge", "split"):
         yield from dialog(page, page.locator(f"#{name}-this"))
     yield from dialog(page, in_codebook(page, "#add-code"))
     visit(page, "Check")

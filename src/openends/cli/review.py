@@ -18,7 +18,7 @@ def review(folder: Path | None, port: int, no_browser: bool) -> None:
     from contextlib import nullcontext
 
     from openends.review.desktop import browser_at, closing_interrupts
-    from openends.review.server import Server
+    from openends.review.server import AppServer
     from openends.review.workspace import Workspace
 
     # A request gives up Python's lock at each NumPy call, and waits this long to get it back from
@@ -28,7 +28,7 @@ def review(folder: Path | None, port: int, no_browser: bool) -> None:
         with tempfile.TemporaryDirectory(prefix="openends-", ignore_cleanup_errors=True) as scratch:
             workspace = Workspace(Path.cwd(), Path(scratch))
             address = workspace.open(folder).address if folder else ""
-            server = Server(workspace, port)
+            server = AppServer(workspace, port)
             url = server.url + address
             click.echo(f"Open {url}\nEvery change is saved at once. Press Ctrl+C to stop.")
             with nullcontext() if no_browser else browser_at(url):

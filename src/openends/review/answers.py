@@ -9,10 +9,10 @@ from typing import Any, get_args
 from flask import Blueprint, request
 
 from openends.review.changes import change
-from openends.review.context import conditions, numbers, question, seen, study
+from openends.review.context import conditions, number, numbers, question, seen, study
 from openends.review.pages import page
 from openends.review.selections import chosen, packed
-from openends.survey.store.records import Answer, Filter, Order, Page
+from openends.survey.store.records import Answer, Filter, Order, Page, Seen
 
 routes = Blueprint("answers", __name__)
 
@@ -25,15 +25,14 @@ MOST_ON_RETURN = 500
 def list_view() -> str:
     now, where = seen(), conditions()
     found = _page(where, min(request.args.get("rows", ANSWERS_AT_ONCE, int), MOST_ON_RETURN))
-    ids = now.select(question(), **where)
     like = () if where["like"] is None else now.answers(question(), ids=[where["like"]]).answers
     return page(
         "answers.html",
         study=now,
         where=where,
         found=found,
-        ids=packed(ids),
-        given=now.answers(question(), limit=0, ids=ids).count if where["group"] else found.count,
+        ids=packed(found.ids),
+        given=(_page(Filter(ids=found.ids), 0) if where["group"] else found).count,
         like=like,
         **_rows(found.answers, more=found.total > len(found.answers)),
     )
@@ -63,17 +62,23 @@ def more() -> str:
 
 @change(routes)
 def decide() -> str:
-    form, ids = request.form, chosen().tolist()
+    """A decision builds on what each row showed, whatever the coder has learned since."""
+    form, shown = request.form, json.loads(request.form["shown"])
+    basis: dict[str, Any] = {
+        "seen": {row["id"]: Seen(row["verdict"], row["revision"]) for row in shown},
+        "revision": form.get("revision", type=int),
+    }
     if "clear" in form:
-        return study().clear(question(), ids)
-    shown = json.loads(form["shown"])
+        return study().clear(question(), chosen(), **basis)
     return study().decide(
         question(),
-        ids,
+        chosen(),
         add=numbers("add"),
         remove=numbers("remove"),
         status=form.get("status"),
-        sampled=all(row["sampled"] for row in shown),
+        tone={number("code"): number("tone")} if "tone" in form else None,
+        sampled=[row["id"] for row in shown if row["sampled"]],
+        **basis,
     )
 
 
@@ -97,6 +102,7 @@ def _rows(answers: Sequence[Answer], more: bool) -> dict[str, Any]:
         "answers": answers,
         "repeats": {answer.id: answer.count for answer in whole},
         "codes": {code.number: code for code in now.codebook(question())},
+        "toned": now.question(question()).kind != "names",
         "revision": now.revision,
         "more": more and bool(answers),
     }

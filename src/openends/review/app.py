@@ -9,7 +9,21 @@ from typing import Any
 from flask import Flask, Response, g
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from openends.review import answers, changes, codes, results, setup, start, uploads, views, waves
+from openends.review import (
+    answers,
+    assisting,
+    changes,
+    codes,
+    curating,
+    previews,
+    results,
+    settling,
+    setup,
+    start,
+    uploads,
+    views,
+    waves,
+)
 from openends.review.pages import templates
 from openends.review.problems import Problem
 from openends.review.workspace import Workspace
@@ -20,13 +34,25 @@ TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def create_app(space: Workspace) -> Flask:
-    """The app without its guard: see `Server`."""
+    """The app without its guard: see `AppServer`."""
     for suffix, kind in TYPES.items():
         mimetypes.add_type(kind, suffix)
     app = Flask("openends.review")
     app.config.update(WORKSPACE=space, MAX_CONTENT_LENGTH=uploads.LIMIT, MAX_FORM_MEMORY_SIZE=None)
     app.register_blueprint(start.routes)
-    for module in (answers, changes, codes, results, setup, views, waves):
+    for module in (
+        answers,
+        assisting,
+        changes,
+        codes,
+        curating,
+        previews,
+        results,
+        settling,
+        setup,
+        views,
+        waves,
+    ):
         app.register_blueprint(module.routes, url_prefix="/study/<int:desk>")
     app.url_value_preprocessor(note_desk)
     app.add_url_rule("/shared.css", view_func=shared_styles)
@@ -43,7 +69,7 @@ def shared_styles() -> Response:
     return Response("\n".join(styles), mimetype="text/css")
 
 
-def refuse(error: Exception) -> tuple[dict[str, str], int]:
+def refuse(error: Exception) -> tuple[dict[str, Any], int]:
     """Every failure is a `Problem`, which the page shows."""
     if isinstance(error, RequestEntityTooLarge):
         return asdict(Problem(uploads.TOO_LARGE)), 413

@@ -9,6 +9,8 @@ from typing import Any
 from flask import Blueprint, request
 
 from openends.review.context import desk, question, study
+from openends.survey import Study
+from openends.survey.store.records import HistoryStep
 
 routes = Blueprint("changes", __name__)
 
@@ -50,7 +52,7 @@ def _reply(action: Action) -> Json:
 def _codes() -> object:
     """What a list depends on: which codes there are and, if one heads it, what they say."""
     codebook = study().codebook(question())
-    titled = "code" in request.args or "net" in request.args
+    titled = request.args.keys() & {"code", "net", "status"}
     return codebook if titled else set(codebook.numbers)
 
 
@@ -58,22 +60,36 @@ def _codes() -> object:
 def state() -> Json:
     """What a tab needs to notice changes, its own and others'."""
     current, learner = study(), desk().learner
-    revision, steps = current.revision, current.history()
-    done, undone = [s for s in steps[1:] if not s.undone], [s for s in steps if s.undone]
     return {
-        "revision": revision,
-        "undo": done[-1] if done else None,
-        "redo": undone[0] if undone else None,
+        "revision": current.revision,
+        "undo": current.next_step(),
+        "redo": current.next_step(redo=True),
         "doing": learner.doing,
         "problem": learner.problem,
     }
 
 
-@change(routes)
-def undo() -> str:
-    return f"Undone: {study().undo()}"
+def noted(changed: Study, message: str) -> str:
+    """What an edit did, with all that the person should know about it."""
+    return " ".join([f"{message}.", *changed.notes])
+
+
+def last_step() -> str:
+    return study().next_undo or ""
 
 
 @change(routes)
-def redo() -> str:
-    return f"Redone: {study().redo()}"
+def undo() -> Done:
+    step = study().next_step()
+    return _stepped(f"Undone: {study().undo(request.form.get('revision', type=int))}", step)
+
+
+@change(routes)
+def redo() -> Done:
+    step = study().next_step(redo=True)
+    return _stepped(f"Redone: {study().redo(request.form.get('revision', type=int))}", step)
+
+
+def _stepped(message: str, step: HistoryStep | None) -> Done:
+    about = step and step.question
+    return Done(message, elsewhere=about if about and about != question() else "")

@@ -11,10 +11,12 @@ from openends.review.problems import Problem
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Destination:
     address: str
     """Where the page goes next, from the server's root."""
     message: str = ""
+    dialog: str = ""
+    """A form that the person must answer next."""
 
 
 @dataclass
@@ -24,10 +26,10 @@ class Job:
     step: str = "Starting"
     done: int = 0
     total: int = 0
-    outcome: Outcome | None = None
+    outcome: Destination | None = None
     problem: Problem | None = None
 
-    def start(self, work: Callable[[], Outcome]) -> None:
+    def start(self, work: Callable[[], Destination]) -> None:
         self.running = True
         threading.Thread(target=self._run, args=[work], daemon=True).start()
 
@@ -35,7 +37,7 @@ class Job:
         """The page is free at once, even if the work hangs. It ends at its next report."""
         self.running = False
 
-    def _run(self, work: Callable[[], Outcome]) -> None:
+    def _run(self, work: Callable[[], Destination]) -> None:
         try:
             with progress.listen(self._advance):
                 self.outcome = work()

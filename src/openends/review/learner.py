@@ -13,7 +13,7 @@ PAUSE = 0.2
 """Seconds from a decision to relearning, in which the page redraws undisturbed."""
 
 
-class Learner:
+class Relearner:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.doing = ""

@@ -5,18 +5,26 @@ from __future__ import annotations
 import json
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
-from flask import request
+from flask import Response, request
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from openends.coding.codebook import Code, Codebook
-from openends.report.quotes import excerpt, pieces
+from openends.report.quotes import pieces
 from openends.report.render import environment
 from openends.review import uploads
-from openends.review.context import question
+from openends.review.context import question, study
+from openends.survey.summary.quotes import excerpt
 from openends.survey.tables.lines import STATES
+
+KINDS = {
+    "themes": "Themes, by meaning",
+    "names": "Names, exactly as written",
+    "mixed": "Names where many give one, and themes for the rest",
+}
 
 
 def link(**where: Any) -> str:
@@ -38,6 +46,7 @@ def templates() -> Environment:
     jinja = environment().overlay(loader=ChoiceLoader(folders))
     jinja.globals = jinja.globals | {
         "STATES": STATES,
+        "KINDS": KINDS,
         "uploads": uploads,
         "excerpt": excerpt,
         "group_value": group_value,
@@ -50,6 +59,13 @@ def templates() -> Environment:
 def page(template: str, **values: Any) -> str:
     values |= {"link": link, "query": request.values, "root": f"{request.script_root}/"}
     return templates().get_template(template).render(values)
+
+
+def attachment(name: str, content: bytes) -> Response:
+    """A download, named after the study."""
+    name = f"{Path(study().title).stem}-{name}"
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
+    return Response(content, headers=headers, mimetype="application/octet-stream")
 
 
 def by_net(codebook: Codebook) -> dict[str, list[Code]]:

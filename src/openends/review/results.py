@@ -7,39 +7,41 @@ import json
 import tempfile
 import zipfile
 from pathlib import Path
-from urllib.parse import quote
 
 from flask import Blueprint, Response, abort, request
 
 from openends.report import write_report
-from openends.report.privacy import Privacy
-from openends.report.summary import summarize_question, title_of
+from openends.review import uploads
 from openends.review.changes import change
 from openends.review.context import question, seen, study, workspace
-from openends.review.pages import page
-from openends.survey import Study
-from openends.survey.handover import FORMATS, Format, export
-from openends.survey.tables.methods import methods
+from openends.review.pages import attachment, page
+from openends.survey.handover import FORMATS, Format
+from openends.survey.store.records import Conflict
+from openends.survey.summary import summarize_question, title_of
 
 routes = Blueprint("results", __name__)
 
 DOWNLOADS = {"report": Format("Report: one page, for a client", "report.html"), **FORMATS}
+ZIPPED = {"spss"}
+"""These formats are several files."""
 
 
 def view() -> str:
     now = seen()
     return page(
         "results.html",
-        question=summarize_question(now, question()),
-        method=methods(now, question()),
-        groups=list(now.groups()),
-        ratings=now.ratings(),
-        wording=now.column_texts,
-        wanted=now.preferences,
-        privacy=Privacy.of(now),
-        title=title_of(now),
-        downloads=DOWNLOADS,
+        study=now,
+        question=summarize_question(now.snapshot(), question()),
+        precision=now.precision(question()),
+        title=title_of(now.snapshot()),
+        downloads={kind: (DOWNLOADS[kind].title, _name(kind).suffix) for kind in DOWNLOADS},
     )
+
+
+@routes.post("/preview/precision")
+def precision() -> str:
+    margin = request.form.get("margin", 5.0, float)
+    return page("previews/precision.html", precision=seen().precision(question(), margin))
 
 
 @change(routes)
@@ -50,32 +52,29 @@ def prefer() -> str:
 
 @routes.post("/download/<kind>")
 def download(kind: str) -> Response:
-    """One file or, where a format has several, a zip archive."""
-    chosen = DOWNLOADS.get(kind) or abort(404)
-    if "mask" in request.form and not Privacy.of(seen()).masked:
-        raise ValueError("Contact details are no longer hidden. Reload the page, and look again.")
+    """The form is the one above the results, as the person saw it."""
+    chosen, now = DOWNLOADS.get(kind) or abort(404), seen()
+    if "mask" in request.form and not now.snapshot().masked:
+        raise Conflict("Contact details are no longer hidden. Reload the page, and look again.")
     with tempfile.TemporaryDirectory(dir=workspace().scratch) as folder:
-        paths = _write(seen(), chosen, Path(folder, chosen.file))
-        if len(paths) == 1:
-            name, content = paths[0].name, paths[0].read_bytes()
+        path = Path(folder, chosen.file)
+        if kind == "report":
+            write_report(now, path)
         else:
-            name, content = f"{kind}.zip", _zipped(paths)
-    name = quote(f"{Path(study().title).stem}-{name}")
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-    return Response(content, headers=headers, mimetype="application/octet-stream")
+            template = uploads.received("template") if kind == "deck" else None
+            text = "no-text" not in request.form
+            now.export(path, layout=chosen.layout, text=text, template=template)
+        content = _zipped(path.parent) if kind in ZIPPED else path.read_bytes()
+    return attachment(str(_name(kind)), content)
 
 
-def _write(current: Study, chosen: Format, path: Path) -> list[Path]:
-    if chosen is DOWNLOADS["report"]:
-        write_report(current, path)
-        return [path]
-    text, mask = "no-text" not in request.form, Privacy.of(current).masked
-    return export(current, path, layout=chosen.layout, text=text, mask=mask)
+def _name(kind: str) -> Path:
+    return Path(f"{kind}.zip" if kind in ZIPPED else DOWNLOADS[kind].file)
 
 
-def _zipped(paths: list[Path]) -> bytes:
+def _zipped(folder: Path) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for path in paths:
+        for path in sorted(folder.iterdir()):
             archive.write(path, path.name)
     return content.getvalue()

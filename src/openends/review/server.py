@@ -14,7 +14,7 @@ from openends.review.guard import Guard
 from openends.review.workspace import Workspace
 
 
-class Server:
+class AppServer:
     """Listens from the moment it is made. A port of 0 takes any free one."""
 
     def __init__(self, workspace: Workspace, port: int = 0) -> None:

@@ -16,7 +16,7 @@ from openends.errors import Fixable
 from openends.report import write_report
 from openends.review import uploads
 from openends.review.context import text, workspace
-from openends.review.jobs import Job, Outcome
+from openends.review.jobs import Destination, Job
 from openends.review.pages import page
 from openends.review.problems import Problem
 from openends.survey import Study
@@ -35,10 +35,10 @@ def start_page() -> str:
 
 
 @routes.post("/open")
-def open_study() -> dict[str, Outcome]:
+def open_study() -> dict[str, Destination]:
     for folder in workspace().studies():
         if str(folder) == request.form["study"]:
-            return {"outcome": Outcome(workspace().open(folder).address)}
+            return {"outcome": Destination(workspace().open(folder).address)}
     raise ValueError("That study is gone. Reload the page.")
 
 
@@ -49,7 +49,7 @@ def upload() -> dict[str, str]:
 
 def reading() -> dict[str, Any]:
     """How the form says that its upload is to be read."""
-    return {"sheet": request.form.get("sheet")}
+    return {"sheet": request.form.get("sheet"), "header": request.form.get("header", type=int)}
 
 
 def form_about(template: str, ask: Callable[[Export], dict[str, Any]]) -> str:
@@ -63,7 +63,7 @@ def form_about(template: str, ask: Callable[[Export], dict[str, Any]]) -> str:
     except ValueError as error:
         if isinstance(error, Fixable) and error.setting == "sheet":
             sheets = sheets or list(error.choices)
-        elif not sheets:
+        elif "again" not in request.form and not isinstance(error, Fixable):
             raise
         return page("start/unread.html", path=path, sheets=sheets, problem=Problem.of(error))
 
@@ -102,25 +102,27 @@ def code() -> dict[str, int]:
     if not (columns := form.getlist("columns")):
         raise Fixable("Tick at least one question.", "columns")
     codebooks = {name: file for name in columns if (file := uploads.received(f"codebook:{name}"))}
-    options = reading() | {
+    options: dict[str, Any] = reading() | {
         "columns": columns,
         "id": form.get("id") or None,
         "weight": form.get("weight") or None,
         "wave": text("wave") or None,
         "n_codes": form.get("n_codes", type=int),
         "encoder": form.get("encoder") or None,
+        "all_rows": "all_rows" in form,
+        "kind": form.get("kind") or None,
         "share": "share" in form,
-        "codebook": next(iter(codebooks.values()), None),
+        "codebook": codebooks or None,
         "coded": uploads.received("coded"),
     }
 
-    def create() -> Outcome:
+    def create() -> Destination:
         """It is made aside, so that a run that fails or is stopped leaves no folder."""
         with tempfile.TemporaryDirectory(dir=space.scratch) as aside:
-            study = Study.create(path, Path(aside, "study"), **options)
+            study = Study.create(path, draft := Path(aside, "study"), **options)
             study.write_views(write_report)
-            folder = shutil.move(study.folder, _new_folder(space.home, path))
-        return Outcome(space.open(Path(folder)).address, " ".join(study.notes))
+            folder = shutil.move(draft, _new_folder(space.home, path))
+        return Destination(space.open(Path(folder)).address, " ".join(study.notes))
 
     return space.start("Coding the answers", create)
 

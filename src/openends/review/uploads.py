@@ -16,14 +16,18 @@ TOO_LARGE = (
 )
 
 
+def several(field: str) -> list[Path]:
+    """Save the files of this field of the form."""
+    paths = []
+    for file in filter(None, request.files.getlist(field)):
+        name = Path(file.filename or "").name.lstrip(".") or "export"
+        paths.append(Path(tempfile.mkdtemp(prefix="upload-", dir=workspace().scratch), name))
+        file.save(paths[-1])
+    return paths
+
+
 def received(field: str) -> Path | None:
-    """Save the file of this field of the form, if one was chosen."""
-    if not (file := request.files.get(field)):
-        return None
-    name = Path(file.filename or "").name.lstrip(".") or "export"
-    path = Path(tempfile.mkdtemp(prefix="upload-", dir=workspace().scratch), name)
-    file.save(path)
-    return path
+    return next(iter(several(field)), None)
 
 
 def required(field: str) -> Path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from flask import Blueprint, request
 
+from openends.errors import Fixable
 from openends.review import answers, results, setup
 from openends.review.context import desk, number, question, seen, study
 from openends.review.pages import by_net, page
@@ -16,7 +17,7 @@ def study_page() -> str:
     """Edits made by hand in the study's CSV files must be taken in first, or they clash."""
     try:
         study().check_views()
-    except (ValueError, FileExistsError) as error:
+    except Fixable as error:
         return page("start/edited.html", study=study(), problem=error)
     return page("study.html", study=seen())
 
@@ -54,4 +55,9 @@ def dialog(name: str) -> str:
 @routes.get("/accuracy")
 def accuracy() -> str:
     now = seen()
-    return page("accuracy.html", accuracy=now.accuracy(question()), counts=now.counts(question()))
+    return page(
+        "accuracy.html",
+        accuracy=now.accuracy(question()),
+        counts=now.counts(question()),
+        precision=now.precision(question()),
+    )

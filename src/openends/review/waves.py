@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import json
+from typing import Any
+
 from flask import Blueprint, request
 
 from openends.review import uploads
-from openends.review.changes import change
+from openends.review.changes import change, noted
 from openends.review.context import desk, seen, study, text, workspace
-from openends.review.jobs import Outcome
+from openends.review.jobs import Destination
 from openends.review.pages import page
 from openends.review.start import form_about, reading
+from openends.survey.intake.columns import weight_columns
 from openends.survey.intake.exports import Export
+from openends.survey.intake.questions import grouped
 
 routes = Blueprint("waves", __name__)
 
@@ -22,20 +27,41 @@ def wave_page() -> str:
 
 @routes.post("/match")
 def match() -> str:
-    def ask(export: Export) -> dict[str, object]:
-        return {"study": seen()}
+    return form_about("start/match.html", _matching)
 
-    return form_about("start/match.html", ask)
+
+def _matching(export: Export) -> dict[str, Any]:
+    now = seen()
+    found = now.match_wave(export)
+    known = {*found.names.values(), *(box for q in now.questions for box in q.columns)}
+    return {
+        "study": now,
+        "match": found,
+        "offered": {question.name: question.text for question in grouped(export)},
+        "weights": weight_columns(export),
+        "lacking": [name for name in now.columns if name not in known | {found.lacks_weight}],
+        "new": {
+            n: export.questions[n] for n, ours in found.names.items() if ours not in now.columns
+        },
+    }
 
 
 @routes.post("/add-wave")
 def add_wave() -> dict[str, int]:
-    opened, path, name = desk(), uploads.earlier(), text("wave") or None
-    options = reading() | {"new_rows": "new_rows" in request.form}
+    """A menu that was left alone leaves its column to the matching."""
+    form, opened, path, name = request.form, desk(), uploads.earlier(), text("wave") or None
+    placed = {n.removeprefix("columns:"): v for n, v in form.items() if n.startswith("columns:")}
+    options: dict[str, Any] = reading() | {
+        "columns": {ours: json.loads(value) for ours, value in placed.items() if value},
+        "id": form.get("id") or None,
+        "encoder": form.get("encoder") or None,
+        "weight": json.loads(form["weight"] or "null"),
+        **{flag: flag in form for flag in ("new_rows", "all_rows", "replace")},
+    }
 
-    def add() -> Outcome:
+    def add() -> Destination:
         message = opened.study.add_wave(path, name, **options)
-        return Outcome(opened.address, " ".join([f"{message}.", *opened.study.notes]))
+        return Destination(opened.address, noted(opened.study, message))
 
     return workspace().start("Adding the wave", add)
 
@@ -53,3 +79,8 @@ def close_wave() -> str:
 @change(routes)
 def reopen_wave() -> str:
     return study().reopen_wave(text("wave"))
+
+
+@change(routes)
+def set_weight() -> str:
+    return study().set_weight(request.form["weight"] or None, request.form.get("wave"))

@@ -3,22 +3,33 @@
 from __future__ import annotations
 
 import threading
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
 from openends import progress
+from openends.assist import Assistant
 from openends.report import write_report
-from openends.review.jobs import Job, Outcome
-from openends.review.learner import Learner
+from openends.review.jobs import Destination, Job
+from openends.review.learner import Relearner
 from openends.survey import Study
+from openends.survey.study.plans import Plan
+
+PLANS_KEPT = 8
 
 
 class Desk:
     """An open study. Its number is in its address, so no tab can send a change to another."""
 
-    def __init__(self, number: int, study: Study) -> None:
-        self.address = f"study/{number}/"
-        self.study, self.learner = study, Learner(study)
+    def __init__(self, number: int, folder: Path) -> None:
+        self.address, self.folder = f"study/{number}/", folder
+        self.study = Study(folder)
+        self.learner = Relearner(self.study)
+        self.plans: deque[tuple[str, Plan]] = deque(maxlen=PLANS_KEPT)
+        """What the latest previews showed, each under the key that its form holds."""
+        self.assistant: Assistant | None = None
+        self.requests: dict[str, list[Path]] = {}
+        """By question, those that a person must take to that language model."""
 
 
 class Workspace:
@@ -32,20 +43,19 @@ class Workspace:
 
     def studies(self) -> list[Path]:
         """The folders of the open studies and of those in `home`, the last changed first."""
-        opened = (file for desk in self.desks for file in desk.study.folder.glob("study.db"))
+        opened = (file for desk in self.desks for file in desk.folder.glob("study.db"))
         files = {file.resolve() for file in (*opened, *self.home.glob("[!.]*/study.db"))}
         return [file.parent for file in sorted(files, key=lambda file: -file.stat().st_mtime)]
 
     def open(self, folder: Path) -> Desk:
-        study = Study(folder.resolve())
         with self._lock:
             for desk in self.desks:
-                if desk.study.folder == study.folder:
+                if desk.folder == folder.resolve():
                     return desk
-            self.desks.append(Desk(len(self.desks), study))
+            self.desks.append(Desk(len(self.desks), folder.resolve()))
             return self.desks[-1]
 
-    def start(self, title: str, work: Callable[[], Outcome]) -> dict[str, int]:
+    def start(self, title: str, work: Callable[[], Destination]) -> dict[str, int]:
         """Run `work` in the background. The reply names the job for the page to follow."""
         with self._lock:
             for job in self.jobs:

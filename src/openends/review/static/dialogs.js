@@ -10,12 +10,12 @@ import { afterChanges, saved } from "./turns.js";
 const dialog = one("#dialog");
 let previews = 0;
 
-const actionOf = (form) => form.dataset.action;
+const allow = (form, allowed) => one("button.primary", form)?.toggleAttribute("disabled", !allowed);
 
 /** Until the preview is of what the form now says, nothing can be confirmed. */
 function outdate(form) {
   previews += 1;
-  one("button.primary", form).disabled = true;
+  allow(form, false);
   one(".preview", form).ariaBusy = "true";
 }
 
@@ -26,14 +26,14 @@ async function preview(form) {
   const call = previews;
   let content = "";
   try {
-    content = await markup(`preview/${actionOf(form)}?${here()}`, new FormData(form));
+    content = await markup(`preview/${place.dataset.preview}?${here()}`, new FormData(form));
   } catch (error) {
     if (call === previews && form.isConnected) explain(error);
   }
   if (call !== previews) return;
   place.replaceChildren(content);
   place.ariaBusy = "false";
-  one("button.primary", form).disabled = !one("[name=plan]", place);
+  allow(form, one("[name=plan]", place));
 }
 
 function close() {
@@ -60,11 +60,12 @@ export async function openDialog(name, values = {}) {
 async function runJob(action, values) {
   await saved();
   const outcome = await follow(await read(`${action}?${here()}`, values)).finally(() => show());
-  if (outcome) say(outcome.message);
+  if (outcome?.message) say(outcome.message);
+  if (outcome?.dialog) await openDialog(outcome.dialog);
 }
 
 async function send(form, button) {
-  const action = button?.dataset.action ?? actionOf(form);
+  const { action } = form.dataset;
   one(".problem", form).replaceChildren();
   try {
     await busy(form, ("job" in form.dataset ? runJob : submit)(action, new FormData(form, button)));
@@ -95,9 +96,19 @@ for (const type of ["input", "compositionend"]) {
     if (!composing(event)) previewSoon(form);
   });
 }
+// The neighbour moves, so that the button keeps the focus.
+on("click", "[data-move]", (button) => {
+  const line = button.closest("li");
+  if (button.dataset.move === "up") line.after(line.previousElementSibling ?? "");
+  else line.before(line.nextElementSibling ?? "");
+});
+on("click", "[data-copy]", async ({ dataset }) => {
+  await navigator.clipboard.writeText(document.getElementById(dataset.copy).value);
+  one("#dialog [role=status]").textContent = "Copied";
+});
 on("submit", "#dialog form", async (form, event) => {
   event.preventDefault();
-  if (form.ariaBusy === "true") return;
+  if (form.ariaBusy === "true" || !form.dataset.action) return;
   await send(form, event.submitter);
   if (form.isConnected) close();
 });

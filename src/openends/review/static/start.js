@@ -40,6 +40,11 @@ on("change", "[data-rereads]", ({ form, name }) => {
   if (name === "sheet") values.delete("header");
   return ask(values, `[name=${name}]`);
 });
+on("keydown", "input[data-rereads]", (field, event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault(); // It asks for the file to be read again, not for it to be coded.
+  field.blur();
+});
 on("click", "#untick", () => all("[name=columns]").forEach((box) => (box.checked = false)));
 on("submit", "#stage form", (form, event) => {
   event.preventDefault();
