@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from openends import Study
-from openends.report.summary import summarize_question
+from openends.survey.summary import summarize_question
 
 FRAME = ["Price", "Staff", "Other (specify)", "Nothing", "Don't know"]
 ANSWERS = ["price", "high price", "rude staff", "staff", "zebras roam", "none", "no idea"]
@@ -30,7 +30,7 @@ def test_a_status_that_a_person_gives_is_the_code(make):
     study.decide_each(None, {0: "other", 1: "nothing", 2: "dont_know"})
     assert counts(study) == {"Staff": 1, "Other (specify)": 2, "Nothing": 2, "Don't know": 2}
     assert study.select(status="other") == [0, 4]
-    assert summarize_question(study, "why").other == 2
+    assert summarize_question(study.snapshot(), "why").leftovers.other == 2
     study.merge(None, "Staff", "Nothing")
     assert counts(study)["Staff"] == 3
 

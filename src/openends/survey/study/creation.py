@@ -34,7 +34,7 @@ CodebookSource = str | PathLike[str] | Codebook | Sequence[str]
 
 
 @dataclass(frozen=True)
-class Request:
+class Brief:
     """What the user wants coded, and how."""
 
     export: Export
@@ -50,18 +50,16 @@ class Request:
     @classmethod
     def of(
         cls, arrival: Arrival, columns: Sequence[str], settings: Mapping[str, Any], *given: Any
-    ) -> Request:
+    ) -> Brief:
         export, id = arrival.export, arrival.id
         export = export if arrival.all_rows else without_copies(export, id)
         questions = open_questions(export, [columns] if isinstance(columns, str) else columns)
         name = arrival.name or Path(arrival.file).stem or "Wave 1"
         wave = make_wave(export, name, arrival.file, id, arrival.weight)
         settings = {name: value for name, value in settings.items() if value is not None}
-        request = cls(export, wave, questions, settings, *given)
-        request.notes.extend(
-            [*export.notes, *([] if columns else left_out_notes(export, questions))]
-        )
-        return request
+        brief = cls(export, wave, questions, settings, *given)
+        brief.notes.extend([*export.notes, *([] if columns else left_out_notes(export, questions))])
+        return brief
 
     def for_question(self, given: Any, question: OpenQuestion) -> Any:
         """What was given for all questions, or in a mapping for this one."""
@@ -102,16 +100,16 @@ def _as_given(codebook: Codebook) -> dict[str, Any]:
     return plain
 
 
-def create(request: Request, models: Models) -> Change:
+def create(brief: Brief, models: Models) -> Change:
     from openends.coding.scoring.tone import asked_for
 
-    export, asked = request.export, request.questions
-    books = [request.codebook_for(question) for question in asked]
+    export, asked = brief.export, brief.questions
+    books = [brief.codebook_for(question) for question in asked]
     # Questions that were given the same codebook share it, unless they ask for different tones:
     # "The price" is praise under one and a complaint under the other.
     kinds = [(book, asked_for(q.text or "")) for book, q in zip(books, asked, strict=True)]
     owners = [
-        0 if request.share else i if book is None else kinds.index(kinds[i])
+        0 if brief.share else i if book is None else kinds.index(kinds[i])
         for i, book in enumerate(books)
     ]
     frames = list(dict.fromkeys(owners))
@@ -120,22 +118,22 @@ def create(request: Request, models: Models) -> Change:
         for key, (q, owner) in enumerate(zip(asked, owners, strict=True))
     )
     lines: list[list[CodedLine]] = [[] for _ in asked]
-    if request.coded:
-        lines = coded_sheets.read(request.coded, asked, books, list(export.table), request.notes)
+    if brief.coded:
+        lines = coded_sheets.read(brief.coded, asked, books, list(export.table), brief.notes)
         lines = coded_sheets.allot(lines, questions)
-    name = Path(request.coded or "").name
-    sheets = {request.coded_digest(): name} if name else {}
-    state = State((request.wave,), questions, (), request.options(), sheets)
+    name = Path(brief.coded or "").name
+    sheets = {brief.coded_digest(): name} if name else {}
+    state = State((brief.wave,), questions, (), brief.options(), sheets)
     for owner in frames:
-        kind = request.for_question(request.settings.get("kind"), asked[owner]) or "auto"
+        kind = brief.for_question(brief.settings.get("kind"), asked[owner]) or "auto"
         with _numbered_steps(frames.index(owner), len(frames)):
-            settings = {**request.settings, "kind": kind}
+            settings = {**brief.settings, "kind": kind}
             state = _fit(state, models, owner, books[owner], lines, settings)
 
-    snapshot, change = Snapshot(state), Change(f"Coded {request.wave.file or 'the answers'}")
+    snapshot, change = Snapshot(state), Change(f"Coded {brief.wave.file or 'the answers'}")
     for position in (i for i, own in enumerate(lines) if own):
         taken = coded_sheets.take(snapshot.sheet(position), lines[position], name)
-        request.notes.extend(taken.notes)
+        brief.notes.extend(taken.notes)
         change = replace(change, verdicts=change.verdicts + taken.verdicts)
     return finishing.finished(snapshot, recoding.still_learned(snapshot, change, frames))
 

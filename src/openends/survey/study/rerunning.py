@@ -17,7 +17,7 @@ from openends.survey.store.migration import open_store
 from openends.survey.store.state import State, Wave
 from openends.survey.store.store import Edit, Store
 from openends.survey.study import creation, edited_files, finishing, recoding, views, waves
-from openends.survey.study.creation import Request
+from openends.survey.study.creation import Brief
 from openends.survey.study.models import CACHE, Models
 from openends.survey.study.views import Occupied
 from openends.survey.study.waves import Arrival
@@ -28,31 +28,29 @@ LEFT_OVER = re.compile(rf"{re.escape(CACHE)}.*|\.[0-9a-f]{{8}}\.tmp.*|\.DS_Store
 SETTINGS = {"n_codes": "number of codes", "share": "sharing of the codebook"}
 
 
-def run(
-    request: Request, arrival: Arrival, folder: Path | None, models: Models, person: str
-) -> Store:
+def run(brief: Brief, arrival: Arrival, folder: Path | None, models: Models, person: str) -> Store:
     """`arrival` is the export with only what the user said about it, for a study that has work."""
     if folder is None:
-        (store := Store(Database())).start(creation.create(request, models), person)
+        (store := Store(Database())).start(creation.create(brief, models), person)
         return store
     if not (path := folder / FILE).exists():
         with new_folder(folder):
-            change = creation.create(request, models)
+            change = creation.create(brief, models)
             if path.exists():
                 raise FileExistsError(f"Another run has made {path} meanwhile. Use that study.")
             with atomic(path) as draft:
                 Store(Database.create(draft)).start(change, person)
         return open_store(path)
     snapshot = (store := open_store(path)).read()
-    given = {views.CODEBOOK: request.codebook, views.CODED: request.coded}
+    given = {views.CODEBOOK: brief.codebook, views.CODED: brief.coded}
     passed_back = [name for name in given if _is_file(given[name], folder / name)]
     if views.edited(store).keys() - passed_back:
         views.refuse_edited(store)
-    is_repeated = request.coded_digest() in snapshot.state.sheets
+    is_repeated = brief.coded_digest() in snapshot.state.sheets
     if passed_back or store.next_step(redo=False) or (snapshot.log.verdicts and not is_repeated):
-        _update(request, arrival, store, models, person, passed_back)
+        _update(brief, arrival, store, models, person, passed_back)
     else:
-        store.start(creation.create(request, models), person, snapshot.revision)
+        store.start(creation.create(brief, models), person, snapshot.revision)
     return store
 
 
@@ -80,51 +78,51 @@ def new_folder(folder: Path) -> Iterator[None]:
 
 
 def _update(
-    request: Request,
+    brief: Brief,
     arrival: Arrival,
     store: Store,
     models: Models,
     person: str,
     passed_back: list[str],
 ) -> None:
-    """Bring a study that holds a person's work up to date with the request."""
+    """Bring a study that holds a person's work up to date with the brief."""
 
     def make(edit: Edit) -> None:
         notes = store.apply_slow(lambda now: finishing.finished(now, edit(now)), person).notes
-        request.notes.extend(notes)
+        brief.notes.extend(notes)
 
     state, folder = store.read().state, views.as_typed(views.folder_of(store))
     kept = f"{folder} holds a person's work, so it was left alone"
-    _check_options(request, state, kept, views.CODEBOOK in passed_back)
-    same = _same_wave(request.wave, arrival, state, kept)
+    _check_options(brief, state, kept, views.CODEBOOK in passed_back)
+    same = _same_wave(brief.wave, arrival, state, kept)
     if views.edited(store):
         change = edited_files.take_in(store, models, person)
-        request.notes.extend([f"{change.summary}.", *change.notes])
+        brief.notes.extend([f"{change.summary}.", *change.notes])
     if same is None:
         make(lambda now: waves.add(now, models, arrival))
     elif arrival.name:
-        make(lambda now: waves.rename(now, same.name, request.wave.name))
-    is_new = views.CODED not in passed_back and request.coded_digest() not in state.sheets
-    if (sheet := request.coded) and is_new:
+        make(lambda now: waves.rename(now, same.name, brief.wave.name))
+    is_new = views.CODED not in passed_back and brief.coded_digest() not in state.sheets
+    if (sheet := brief.coded) and is_new:
         make(lambda now: edited_files.load_coded(now, sheet, now.some(None), overrule=False))
     snapshot = store.read()
     if stale := [i for i in snapshot.some(None) if recoding.is_stale(snapshot, i)]:
         make(lambda now: recoding.recode(now, models, stale))
-    request.notes.append("The study's codebooks and decisions were kept.")
+    brief.notes.append("The study's codebooks and decisions were kept.")
 
 
 def _is_file(given: object, path: Path) -> bool:
     return isinstance(given, str | PathLike) and path.exists() and path.samefile(given)
 
 
-def _check_options(request: Request, state: State, kept: str, passed_back: bool) -> None:
+def _check_options(brief: Brief, state: State, kept: str, passed_back: bool) -> None:
     """Refuse what would undo people's work."""
-    for name, value in request.options().items():
+    for name, value in brief.options().items():
         if state.options.get(name) != value and not (name == "codebook" and passed_back):
             hint = "load it into the study, or " * (name == "codebook")
             problem = f"{kept}. For a new {SETTINGS.get(name, name)}, {hint}name another folder."
             raise Occupied(problem, "folder")
-    if not {q.name for q in request.questions} <= {q.name for q in state.questions}:
+    if not {q.name for q in brief.questions} <= {q.name for q in state.questions}:
         raise Occupied(f"{kept}. For other questions, name another folder.", "folder")
 
 

@@ -66,6 +66,7 @@ from openends.survey.study.deciding import Codes, Ids
 from openends.survey.study.models import Models, Rows, rows_of
 from openends.survey.study.plans import Plan
 from openends.survey.study.queries import Selection
+from openends.survey.summary import Curator
 from openends.survey.tables import agreement, methods
 from openends.survey.tables.agreement import Agreement
 from openends.survey.tables.spellings import Spellings, spellings
@@ -76,6 +77,7 @@ if TYPE_CHECKING:
     from openends.survey.study.assisting import StudyPupil
 
 File = str | PathLike[str]
+Names = str | Sequence[str] | None
 IN_MEMORY = ":memory:"
 
 
@@ -138,7 +140,7 @@ class Study:
         """
         export, file = batches.read(export, encoding=encoding, sheet=sheet, header=header)
         arrival = waves.Arrival(export, file, wave, {}, id, weight, True, all_rows=all_rows)
-        request = creation.Request.of(arrival, columns, settings, codebook, coded, share)
+        brief = creation.Brief.of(arrival, columns, settings, codebook, coded, share)
         if folder is None:
             folder = f"{Path(file).stem}-coded" if file else IN_MEMORY
         study = cls.__new__(cls)
@@ -146,8 +148,8 @@ class Study:
             None if folder == IN_MEMORY else Path(folder), settings.get("encoder"), person
         )
         place = study.folder and study.folder.absolute()
-        study._store = rerunning.run(request, arrival, place, study._models, study.person)
-        study.notes = list(dict.fromkeys(request.notes))
+        study._store = rerunning.run(brief, arrival, place, study._models, study.person)
+        study.notes = list(dict.fromkeys(brief.notes))
         return study
 
     def save(self, folder: File) -> Self:
@@ -474,9 +476,15 @@ class Study:
     ) -> list[Preview]:
         return self.plan_split(question, code, parts, limit).previews
 
-    def preview_code(self, question: str | None, *details: Any, **named: Any) -> Preview:
-        """The one preview of `plan_code`."""
-        return self.plan_code(question, *details, **named).previews[0]
+    def preview_code(
+        self,
+        question: str | None,
+        label: str,
+        description: str = "",
+        examples: Sequence[str] = (),
+        limit: int = 20,
+    ) -> Preview:
+        return self.plan_code(question, label, description, examples, limit).previews[0]
 
     # Decisions
 
@@ -645,26 +653,28 @@ class Study:
         return tables.pairs(self.snapshot(), question, **how)
 
     def prevalence(
-        self, question: str | None = None, *traits: Any, **how: Any
+        self, question: str | None = None, traits: str | Sequence[str] = (), **how: Any
     ) -> tables.Prevalence:
         """Regress each code and net on several `traits` at once."""
-        return tables.prevalence(self.snapshot(), question, *traits, **how)
+        return tables.prevalence(self.snapshot(), question, traits, **how)
 
     def scores(self, question: str | None = None, score: str = "", **how: Any) -> tables.Scores:
         """The mean of a rating among those who mention each code or net, against all others."""
         return tables.scores(self.snapshot(), question, score, **how)
 
-    def export(self, path: File, *questions: Any, **how: Any) -> list[Path]:
+    def export(self, path: File, questions: Names = None, **how: Any) -> list[Path]:
         """Write a file for the client or for another program, and return the paths written."""
-        return handover.export(self, path, *questions, **how)
+        return handover.export(self.snapshot(), path, questions, **how)
 
-    def frame(self, *questions: Any, **how: Any) -> pd.DataFrame:
+    def frame(self, questions: Names = None, **how: Any) -> pd.DataFrame:
         """What `export` would write, as a DataFrame."""
-        return handover.frame(self, *questions, **how)
+        return handover.frame(self.snapshot(), questions, **how)
 
-    def draw_sample(self, path: File, question: str | None = None, *size: Any, **how: Any) -> int:
+    def draw_sample(
+        self, path: File, question: str | None = None, size: int = 200, **how: Any
+    ) -> int:
         """Write a random sample of answers, without their codes, for blind double coding."""
-        return agreement.draw_sample(self.snapshot(), path, question, *size, **how)
+        return handover.draw_sample(self.snapshot(), path, question, size, **how)
 
     def agreement(self, sheets: Any, question: str | None = None, **how: Any) -> Agreement:
         """Compare filled-in samples with each other, or with the machine."""
@@ -689,6 +699,11 @@ class Study:
     def methods(self, question: str | None = None, agreement: Agreement | None = None) -> str:
         """A paragraph that says how the question was coded and checked."""
         return methods.methods(self.snapshot(), question, agreement)
+
+    @property
+    def report(self) -> Curator:
+        """Chooses the findings, quotes, codes and questions that a client sees."""
+        return Curator(self)
 
     @property
     def preferences(self) -> dict[str, Any]:
