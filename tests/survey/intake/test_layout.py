@@ -96,7 +96,14 @@ def test_names_that_need_their_group(read):
 
 
 @pytest.mark.parametrize(
-    "top", [["Members survey"], ["Gym feedback spring", ""], ["Riverside gym"]]
+    "top",
+    [
+        ["Members survey"],
+        ["Gym feedback spring", ""],
+        ["Riverside gym"],
+        ["Customer feedback"],
+        ["Members survey", "By the front desk", ""],
+    ],
 )
 def test_a_title_over_one_column(read, top):
     rows = clean([WHY])
@@ -115,6 +122,12 @@ def test_a_title_over_one_column(read, top):
 def test_a_first_respondent_is_no_header(read, names, first):
     rows = clean(names)
     rows[1] = [first.get(name, cell) for name, cell in zip(names, rows[1], strict=True)]
+    assert read(rows) == rows
+
+
+@pytest.mark.parametrize("first", ["Can we have a sauna?", "How do you justify the price?"])
+def test_a_first_respondent_in_a_single_column(read, first):
+    rows = [["Things to improve"], [first], *clean([WHY])[1:]]
     assert read(rows) == rows
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate
 
 from openends.formats.headings import tidy
 from openends.survey.intake.layout import (
@@ -92,7 +91,8 @@ def _read(rows: list[list[str]]) -> tuple[int, list[str], list[str], list[int]]:
 
 def _spread(titles: list[str]) -> list[str]:
     """A title holds for the untitled columns on its right."""
-    return list(accumulate(titles, lambda before, title: title or before))
+    last = ""
+    return [last := title or last for title in titles]
 
 
 def _is_marked(names: list[str], parts: list[str]) -> bool:

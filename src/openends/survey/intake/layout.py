@@ -22,6 +22,11 @@ TITLE = re.compile(
 HEADING = re.compile(
     r"(?:\w+ )?(?:id|no|nr|date|timestamp|name|comments?|answers?|responses?|feedback|verbatims?)"
 )
+ASKED = re.compile(
+    r"(?i)(?:Q\d+\W+)?(?:(?:what|how) (?:should|could|can) we|(?:is there )?any(?:thing)? (?:else|"
+    r"other|comments)|(?:what|which|how) (?:\w+ ){1,3}you (?:like|think|use|change|rate)).*\?$"
+)
+"""Questions that a survey asks, and a respondent would not."""
 TOTAL = re.compile(r"(?i)(?:grand )?(?:totals?|sum|summe|gesamt|average|mean|count|n ?=)[\d\W]*")
 
 
@@ -83,9 +88,7 @@ def count_titles(rows: Sequence[Row], gaps: Sequence[bool]) -> int:
     for n in range(top + 1, min(len(rows) - 1, MOST_TITLES)):
         fits, misfits = likeness(rows[n], rows[n + 1 :])
         is_pair = _width(rows[n]) <= 2 and _width(rows[top]) < len(used)  # As in "Rows: 400".
-        if fits and not is_pair:
-            break
-        if completes(rows[top], rows[n], rows[n + 1 :]):
+        if (fits and not is_pair) or completes(rows[top], rows[n], rows[n + 1 :]):
             break
         if not fits and _outranks(rows[n], rows[top], misfits, gaps[n]):
             top = n
@@ -136,9 +139,7 @@ def is_wording(names: Row, row: Row, misfits: int) -> bool:
     """Whether a row spells out short names, and has words where respondents have none."""
     if not misfits or not all(row[n] for n, name in enumerate(names) if name):
         return False
-    is_terse = sum(" " in name for name in names) <= len(names) / 5 and not any(
-        "?" in n for n in names
-    )
+    is_terse = sum(" " in name for name in names) <= len(names) / 5 and "?" not in "".join(names)
     is_spelled = sum(" " in cell or cell == name for cell, name in zip(row, names, strict=True))
     return (
         is_terse
@@ -150,14 +151,14 @@ def is_wording(names: Row, row: Row, misfits: int) -> bool:
 
 def _over_one_column(lines: list[str], gaps: Sequence[bool]) -> int:
     """A respondent may ask a question too, so a title must read as one, or stand apart."""
-    for n, line in enumerate(lines[: min(len(lines) - 1, 5)]):
-        if _signs([line]):
-            is_addressed = re.search(r"(?i)\b(?:your?|we|our|us)\b.*\?", line)
-            is_title = TITLE.search(lines[0]) or (
-                " " in lines[0] and (gaps[n] or (n == 1 and is_addressed))
-            )
-            return n if is_title else 0
-    return int(len(lines) > 2 and gaps[1] and bool(TITLE.search(lines[0])) and " " not in lines[1])
+    if len(lines) < 3 or " " not in lines[0] or lines[0].endswith(("?", "？")):
+        return 0
+    is_title = bool(TITLE.search(lines[0]))
+    for n, line in enumerate(lines[1 : min(len(lines) - 1, 5)], 1):
+        is_heading = _signs([line]) or (is_title and gaps[n] and " " not in line)
+        if (n == 1 or gaps[n]) and (ASKED.match(line) or (is_title and is_heading)):
+            return n
+    return 0
 
 
 def is_footer(row: Row, body: Sequence[Row], is_apart: bool) -> bool:

@@ -83,22 +83,25 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
     if len(texts) > 50 * len(wordy) or (not asked and _are_joined_choices(wordy)):
         return CHOICES
     if len(texts) < 30:
-        is_rare = len(texts) < 0.25 * len(export.table)
-        if asked and not choice:
-            from openends.text import non_answer
-
-            texts = [text for text in texts if not non_answer(text)] or texts
-            length, novelty = fmean(map(count_words, texts)), _novelty(texts)
-            fits = novelty >= (0.9 if is_rare else 0.5) and length >= 1.5 and len(texts) > is_rare
-        else:
-            least = 5 if is_rare or choice else 1
-            fits = novelty >= (0.9 if choice else 0.75) and length >= 2.5 and len(texts) >= least
-        return None if fits else FEW if novelty >= 0.5 else CHOICES
+        return _of_few(texts, asked and not choice, len(texts) < 0.25 * len(export.table), choice)
     if length < 1.1 and novelty > 0.95:
         return LABELS
-    return (
-        None if novelty >= (0.5 if choice else 0.1 if asked and length >= 3 else 0.2) else CHOICES
-    )
+    least = 0.5 if choice else 0.1 if asked and length >= 3 else 0.2
+    return None if novelty >= least else CHOICES
+
+
+def _of_few(texts: list[str], asked: bool, is_rare: bool, choice: bool) -> str | None:
+    """A few choices may all differ by chance, so it takes longer texts, or a header that asks."""
+    from openends.text import non_answer
+
+    texts = [text for text in texts if not (asked and non_answer(text))] or texts
+    length, novelty = fmean(map(count_words, texts)), _novelty(texts)
+    if asked:
+        fits = novelty >= (0.9 if is_rare else 0.5) and length >= 1.5 and len(texts) > is_rare
+    else:
+        least = 5 if is_rare or choice else 1
+        fits = novelty >= (0.9 if choice else 0.75) and length >= 2.5 and len(texts) >= least
+    return None if fits else FEW if novelty >= 0.5 else CHOICES
 
 
 def _parts(cell: str) -> list[str]:
