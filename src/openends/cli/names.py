@@ -76,7 +76,9 @@ def spelling(
 @changes
 @click.argument("code")
 @click.option("--always", metavar="WORDS", multiple=True, help="They earn the code: 'refund*'.")
-@click.option("--never", metavar="WORDS", multiple=True, help="They bar it.")
+@click.option(
+    "--never", metavar="WORDS", multiple=True, help="They bar it. '*' bars all but --always."
+)
 @click.option("--clear", is_flag=True, help="Remove the rules that it had.")
 @click.option("--preview", is_flag=True, help="Show what would change, and change nothing.")
 @question_option

@@ -43,6 +43,14 @@ def test_the_order_of_the_answers_does_not_matter(lists):
         ({"Lada, Lida": 3, "Mango, Mongo": 2, "Mango": 80, "Lada": 9, "Mongo": 1}, {"Mongo": 3}),
         ({"Aldi and Lidl": 9, "Aldi": 20, "Lidl": 12, "Marks & Spencer": 6}, {"Lidl": 21}),
         ({"Male": 60, "Female": 30, "M": 5, "f": 2, "non-male": 1}, {"Male": 65, "Female": 32}),
+        (
+            {"Male": 60, "Man": 5, "M": 3, "Female": 30, "Woman": 9, "F": 2},
+            {"Male": 68, "Female": 41},
+        ),
+        (
+            {"1. Aldi 2. Lidl": 5, "1) Lidl\n2) Channel 4": 4, "1:Aldi": 3},
+            {"Lidl": 9, "Channel 4": 4},
+        ),
         ({"Python": 50, "Ruby": 20, "R": 4, "Cobol": 5}, {"Ruby": 20, "R": 4}),
         ({"The Guardian": 20, "Guardian": 6, "the Times": 3, "Times": 9}, {"The Guardian": 26}),
         ({"United States of America": 20, "USA": 6, "Peru": 9}, {"United States of America": 26}),
@@ -66,6 +74,11 @@ def test_rare_names_stay_in_other_and_are_listed(no_model):
     }
     assert coder.code(["Hoka"]).status.tolist() == ["other"]
     assert [code.label for code in coder.propose([*answers, "HOKA"])] == ["Hoka"]
+
+
+def test_no_label_is_other_or_a_part_of_an_address(counted):
+    survey = {"Nike": 30, "Puma, Nike": 9, "Other": 4} | {f"Puma, {n}@shoes.org": 1 for n in "abcd"}
+    assert counted(survey) == {"Nike": 39, "Puma": 13}
 
 
 def test_a_number_of_codes_takes_the_commonest_names(counted):

@@ -31,7 +31,14 @@ def test_a_rule_finds_whole_words(phrase, text, found):
 
 def test_a_rule_without_a_word_is_refused():
     with pytest.raises(ValueError, match="needs a word"):
-        rulings(["x"], Codebook.from_labels(["X"]).change(1, never=["*"]))
+        rulings(["x"], Codebook.from_labels(["X"]).change(1, never=["?"]))
+
+
+def test_a_star_alone_leaves_a_code_to_its_rules():
+    book = Codebook.from_labels(["Price", "Staff"]).change(1, always=["LWS"], never=["*"])
+    answers = ["the price is high", "rude staff", "staff like LWS"]
+    table = Coder(codebook=book, encoder="tfidf").fit_predict(answers)
+    assert table[:, 0].tolist() == [False, False, True]
 
 
 def test_rules_hold_through_learning_and_a_bar_outranks(said):

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from openends import Study
+from openends.survey.tables.spellings import starts_with_other
 
 SHOPS = {
     "aldi": 2,
@@ -44,6 +45,14 @@ def test_first_mention(study):
     rows = study.crosstab(mentions="first").rows
     first = {row.line.label: row.cells[0].count for row in rows}
     assert first.items() >= {"Aldi": 14, "Tesco": 10, "Lidl": 8}.items()
+
+
+def test_who_names_a_rare_one_first():
+    first = ["Booths, Aldi", "Booths", "I think, Aldi", "none", "Aldi, Booths", "Aldi", ""]
+    boxes = pd.DataFrame({"Shop 1": first, "Shop 2": ["", "Aldi", "", "Aldi", "", "Booths", ""]})
+    study = Study.create(boxes, columns=["Shop 1", "Shop 2"], codebook=["Aldi"], kind="names")
+    found = [starts_with_other(study.snapshot().sheet(n)) for n in range(len(study.questions))]
+    assert found[0].tolist() == [True, True, False, False, False, False, False]
 
 
 def test_a_moved_spelling_holds_in_later_waves_and_can_be_moved_again(study, tmp_path):

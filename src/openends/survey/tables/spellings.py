@@ -4,8 +4,17 @@ from __future__ import annotations
 
 import io
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
+from openends.survey.store.records import OTHER
+from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from openends.coding.scoring.names import Names
 
 
 @dataclass(frozen=True)
@@ -28,17 +37,37 @@ def spellings(
     batches = sheet.batches if wave is None else [sheet.batches[sheet.state.find_wave(wave)]]
 
     def read() -> Spellings:
-        from openends.coding import storage
         from openends.coding.scoring.names import UNLISTED
 
-        names = storage._stored(io.BytesIO(sheet.frame.coder.data))[1].names
-        if names is None:
-            return Spellings()
         texts = [text for batch in batches for text in batch.answers.texts.to_pylist()]
         counts = [count for batch in batches for count in batch.answers.counts.tolist()]
-        found = names.revised(sheet.codebook).spellings(texts, counts, sheet.codebook)
+        found = _names(sheet).spellings(texts, counts, sheet.codebook)
         rare = list(found.pop(UNLISTED, {}).items())
         return Spellings({number: list(some.items()) for number, some in found.items()}, rare)
 
     key = sheet.frame.coder, sheet.codebook, [batch.answers for batch in batches]
     return snapshot.memo.keep(("spellings", sheet.index, wave), key, read)
+
+
+def starts_with_other(sheet: Sheet) -> NDArray[np.bool_]:
+    """For each respondent, whether the first name that they gave has no code: "Booths, Aldi"."""
+    boxes, coding = sheet.answers.boxes, sheet.coding
+    if sheet.frame.kind != "names":
+        return np.zeros(boxes.shape[1], bool)
+    status = sheet.stand_ins.statuses(coding)
+    other, names = np.append(status == OTHER, False), _names(sheet)
+    answers, places = np.unique(coding.mentions["answer"], return_index=True)
+    starts = coding.mentions["start"][places]
+    for answer, start in zip(answers[starts > 0].tolist(), starts[starts > 0], strict=True):
+        other[answer] = names.has_unlisted(sheet.answers.texts[answer].as_py()[:start])
+    first = np.append(status <= OTHER, False)[boxes].argmax(0)
+    return other[boxes[first, np.arange(boxes.shape[1])]]
+
+
+def _names(sheet: Sheet) -> Names:
+    """Those of the question's coder, whose encoder is not loaded."""
+    from openends.coding import storage
+
+    names = storage.stored(io.BytesIO(sheet.frame.coder.data))[1].names
+    assert names
+    return names.revised(sheet.codebook)

@@ -85,6 +85,7 @@ def _common(answers: Sequence[Worded], sifted: Sifted, kind: str) -> list[str]:
         return sifted.names[key].people >= max(FEWEST, OWN_ITEM * mentions[key])
 
     kept = (key for key in mentions if mentions[key] >= least and (kind == "names" or stands(key)))
+    kept = (key for key in kept if Code(0, sifted.names[key].text).role != "other")
     return sorted(kept, key=lambda key: (-mentions[key], key))
 
 

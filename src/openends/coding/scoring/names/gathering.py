@@ -25,6 +25,7 @@ from openends.coding.scoring.names.writing import (
     written,
 )
 from openends.text import function_words_of, non_answer
+from openends.text.masking import mask_all
 from openends.text.vocabulary import function_words
 
 SAMPLE = 30_000  # People whose answers the names are found in.
@@ -78,7 +79,9 @@ def sampled(texts: Sequence[str], counts: Iterable[int]) -> list[tuple[str, int]
 
 
 def gather(said: Sequence[tuple[str, int]]) -> Gathered:
-    answers = [Worded(text, people, words) for text, people in said if (words := written(text))]
+    """Contact details are left out, so that no label has a part of one."""
+    masked = zip(mask_all([text for text, _ in said], keep_length=True), said, strict=True)
+    answers = [Worded(text, one[1], words) for text, one in masked if (words := written(text))]
     function = function_words_of(text for text, _ in said) | function_words("en") | CONJUNCTIONS
     return Gathered(answers, _items(answers), frozenset(map(fold, function)))
 

@@ -1,10 +1,10 @@
-"""Spellings of one name that are no slips: endings, initials and acronyms."""
+"""Spellings of one name that are no slips: endings, initials, acronyms and synonyms."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from openends.coding.scoring.names.gathering import Item
-from openends.coding.scoring.names.writing import key_of, tokens
+from openends.coding.scoring.names.writing import WORDS, key_of, tokens
 
 ENDING = 3  # Letters, at most.
 STEM = 4  # Letters, at least.
@@ -14,7 +14,8 @@ Pairs = Iterator[tuple[str, str]]
 
 def kin(names: Mapping[str, Item]) -> list[tuple[str, str]]:
     """Pairs of keys: a spelling, and the name that it stands for."""
-    return [*_endings(names), *_initials(names), *_acronyms(names), *_run_together(names)]
+    finders = _endings, _initials, _acronyms, _run_together, _synonyms
+    return [pair for pairs in finders for pair in pairs(names)]
 
 
 def _run_together(names: Mapping[str, Item]) -> Pairs:
@@ -22,6 +23,12 @@ def _run_together(names: Mapping[str, Item]) -> Pairs:
     for key, item in names.items():
         if (whole := key_of(tokens(item.text))) != key:
             yield whole, key
+
+
+def _synonyms(names: Mapping[str, Item]) -> Pairs:
+    for listed in WORDS["synonyms"].split(","):
+        keys = sorted(names.keys() & listed.split(), key=lambda key: (-names[key].people, key))
+        yield from ((key, keys[0]) for key in keys[1:])
 
 
 def _endings(names: Mapping[str, Item]) -> Pairs:

@@ -117,9 +117,9 @@ class Names:
             words, left = written(text), list(text)
             hits = [hit for hit in lexicon.hits(text, words) if hit.name != UNLISTED]
             unknown, kept = lexicon.unknown(words, hits), False
+            taken = {place for first, last, _ in hits for place in range(first, last)}
             for start, end in items(words):
-                named = any(hit.first < end and start < hit.last for hit in hits)
-                if named and sum(unknown[start:end]) <= AROUND:
+                if taken.intersection(range(start, end)) and sum(unknown[start:end]) <= AROUND:
                     first, last = words[start].start, words[end - 1].end
                     left[first:last] = " " * (last - first)
                 else:
@@ -151,6 +151,20 @@ class Names:
         ):
             listed[number][proper(some)] = some.total()
         return dict(listed)
+
+    def has_unlisted(self, before: str) -> bool:
+        """Whether what is written before an answer's first code sets a name of its own apart."""
+        words = written(before + "x")
+        return any(
+            length(words[start:end]) <= AROUND + 1
+            and any(
+                word.key not in self.fillers
+                and (end - start == 1 or not before[word.start].islower())
+                for word in words[start:end]
+            )
+            and not non_answer(spelling(before, words[start:end]))
+            for start, end in list(items(words))[:-1]
+        )
 
     def propose(
         self, texts: Sequence[str], counts: Sequence[int], codebook: Codebook
@@ -220,7 +234,7 @@ def _spelled(text: str, lexicon: Lexicon) -> Iterator[tuple[tuple[int, str], str
     hits = lexicon.hits(text, words)
     strangers = list(lexicon.strangers(words, hits))
     for hit in hits:
-        first, last = _widened(hit, words, hits, strangers)
+        first, last = _widened(hit, words, hits, strangers) if len(words) < 50 else hit[:2]
         yield (hit.name, key_of(words[first:last])), spelling(text, words[first:last])
     for first, last in strangers:
         form = spelling(text, words[first:last])

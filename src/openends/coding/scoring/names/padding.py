@@ -25,7 +25,7 @@ def without_padding(
 
 def _is_closing(item: Item) -> bool:
     """Such as "I guess": it only ever comes after a list."""
-    plain = item.text.islower() or (len(item.words) > 1 and item.text[1:].islower())
+    plain = item.text.islower() or item.text.partition(" ")[2].islower()
     return plain and not item.alone and item.last == item.people > 2
 
 

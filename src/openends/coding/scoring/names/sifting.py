@@ -38,6 +38,7 @@ class Sifted:
 
     def join(self, key: str, name: str) -> None:
         self.names[name].absorb(item := self.names.pop(key))
+        self.aliases = {alias: name if to == key else to for alias, to in self.aliases.items()}
         self.aliases[item.text] = name
 
     def lexicon(self) -> Lexicon:

@@ -25,6 +25,8 @@ _WORD = re.compile(
     r"(?:\+\+|[+#](?![^\W_]))?"
 )
 _IGNORED = re.compile(f"[\u0300-\u036f\u064b-\u065f{APOSTROPHES}&]")
+_NUMBER = re.compile(r"(?<![\w.])\(?\d{1,2}(?:[.):]| -)(?= *[^\W\d])")
+_NUMBERED = re.compile(rf"\s*{_NUMBER.pattern}")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -64,7 +66,9 @@ def tokens(text: str) -> list[Word]:
 
 
 def written(text: str) -> list[Word]:
-    """The words that a name may have. A conjunction between two of them is a gap, as "&" is."""
+    """The words that a name may have. A conjunction is a gap, and so are "1." and "2."."""
+    if _NUMBERED.match(text):
+        text = _NUMBER.sub(lambda number: ",".ljust(len(number[0])), text)
     every, found, least = tokens(text), [], SPACE
     for place, word in enumerate(every, 1):
         if word.key in CONJUNCTIONS and place < len(every) and _joins(text, word, every[place]):
