@@ -22,6 +22,7 @@ from openends.coding.mentions import (
 )
 from openends.coding.reading.corpus import Corpus
 from openends.coding.result import Coding
+from openends.coding.scoring.evidence import ABSENT
 from openends.coding.scoring.meaning import Meaning
 from openends.coding.scoring.names import Names
 from openends.coding.scoring.rules import rulings
@@ -92,7 +93,7 @@ class Model:
     def odds(self, corpus: Corpus) -> tuple[Floats, Floats]:
         """Rows × codes: the log-odds above each code's cut-off, and the chance.
 
-        The first is infinite wherever a cut-off has no say.
+        The first is infinite wherever a cut-off has no say, as where Other is all that is left.
         """
         book = self.codebook
         margin = np.full((len(corpus.texts), len(book)), -np.inf, np.float32)
@@ -101,7 +102,7 @@ class Model:
             left = self.unnamed(corpus)
             places = corpus.places_in(left)
             for first, block in left.blocks(self.meaning.reader):
-                evidence = self.meaning.evidence(block)
+                evidence = self.meaning.opened().evidence(block)
                 here = np.flatnonzero((places >= first) & (places < first + len(block)))
                 margin[here] = evidence.margin[places[here] - first]
                 chance[here] = evidence.confidence[places[here] - first]
@@ -109,9 +110,10 @@ class Model:
         for found in (self._found(step, corpus) for step in self.steps):
             settled[found["answer"], columns_of(found, book)] = True
         given, margin, chance = self.code(corpus).table(), margin[corpus.rows], chance[corpus.rows]
-        settled = settled[corpus.rows] | (given != (margin >= 0))
-        chance[settled] = given[settled]
-        settled[:, [code.role != "theme" or code.number in self.named for code in book]] = True
+        settled = settled[corpus.rows] | (given != (margin >= 0)) | (margin <= ABSENT)
+        np.copyto(chance, given, where=settled & [code.role != "other" for code in book])
+        fixed = [c.role not in ("theme", "other") or c.number in self.named for c in book]
+        settled[:, fixed] = True
         margin[settled] = np.where(given[settled], np.inf, -np.inf)
         return margin, chance
 
