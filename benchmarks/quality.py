@@ -1,40 +1,27 @@
-"""How closely the coder matches people's coding. Every table of docs/quality.md but the peers'.
+"""How closely the coder matches people's coding.
 
 python benchmarks/quality.py [PART ...] [--suite languages] [--encoder NAME]
 """
 
 import argparse
-import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+import scoring
 from measure import DATA, table
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 
 from openends import Coder
-from openends.coding.discovery import grouping as discovery
-from openends.coding.reading import reader, space
-from openends.coding.reading.student import Student
-from openends.coding.scoring import learning, matching
+from openends.cluster import NEOKMedoids
+from openends.coding.reading.space import Sample
+from openends.coding.reading.word_table import WordTable
 from openends.metrics import matched_f1
 from openends.text import SentenceEncoder, choose_encoder, load_encoder
 
-PARTS = ("scores", "baselines", "learning", "checking", "labels", "student", "settings")
-SETTINGS = [
-    ("auto", discovery, "MERGE_LIMIT", [0.25, 0.265, 0.28]),
-    ("auto", discovery, "CRISP", [0.65, 0.7, 1]),
-    ("given_k", discovery, "KEPT", [0.8, 0.9, 1]),
-    ("given_k", discovery, "NEIGHBOURS", [1, 15, 30]),
-    ("given_k", space, "ECHO", [0.05, np.inf]),
-    ("codebook", matching, "ROUNDS", [0, 1, 3, 6]),
-    ("codebook", matching, "REACH", [2, 3, 10]),
-    ("codebook", reader, "LEXICON", [1500, 10**6]),
-    ("learn", learning, "RIDGE", [0.25, 0.5, 1]),
-]
+SEEDS = 3
 
 
 class Trial:
@@ -49,11 +36,11 @@ class Trial:
         names, rows = np.array(self.survey.codes), set(rows)
         return [names[t].tolist() if i in rows else None for i, t in enumerate(self.truth)]
 
-    def fit(self, task, rows=None):
+    def fit(self, task, rows=None, **settings):
         codes = self.survey.codes
         told = {"given_k": {"n_codes": len(codes)}, "auto": {}}.get(task, {"codebook": codes})
         rows = range(self.survey.n_shown) if task == "learn" and rows is None else rows
-        return Coder(**told, **self.settings).fit(self.corpus, self.examples(rows or ()))
+        return Coder(**told, **self.settings | settings).fit(self.corpus, self.examples(rows or ()))
 
     def score(self, task, found=None):
         if task == "codebook" and not self.survey.named:
@@ -69,7 +56,7 @@ class Trial:
 
     def test_f1(self, found):
         test = self.held_out()[0]
-        return scoring.f1_table(self.truth[test], found[test]).diagonal()[self.truth[test].any(0)]
+        return scoring.macro_f1(self.truth[test], found[test])
 
 
 def by_survey(header, trials, measure):
@@ -79,7 +66,44 @@ def by_survey(header, trials, measure):
 
 
 def scores(trials):
-    by_survey(scoring.TASKS, trials, lambda trial: [trial.score(task) for task in scoring.TASKS])
+    """By net, a code that is in none counts as one. The gap is for the large surveys."""
+
+    def measure(trial):
+        drafted, named = trial.fit("auto"), trial.survey.named
+        found, nets = drafted.predict(trial.corpus), [c.net or c.label for c in drafted.codebook_]
+        by_net = found @ np.equal.outer(nets, sorted(set(nets)))
+        matched = trial.fit("codebook").predict(trial.corpus) if named else None
+        return [
+            trial.score("given_k"),
+            *(trial.score("auto", table) for table in (found, by_net)),
+            trial.score("codebook", matched),
+            scoring.share_gap(trial.truth, matched) if named and len(found) > 900 else np.nan,
+            trial.score("learn"),
+            found.sum() / trial.truth.sum(),
+        ]
+
+    header = "given_k, auto, auto by net, codebook, Its share gap, learn, auto: codes over people's"
+    by_survey(header.split(", "), trials, measure)
+
+
+def without_headings(trials):
+    with patch.object(Sample, "is_english", False):
+        scores(trials)
+
+
+def engines(trials):
+    """given_k, as the mean of some seeds."""
+    compared = {
+        "Neo-k-medoids": None,
+        "k-medoids": NEOKMedoids(metric="cosine", n_init=1),
+        "k-means": KMeans(),
+    }
+
+    def mean(trial, engine):
+        coders = (trial.fit("given_k", engine=engine, random_state=seed) for seed in range(SEEDS))
+        return np.mean([trial.score("given_k", coder.predict(trial.corpus)) for coder in coders])
+
+    by_survey(compared, trials, lambda trial: [mean(trial, e) for e in compared.values()])
 
 
 def logistic(vectors, truth, rows):
@@ -121,7 +145,7 @@ def curve(trials):
         gaps = mentions["confidence"] - trial.truth[mentions["answer"], mentions["code"] - 1]
         tenths = np.minimum(mentions["confidence"] * 10, 9).astype(int)
         miss = abs(np.bincount(tenths, gaps)).sum() / len(gaps)
-        return trial.test_f1(coding.table(coder.codebook_)).mean(), miss
+        return trial.test_f1(coding.table(coder.codebook_)), miss
 
     sizes = 0, 5, 20, 50, 200, 600, 2000
     rows = ([n, *np.mean([measure(trial, n) for trial in trials], 0)] for n in sizes)
@@ -139,7 +163,7 @@ def checking(trials):
             coder = coder.revise(coder.codebook_, trial.corpus, trial.examples(chosen))
 
         def f1(coder):
-            return trial.test_f1(coder.predict(trial.corpus)).mean()
+            return trial.test_f1(coder.predict(trial.corpus))
 
         draws = [np.random.default_rng(seed).permutation(pool).tolist() for seed in range(3)]
         few, many = (np.mean([f1(trial.fit("learn", d[:n])) for d in draws]) for n in (100, 200))
@@ -149,20 +173,12 @@ def checking(trials):
     by_survey(["100 random", "100 chosen", "200 random"], large, measure)
 
 
-def labels(trials):
-    def measure(trial):
-        coder = trial.fit("auto")
-        found, book = coder.predict(trial.corpus), coder.codebook_
-        keywords = [f"{' '.join(code.keywords[:1])} {code.number * '.'}" for code in book]
-        again = (Coder(codebook=names, **trial.settings) for names in (keywords, book.labels))
-        back = [scoring.f1_table(found, c.fit_predict(trial.corpus)).diagonal() for c in again]
-        return [*np.mean(back, 1), coder.stability(trial.corpus)]
-
-    by_survey(["From the top keyword", "From the labels", "Two halves agree"], trials, measure)
+def stability(trials):
+    by_survey(["Two halves agree"], trials, lambda t: [t.fit("auto").stability(t.corpus)])
 
 
-def student(trials):
-    """It is taught on three quarters of the distinct answers, and codes the others."""
+def word_table(trials):
+    """It imitates the model on three quarters of the distinct answers, and codes the others."""
 
     def measure(trial):
         coder, corpus = trial.fit("auto"), trial.corpus
@@ -170,32 +186,26 @@ def student(trials):
         rows = np.unique(corpus.rows, return_index=True)[1][taught : corpus.voices]
         texts = [trial.survey.answers[row] for row in rows]
         full = coder.predict(texts)
-        lessons = corpus.block(coder._reader, np.arange(taught))
-        coder._reader = replace(coder._reader, student=Student.taught(lessons))
+        lessons = corpus.block(coder._fitted.meaning.reader, np.arange(taught))
+        coder = coder._with(coder._fitted.reading(word_table=WordTable.imitating(lessons)))
         return [matched_f1(trial.truth[rows], found) for found in (full, coder.predict(texts))]
 
-    by_survey(["The model", "Its student"], [t for t in trials if len(t.truth) > 900], measure)
+    by_survey(["The model", "Its word table"], [t for t in trials if len(t.truth) > 900], measure)
 
 
-def settings(trials):
-    """Each survey is scored with the value that is best on all the other surveys."""
-
-    def row(task, module, name, values):
-        grid = []
-        for value in values:
-            with patch.object(module, name, value):
-                for trial in trials:
-                    trial.corpus = Coder().read(trial.survey.answers)
-                grid.append([trial.score(task) for trial in trials])
-        grid = np.array(grid)
-        chosen = (np.nansum(grid, 1, keepdims=True) - grid).argmax(0)
-        tried = (f"{v:g}: {mean:.3f}" for v, mean in zip(values, np.nanmean(grid, 1), strict=True))
-        held_out = np.nanmean(grid[chosen, np.arange(len(trials))])
-        return [name, task, f"{getattr(module, name):g}", ", ".join(tried), held_out]
-
-    header = ["Setting", "Task", "Default", "Mean at each value", "Chosen on the other surveys"]
-    table(header, (row(*setting) for setting in SETTINGS))
-
+PARTS = {
+    part.__name__: part
+    for part in (
+        scores,
+        without_headings,
+        engines,
+        baselines,
+        curve,
+        checking,
+        stability,
+        word_table,
+    )
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -207,12 +217,6 @@ if __name__ == "__main__":
     parser.add_argument("--engine")
     parser.add_argument("--cache", help="A file that keeps the vectors between runs.")
     options = parser.parse_args()
-    sys.path.append(str(options.data.parent))
-    import score_coding as scoring
-
-    run = dict(
-        zip(PARTS, (scores, baselines, curve, checking, labels, student, settings), strict=True)
-    )
     with tempfile.TemporaryDirectory() as folder:
         exact = SentenceEncoder(options.encoder or "english", exact=True)
         shared = {
@@ -222,4 +226,4 @@ if __name__ == "__main__":
         shared["cache"] = options.cache or Path(folder) / "vectors"
         trials = [Trial(s, **shared) for s in scoring.surveys(options.data / options.suite)]
         for part in options.parts:
-            run[part](trials)
+            PARTS[part](trials)

@@ -140,6 +140,3 @@ def _first_model(stored: dict[str, Any]) -> Model:
     reader = _make("reader", encoder=stored["encoder"], **reading)
     meaning = _make("meaning", **parts, reader=reader, question=question, rest=rest)
     return Model(book, None, meaning.knowing(book), states)
-
-
-_stored = stored
