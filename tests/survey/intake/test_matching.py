@@ -124,6 +124,12 @@ def test_a_reworded_question_that_few_answered_is_asked_about():
     assert match_wave(tracked, new).doubts == {MOST: (LEAST,)}
 
 
+def test_an_empty_column_without_wording_was_not_asked():
+    tracked = Tracked(plain("Q1", "Q2"), {"Q1": ["Q1"], "Q2": ["Q2"]}, answers={"Q1": said(GYM)})
+    match = match_wave(tracked, export(plain("Q1", "Q2"), Q1=[""] * 60))
+    assert (match.doubts, match.questions["Q1"]) == ({}, ())
+
+
 def test_a_list_of_answers_is_the_only_question():
     assert match_wave(ONE, export(plain("answer"))).questions == {"Q5": ("answer",)}
 

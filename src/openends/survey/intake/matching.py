@@ -17,6 +17,9 @@ from openends.survey.intake.pairing import gist, is_worded, pair_columns, shared
 from openends.survey.intake.questions import OpenQuestion, grouped, open_questions
 from openends.survey.intake.samples import sample
 
+Typed = Mapping[OpenQuestion, Sequence[str]]
+"""An export's open questions, each with some of its answers."""
+
 CLOSER = 0.15
 """By how much another column's words must be more like a question's to cast doubt on its name."""
 
@@ -122,17 +125,18 @@ def match_wave(
         pairs = dict.fromkeys(boxes, "") | dict(zip(boxes, names, strict=False)) | pairs
         questions[question] = boxes
     unknown = [q for q in every if pairs.keys().isdisjoint(q.columns)]
-    new = [q for q in unknown if len(every) == 1 or is_open(export, q.columns)]
-    doubts = {
-        question: tuple(q.name for q in rivals)
-        for question, boxes in questions.items()
-        if question not in chosen
-        if (
-            rivals := _renumbered(tracked, question, export, boxes)
-            if boxes
-            else _reworded(tracked, question, export, unknown, new)
-        )
+    typed = {
+        q: sample(export.table, q.columns, 500)
+        for q in every
+        if len(every) == 1 or is_open(export, q.columns)
     }
+    new, doubts = [q for q in unknown if q in typed], dict[str, tuple[str, ...]]()
+    for question in (q for q in questions if q not in chosen):
+        if boxes := questions[question]:
+            rivals = _renumbered(tracked, question, export, boxes, typed)
+        else:
+            rivals = _reworded(tracked, question, unknown, typed)
+        doubts |= {question: tuple(q.name for q in rivals)} if rivals else {}
     rest = [name for name in export.table if not pairs.get(name)]
     fresh = unique([*tracked.columns, *rest])[len(tracked.columns) :]
     there = {old: name for name, old in pairs.items() if old}
@@ -189,38 +193,24 @@ def _boxes(
 
 
 def _reworded(
-    tracked: Tracked,
-    question: str,
-    export: Export,
-    unknown: list[OpenQuestion],
-    new: list[OpenQuestion],
+    tracked: Tracked, question: str, unknown: list[OpenQuestion], typed: Typed
 ) -> list[OpenQuestion]:
     """What a question that was not found may have become: any new one, or a column worded alike."""
     wording, before = tracked.wording(question), tracked.answers.get(question, ())
-    likeness = {q: fuzz.ratio(wording, q.text) / 100 for q in unknown}
-    rivals = [q for q in unknown if q in new or (is_worded(wording) and likeness[q] > 0.7)]
-    for rival in rivals:
-        likeness[rival] += shared_words(before, sample(export.table, rival.columns, 500))
-    return sorted(rivals, key=likeness.__getitem__, reverse=True)[:5]
+    alike = {q: fuzz.ratio(wording, q.text) / 100 for q in unknown}
+    rivals = [q for q in unknown if q in typed or (is_worded(wording) and alike[q] > 0.7)]
+    return sorted(rivals, key=lambda q: -alike[q] - shared_words(before, typed.get(q, ())))[:5]
 
 
 def _renumbered(
-    tracked: Tracked, question: str, export: Export, boxes: tuple[str, ...]
+    tracked: Tracked, question: str, export: Export, boxes: tuple[str, ...], typed: Typed
 ) -> list[OpenQuestion]:
     """Without wording only the answers can show that a name has passed to another question."""
-    before, wordings = (
-        tracked.answers.get(question, ()),
-        (tracked.wording(question), export.questions[boxes[0]]),
-    )
-    if len(before) < 20 or all(map(is_worded, wordings)):
+    before, wording = tracked.answers.get(question, ()), tracked.wording(question)
+    if len(before) < 20 or (is_worded(wording) and is_worded(export.questions[boxes[0]])):
         return []
-    least = shared_words(before, sample(export.table, boxes, 500)) + CLOSER
-    closer = [
-        q
-        for q in grouped(export)
-        if shared_words(before, sample(export.table, q.columns, 500)) > least
-        and is_open(export, q.columns)
-    ]
+    least = shared_words(before, own := sample(export.table, boxes, 500)) + CLOSER
+    closer = [q for q in typed if len(own) >= 20 and shared_words(before, typed[q]) > least]
     return closer and [*closer, *grouped(export, boxes)]
 
 
