@@ -2,6 +2,7 @@
 
 import csv
 import random
+from collections import Counter
 
 import pytest
 
@@ -21,6 +22,12 @@ def test_made_up_lists_are_counted(lists, said, no_model, name, separators, give
     keys = [[list(map(name_key, row)) for row in rows] for rows in (said(coder, *answers), meant)]
     assert coder.kind_ == "names"
     assert sum(one == other for one, other in zip(*keys, strict=True)) >= 0.95 * len(answers)
+
+
+def test_names_that_never_stand_alone_are_told_apart_by_their_neighbours(counted):
+    rng, names = random.Random(0), ["Nike", "New Balance", "Puma", "Fila", "Hoka", "Vans", "Asics"]
+    survey = Counter(" ".join(rng.sample(names, rng.randint(3, 7))) for _ in range(200))
+    assert counted(survey) == {n: sum(survey[text] for text in survey if n in text) for n in names}
 
 
 def test_the_order_of_the_answers_does_not_matter(lists):

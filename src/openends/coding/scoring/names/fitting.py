@@ -9,7 +9,8 @@ from openends.coding.scoring.names.gathering import Item, Worded, gather, sample
 from openends.coding.scoring.names.kinds import is_prose, kind_of, shape_of
 from openends.coding.scoring.names.lexicon import Lexicon
 from openends.coding.scoring.names.matcher import FEWEST, Names, fewest, label_of
-from openends.coding.scoring.names.sifting import Sifted, sift, strays
+from openends.coding.scoring.names.sifting import Sifted, sift
+from openends.coding.scoring.names.strays import is_spaced, strays
 from openends.coding.scoring.names.writing import key_of, name_key
 
 MOST_NAMES = 1000
@@ -36,21 +37,24 @@ def fit_names(
         return None, given
     gathered = gather(said)
     answers, sifted = gathered.answers, sift(gathered)
+    if spaced := kind != "mixed" and is_spaced(answers):
+        sifted = sift(gathered, strays=strays(sifted, answers))
     if kind == "auto":
         kind = _seen(answers, sifted, given, question, n_codes is not None)
     if kind == "themes":
         return None, given
     if kind == "mixed":
         sifted = sift(gathered, phrases=True)
-    elif more := strays(sifted, answers):
+    elif not spaced and (more := strays(sifted, answers)):
         sifted = sift(gathered, strays=more)
     common = _common(answers, sifted, kind)
     if not codebook:
         most = MOST_NAMES if n_codes is None else n_codes if kind == "names" else n_codes // 2
         given = replace(given, codes=tuple(_codes(common[:most], sifted, given.next_number)))
-    numbers = [
-        code.number for code in given if not codebook or name_key(code.label) in sifted.names
-    ]
+    written = (
+        c for c in given if name_key(c.label) in sifted.names and not (c.description or c.examples)
+    )
+    numbers = [code.number for code in written] if codebook else given.numbers
     names = Names(kind, numbers, fillers=sifted.fillers).revised(given)
     return replace(names, others=_others(names, given, sifted, kind)), given
 
@@ -67,6 +71,8 @@ def _seen(
     listed = Names("names", fillers=sifted.fillers).revised(given).lexicon(given)
     own = shape_of(answers, listed)
     if own.whole >= 0.85 and (own.listing >= 0.3 or kind_of(own, question) == "names"):
+        return "names"
+    if own.whole >= 0.5 and own.proper >= 0.4 and own.rare >= 0.3:
         return "names"
     written = {hit.name for text, _, words in answers for hit in listed.hits(text, words)}
     if len(written) < len(given.with_role("theme")) / 2 and own.whole < 0.5:

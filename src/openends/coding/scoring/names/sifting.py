@@ -7,20 +7,17 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 
-from openends.coding.scoring.names.gathering import Gathered, Item, Worded, proper
+from openends.coding.scoring.names.gathering import Gathered, Item, Worded
 from openends.coding.scoring.names.kin import kin
 from openends.coding.scoring.names.lexicon import Lexicon
-from openends.coding.scoring.names.padding import within, without_padding
+from openends.coding.scoring.names.padding import without_padding
 from openends.coding.scoring.names.slips import MILD, PLAIN, Speller
 from openends.coding.scoring.names.writing import (
     CONJUNCTIONS,
     Word,
     items,
     key_of,
-    spelling,
-    written,
 )
-from openends.text import non_answer
 
 MOST_WORDS = 12  # In a name.
 OWN_PHRASE = 0.25  # The share of a name's uses from which a phrase with it is a name too.
@@ -82,25 +79,6 @@ def sift(gathered: Gathered, phrases: bool = False, strays: Iterable[Item] = ())
         if key in sifted.names and name in sifted.names:
             sifted.join(key, name)
     return sifted
-
-
-def strays(sifted: Sifted, answers: Sequence[Worded]) -> list[Item]:
-    """The names that hardly stand alone, in lists that have nothing but spaces."""
-    lexicon = sifted.lexicon()
-    seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for text, people, words in answers:
-        for start, end in lexicon.strangers(words, lexicon.hits(text, words)):
-            seen[key_of(words[start:end])][spelling(text, words[start:end])] += people
-    for item in sifted.names.values():  # Such a piece is what a slip left of the name.
-        for key in list(within(item.words, seen, sifted.fillers)):
-            if seen[key].total() < item.people:
-                seen[key].clear()
-    named = ((proper(forms), forms) for forms in seen.values() if forms.total() > 1)
-    return [
-        Item(text, written(text), forms, forms.total())
-        for text, forms in named
-        if not non_answer(text)
-    ]
 
 
 def _without_slips(found: dict[str, Item], answers: Sequence[Worded]) -> dict[str, Item]:
