@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
 from openends.cli.code import write_views
@@ -148,4 +150,4 @@ def arrange(study: Study, question: str | None, reset: bool, **asked: tuple[str,
 
 def _rewrite(study: Study) -> None:
     write_views(study)
-    say(f"Wrote {study.folder / 'report.html'}")
+    say(f"Wrote {Path(study.folder or '', 'report.html')}")

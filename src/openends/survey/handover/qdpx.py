@@ -36,7 +36,7 @@ class Document:
     question: Coded
     box: str
     text: str
-    passages: list[tuple[int, int, int, int]]
+    passages: list[tuple[int, ...]]
     """Start, end, code and tone."""
     by_person: bool
 
@@ -133,7 +133,7 @@ class _Project:
                 f'<VariableValue><VariableRef targetGUID="{self.guid(VARIABLE, n)}"/><TextValue>'
             )
             values = {v: f"{start}{escape(str(v))}</TextValue></VariableValue>" for v in set(cells)}
-            columns.append(list(map((values | {"": ""}).get, cells.tolist())))
+            columns.append(list(map((values | {"": ""}).__getitem__, cells.tolist())))
         for row in sorted(references):
             named = f'guid="{self.guid(CASE, row)}" name={quoteattr(self.cases[row])}'
             yield f"<Case {named}>{''.join(one[row] for one in columns)}{references[row]}</Case>\n"

@@ -135,7 +135,7 @@ class Arrangement:
 
     def _ordered(self, rows: list[Row]) -> list[Row]:
         """The named codes come first. A net stays together, where its first code would be."""
-        places = {key: place for place, key in enumerate(self._order)}
+        places: dict[object, int] = {key: place for place, key in enumerate(self._order)}
         blocks: dict[object, list[Row]] = {}
         for row in rows:
             net = row.line.key if row.line.kind == "net" else row.line.net

@@ -18,6 +18,7 @@ from pptx.util import Emu, Pt
 from openends.survey.handover.deck.fitting import LEADING, Box, clean, fitted, height_of, wrapped
 
 TITLES = KIND.TITLE, KIND.CENTER_TITLE
+FOOTERS = KIND.DATE, KIND.FOOTER, KIND.SLIDE_NUMBER
 INSET = 7.2
 """Between a placeholder's edge and its text."""
 INDENT = 16
@@ -106,7 +107,7 @@ class Canvas:
         body = _placeholder(deck.slide_master, KIND.BODY)
         area = _box(body) if body else Box(0.05 * width, 0, 0.9 * width, 0.93 * height)
         top = title.bottom if title.top < height / 3 else area.top
-        feet = [_box(one).top for one in self._layout.placeholders if _is_footer(one)]
+        feet = [_box(one).top for one in _placeholders(self._layout, *FOOTERS)]
         bottom = min(area.bottom, height, *(foot for foot in feet if foot > height / 2))
         area = area.rows(max(top, area.top - 12), bottom)
         self._area = area._replace(left=area.left + INSET, width=area.width - 2 * INSET)
@@ -148,18 +149,18 @@ class Canvas:
 
 
 def _placeholder(owner: Any, *kinds: KIND) -> Any:
-    return next((one for one in owner.placeholders if one.placeholder_format.type in kinds), None)
+    return next(iter(_placeholders(owner, *kinds)), None)
 
 
-def _is_footer(shape: Any) -> bool:
-    return shape.placeholder_format.type in (KIND.DATE, KIND.FOOTER, KIND.SLIDE_NUMBER)
+def _placeholders(owner: Any, *kinds: KIND) -> list[Any]:
+    return [one for one in owner.placeholders if one.placeholder_format.type in kinds]
 
 
 def _busyness(layout: SlideLayout) -> tuple[bool, int]:
     """The best layout for our charts has a title at its top, and little else."""
     title = _placeholder(layout, *TITLES)
     is_divider = title.placeholder_format.type == KIND.CENTER_TITLE or _box(title).top > 120
-    return is_divider, sum(not _is_footer(one) for one in layout.placeholders)
+    return is_divider, len(layout.placeholders) - len(_placeholders(layout, *FOOTERS))
 
 
 def _box(shape: Any) -> Box:

@@ -29,7 +29,7 @@ from openends.survey.handover.deck.fitting import Box, clean, cut, fitted, wrapp
 Colour = tuple[COLOUR, float]
 """One of the theme's, and how much lighter."""
 
-ACCENTS: list[Colour] = [(COLOUR[f"ACCENT_{n}"], 0) for n in range(1, 7)]
+ACCENTS: list[Colour] = [(getattr(COLOUR, f"ACCENT_{n}"), 0) for n in range(1, 7)]
 DARK: Colour = COLOUR.ACCENT_1, -0.5
 GREY: Colour = COLOUR.TEXT_1, 0.7
 THIN_BAR, BAR, LEGEND = 19, 27, 26
@@ -183,7 +183,7 @@ def grid(
     height = min((box.height - HEAD) // (len(rows) - 1), 1.3 * ROW)
     largest = 12 if height > 1.1 * ROW else 10
     size = box._replace(width=first + width * (columns - 1), height=HEAD + height * (len(rows) - 1))
-    table = slide.shapes.add_table(len(rows), columns, *map(Pt, size)).table
+    table: Any = slide.shapes.add_table(len(rows), columns, *map(Pt, size)).table
     table.horz_banding = False
     for place, column in enumerate(table.columns):
         column.width = Pt(width if place else first)
