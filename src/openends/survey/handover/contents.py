@@ -21,6 +21,7 @@ from openends.survey.intake.openness import is_open
 from openends.survey.intake.personal import is_personal
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.summary.figures import hidden_codes, masker
+from openends.survey.summary.quotes import own_description
 from openends.text.masking import Masked, mask_column, with_details
 
 
@@ -103,7 +104,7 @@ class Contents:
                     code.number,
                     label,
                     words(code.net),
-                    words(code.description),
+                    words(code.description if self.text else own_description(code)),
                     examples=tuple(map(words, code.examples)) * self.text,
                     role=code.role,
                 )

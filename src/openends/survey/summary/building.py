@@ -13,7 +13,7 @@ from openends.survey.store.records import OTHER
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.summary import findings
 from openends.survey.summary.figures import figures_of, hidden_codes, masker
-from openends.survey.summary.quotes import CANDIDATES, LONGEST, Quoter
+from openends.survey.summary.quotes import CANDIDATES, LONGEST, Quoter, own_description
 from openends.survey.summary.records import (
     Figures,
     Finding,
@@ -143,7 +143,7 @@ def _themes(
         yield Theme(
             row.line,
             row.cells[0],
-            about=words(code.description or " · ".join(keywords)),
+            about=words(own_description(code) or " · ".join(keywords)),
             written=words(summaries.get(code.number, "")),
             quotes=quoter.of_code(code.number, 0 if spelt else QUOTES),
             spellings=quoter.written(others[:LISTED]),

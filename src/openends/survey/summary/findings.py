@@ -19,7 +19,12 @@ from openends.survey.tables.records import Line, Prevalence, Row, Scores, Table
 ALPHA = 0.05
 LEADING, MOST = 3, 2
 """The themes that lead, and the differences that one table may report."""
-LARGE_OTHER = 20
+LARGE_OTHER, FEWEST = 20, 5
+TONED, EACH_SIDE = 0.75, 0.1
+"""Praise and complaint are findings where so many mentions take a side, and both sides are taken.
+
+Otherwise the question has settled the tone, or asks for no opinion.
+"""
 NOTE = (
     "A finding states a difference only if it is significant at 95% after Bonferroni's correction "
     "for all the comparisons in its table."
@@ -32,28 +37,31 @@ Claim = tuple[str, str]
 
 def claims(figures: Figures, themes: Collection[int]) -> Iterator[Claim]:
     """`themes` are the codes that stand for something, unlike Other or Don't know."""
-
-    def rows(table: Table) -> list[Row]:
-        found = [row for row in table.rows if row.line.key in themes and row.cells[0].count]
-        return sorted(found, key=lambda row: -(row.cells[0].percent or 0))
-
-    total = figures.total
-    if not (ranked := rows(total)):
+    if not _ranked(figures.total, themes):
         return
-    base = f"Of the {total.bases[0].count:,} who answered"
-    first, *others = (f"{percent(r.cells[0].percent)} {_name(r.line)}" for r in ranked[:LEADING])
-    yield "leading", f"{base}, {series([first.replace(' ', ' mention ', 1), *others])}."
-    if figures.first and (firsts := rows(figures.first)):
-        yield "first", f"Named first: {_shares(firsts[:LEADING])}."
-    yield from _tones(figures.tones[:1], rows)
+    yield from _leading(figures.total, themes)
+    if figures.first and (firsts := _ranked(figures.first, themes)):
+        yield "first", f"Named first: {_shares(firsts)}."
+    sides = figures.tone_shares()
+    if sum(sides) >= TONED and min(sides) >= EACH_SIDE:
+        yield from _tones(figures.tones[0], themes)
     if figures.trend:
-        yield from _changes(figures.trend, rows(figures.trend))
+        yield from _changes(figures.trend, _ranked(figures.trend, themes))
     for table in figures.groups:
-        yield from _differences(table, rows(table), _subject(figures, table.by))
+        yield from _differences(table, _ranked(table, themes), _subject(figures, table.by))
     if figures.prevalence:
         yield from _effects(figures.prevalence, figures, themes)
     if figures.scores:
         yield from _scores(figures.scores, _subject(figures, figures.scores.score), themes)
+
+
+def _ranked(table: Table, keys: Collection[object]) -> list[Row]:
+    found = [row for row in table.rows if row.line.key in keys and row.cells[0].count]
+    return sorted(found, key=lambda row: -_share(row))
+
+
+def _share(row: Row) -> float:
+    return row.cells[0].percent or 0
 
 
 def _name(line: Line) -> str:
@@ -66,7 +74,7 @@ def _subject(figures: Figures, column: str) -> str:
 
 
 def _shares(rows: Sequence[Row]) -> str:
-    return series([f"{_name(row.line)} ({percent(row.cells[0].percent)})" for row in rows])
+    return series([f"{_name(row.line)} ({percent(_share(row))})" for row in rows[:LEADING]])
 
 
 def _holds(p: float, comparisons: int) -> bool:
@@ -77,14 +85,27 @@ def _p(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
 
-def _tones(tones: Sequence[Tones], rows: Any) -> Iterator[Claim]:
-    for one in tones:
-        for key, table, verb in (
-            ("complaint", one.complaint, "complain about"),
-            ("praise", one.praise, "praise"),
-        ):
-            if found := [row for row in rows(table)[:LEADING] if row.cells[0].count >= 5]:
-                yield key, f"They {verb} {_shares(found)}."
+def _chance(is_marked: bool) -> str:
+    return " What the table marks may be chance." * is_marked
+
+
+def _leading(total: Table, themes: Collection[int]) -> Iterator[Claim]:
+    codes = _ranked(total, themes)
+    first, *others = (f"{percent(_share(row))} {_name(row.line)}" for row in codes[:LEADING])
+    shares = series([first.replace(" ", " mention ", 1), *others])
+    yield "leading", f"Of the {total.bases[0].count:,} who answered, {shares}."
+    nets = _ranked(total, [row.line.key for row in total.rows if row.line.kind == "net"])
+    if nets := [row for row in nets if _share(row) > _share(codes[0])]:
+        yield "nets", f"Taking related codes together, they mention {_shares(nets)}."
+    for row in total.rows:
+        if (row.line.kind, row.line.key) == ("state", "other") and _share(row) >= LARGE_OTHER:
+            yield "other", f"{percent(_share(row))} said something that fits no code."
+
+
+def _tones(tones: Tones, themes: Collection[int]) -> Iterator[Claim]:
+    for table, verb in ((tones.complaint, "complain about"), (tones.praise, "praise")):
+        if rows := [row for row in _ranked(table, themes) if (row.cells[0].count or 0) >= FEWEST]:
+            yield table.mentions, f"They {verb} {_shares(rows)}."
 
 
 def _changes(table: Table, rows: Sequence[Row]) -> Iterator[Claim]:
@@ -100,7 +121,10 @@ def _changes(table: Table, rows: Sequence[Row]) -> Iterator[Claim]:
         shares = f"{percent(before.percent)} to {percent(now.percent)}"
         yield f"trend/{row.line.key}", f"{_name(row.line)} {verb} {span}: {shares}."
     if tested and not clear:
-        yield "trend", f"No clear change was found {span}."
+        yield (
+            "trend",
+            f"No clear change was found {span}.{_chance(any(row.cells[-1].significant for row in tested))}",
+        )
 
 
 def _differences(table: Table, rows: Sequence[Row], subject: str) -> Iterator[Claim]:
@@ -118,7 +142,8 @@ def _differences(table: Table, rows: Sequence[Row], subject: str) -> Iterator[Cl
         sentence = f"By {subject}, {_name(row.line)} comes up more for {high} than for {low}."
         yield f"by/{table.by}/{row.line.key}", sentence
     if not clear and any(one[0] for one in found):
-        yield f"by/{table.by}", f"No clear difference was found by {subject}."
+        chance = _chance(any(_holds(_p(one[0]), 1) for one in found))
+        yield f"by/{table.by}", f"No clear difference was found by {subject}.{chance}"
 
 
 def _effects(found: Prevalence, figures: Figures, themes: Collection[int]) -> Iterator[Claim]:
@@ -153,7 +178,8 @@ def _scores(found: Scores, subject: str, themes: Collection[int]) -> Iterator[Cl
             f"average, against {row.others:.1f} for the rest.",
         )
     if rows and not clear:
-        yield f"score/{found.score}", f"No theme clearly goes with a high or low {subject}."
+        chance = _chance(any(row.difference.significant for row in rows))
+        yield f"score/{found.score}", f"No theme clearly goes with the score on {subject}.{chance}"
 
 
 def edited(wanted: Mapping[str, Any], question: str, made: Sequence[Claim]) -> list[Finding]:

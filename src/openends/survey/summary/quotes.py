@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 import pyarrow.compute as pc
 
+from openends.coding.codebook import Code
 from openends.survey.store.records import Answer
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
@@ -26,6 +27,8 @@ READABLE = 20, 200
 """The lengths, in characters, that say something and still fit on a slide."""
 CANDIDATES = 60
 SAMPLE = 2000
+TERM, REPEAT = 0.1, 0.3
+"""The merit that an answer loses for an unknown word, and for being quoted under another code."""
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -88,6 +91,12 @@ def _trigrams(text: str) -> set[str]:
     return {text[i : i + 3] for i in range(max(len(text) - 2, 1))}
 
 
+def own_description(code: Code) -> str:
+    """Empty if it was drafted from the code's keywords, which are respondents' words."""
+    is_drafted = any(f"“{word}”" in code.description for word in code.keywords)
+    return "" if is_drafted else code.description
+
+
 class Quoter:
     """Quotes one question's answers as the study's preferences allow."""
 
@@ -95,6 +104,7 @@ class Quoter:
         wanted = snapshot.preferences
         self._sheet, self._masked = snapshot.find(question), snapshot.masked
         self.is_wanted = wanted.get("quotes", True)
+        self._used: set[int] = set()
         self._least = wanted.get("min_count") or 0
         self._pinned = wanted.get("pinned", {}).get(question, [])
         self._barred = set(map(plain, wanted.get("vetoed", {}).get(question, ())))
@@ -109,9 +119,10 @@ class Quoter:
         def flaw(answer: Answer) -> float:
             if next(budget, None) is None or plain(answer.text) in taken:
                 return np.inf
-            return self._flaw(answer, code)
+            return self._flaw(answer, code) + REPEAT * (answer.id in self._used)
 
-        chosen = islice(telling(self._sheet, code, flaw), max(n - len(pinned), 0))
+        chosen = list(islice(telling(self._sheet, code, flaw), max(n - len(pinned), 0)))
+        self._used |= {answer.id for answer in (*pinned, *chosen)}
         return [
             *(replace(excerpt(answer, code, self._masked), pinned=True) for answer in pinned),
             *(excerpt(answer, code, self._masked) for answer in chosen),
@@ -141,7 +152,7 @@ class Quoter:
         if plain(answer.text) in self._barred:
             return np.inf
         text = excerpt(answer, code, masked=True).text
-        return {Doubt.NONE: 0, Doubt.TERM: 0.1, Doubt.PERSON: np.inf}[self._doubt(text)]
+        return {Doubt.NONE: 0, Doubt.TERM: TERM, Doubt.PERSON: np.inf}[self._doubt(text)]
 
     def _doubt(self, text: str) -> Doubt:
         return self._spotter.doubt(mask(text))

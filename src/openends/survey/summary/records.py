@@ -9,6 +9,9 @@ from openends.survey.summary.words import opening
 from openends.survey.tables.records import Cell, Line, Pair, Prevalence, Scores, Table
 
 
+OPINIONS = 0.4
+
+
 @dataclass(frozen=True)
 class Quote:
     """Part of an answer, around the clause that earned a code."""
@@ -91,6 +94,20 @@ class Figures:
     pairs: list[Pair] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """Why a table that was asked for cannot be made for this question."""
+
+    def tone_shares(self) -> tuple[float, float]:
+        """Of all mentions, the shares that complain and that praise, from 0 to 1."""
+        tables = [table for one in self.tones[:1] for table in (one.complaint, one.praise)]
+        mentions, *sides = (
+            sum(row.cells[0].percent or 0 for row in table.rows if row.line.kind == "code")
+            for table in (self.total, *tables)
+        )
+        return (sides[0] / mentions, sides[1] / mentions) if sides and mentions else (0, 0)
+
+    @property
+    def opinions(self) -> Tones | None:
+        """The tones in all, if enough mentions have one. In a list of tools it would be noise."""
+        return self.tones[0] if sum(self.tone_shares()) >= OPINIONS else None
 
     def heading(self, column: str) -> str:
         return self.wording.get(column) or column

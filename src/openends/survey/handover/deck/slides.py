@@ -18,6 +18,7 @@ from openends.survey.handover.deck.charts import ACCENTS, DARK, GREY, Series
 from openends.survey.handover.deck.fitting import Box, clean, pages
 from openends.survey.summary import Section, Summary, Theme
 from openends.survey.summary.figures import movers
+from openends.survey.summary.records import Tones
 from openends.survey.summary.words import count, opening, percent
 from openends.survey.tables.records import Cell, Estimate, Row, Table
 
@@ -80,8 +81,8 @@ class QuestionSlides:
         self._codes()
         if figures.first:
             self._first(figures.first)
-        if figures.tones:
-            self._tones()
+        if figures.opinions:
+            self._tones(figures.opinions)
         for table in figures.groups:
             topic = f"By {opening(figures.heading(table.by), 100)}"
             if len(table.bases) <= 1 + len(ACCENTS):
@@ -129,8 +130,8 @@ class QuestionSlides:
         for slide, box, _ in self._slides("Top of mind", "", rows[:1], charts.BAR):
             charts.bars(slide, box, _names(rows), series, (0, _highest(rows)))
 
-    def _tones(self) -> None:
-        shares = {theme.line: self.figures.tones[0].of(theme.line) for theme in self.section.themes}
+    def _tones(self, tones: Tones) -> None:
+        shares = {theme.line: tones.of(theme.line) for theme in self.section.themes}
         lines = [line for line, both in shares.items() if any(both)]
         most = [max((both[side] / 100 for both in shares.values()), default=0) for side in (0, 1)]
         note = "The shares who mention a code as a complaint or as praise. Others are neutral."
