@@ -11,7 +11,7 @@ import pytest
 
 from openends.formats.writing import as_typed
 from openends.survey.handover import FORMATS, sheets
-from openends.survey.handover.column import Column
+from openends.survey.handover.column import DataColumn
 from openends.survey.handover.spss import write_spss
 from openends.survey.intake.exports import Export, read_export
 from openends.survey.tables import choose
@@ -179,7 +179,7 @@ def test_long_answers_under_similar_names_come_back_whole(tmp_path):
     ]
     lengths = np.resize([256, 504, 756, 757, 3000, 12_000], len(names))
     columns = [
-        Column(n, pd.Series([f"{n}é".ljust(size - 1, "."), "b"]))
+        DataColumn(n, pd.Series([f"{n}é".ljust(size - 1, "."), "b"]))
         for n, size in zip(names, lengths, strict=True)
     ]
     write_spss(columns, tmp_path / "a.sav")

@@ -11,7 +11,7 @@ EXACT_NUMBER = r"0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d{0,5})\.\d{1,9}|"
 
 
 @dataclass(frozen=True)
-class Column:
+class DataColumn:
     name: str
     values: pd.Series
     label: str = ""
@@ -24,7 +24,7 @@ class Column:
     """An answer or an ID, which stays text even if it looks like a number."""
     is_weight: bool = False
 
-    def typed(self) -> Column:
+    def typed(self) -> DataColumn:
         """The column as numbers, if all of its cells are, for formats that tell the two apart."""
         cells = self.values
         if self.verbatim or cells.dtype != "str" or not (cells != "").any():
@@ -33,7 +33,7 @@ class Column:
             return self
         return replace(self, values=cells.where(cells != "").astype(float))
 
-    def pieces(self, most: int, encoding: str) -> list[Column]:
+    def pieces(self, most: int, encoding: str) -> list[DataColumn]:
         """Text of over `most` bytes goes on in further columns, so that none is cut off."""
         cells = self.values
         if cells.dtype != "str":
@@ -48,5 +48,5 @@ class Column:
         first = pd.Series(heads, dtype=str).reindex(cells.index).fillna(cells)
         more = pd.Series(tails, dtype=str).reindex(cells.index, fill_value="")
         name = self.name.removesuffix(" (continued)") + " (continued)"
-        rest = Column(name, more, name, verbatim=True)
+        rest = DataColumn(name, more, name, verbatim=True)
         return [replace(self, values=first), *rest.pieces(most, encoding)]

@@ -13,7 +13,7 @@ import pandas as pd
 from openends.coding.codebook import Code, Codebook
 from openends.formats.headings import unique
 from openends.survey.handover import layouts
-from openends.survey.handover.column import Column
+from openends.survey.handover.column import DataColumn
 from openends.survey.handover.layouts import LAYOUTS, Coded, Layout
 from openends.survey.intake.columns import closed_columns
 from openends.survey.intake.exports import Export
@@ -43,7 +43,7 @@ class Contents:
             for name in self.names
         ]
 
-    def columns(self, layout: Layout, *more: Layout) -> list[Column]:
+    def columns(self, layout: Layout, *more: Layout) -> list[DataColumn]:
         """The table in one layout, or in several wide ones. Its names are unique."""
         if layout not in LAYOUTS:
             raise ValueError(f"There is no layout {layout!r}. Choose from: {', '.join(LAYOUTS)}.")
@@ -56,17 +56,17 @@ class Contents:
         return pd.DataFrame({column.name: column.values for column in columns}, copy=False)
 
     @cached_property
-    def keys(self) -> list[Column]:
+    def keys(self) -> list[DataColumn]:
         """Who a row is. An ID that is an e-mail address or a name gives way to the row's number."""
         first = self.questions[0].responses
         ids = first.ids
         if self._is_guarded and self._id_names & set(self.personal):
             ids = pd.Series(np.arange(1, len(ids) + 1)).astype(str)
-        keys = [Column("id", ids, "Respondent", verbatim=True)]
+        keys = [DataColumn("id", ids, "Respondent", verbatim=True)]
         if len(first.waves) > 1:
             waves = pd.Series(first.waves, dtype=str).take(first.wave).reset_index(drop=True)
-            keys.append(Column("wave", waves, "Wave", verbatim=True))
-        weights = Column("weight", pd.Series(first.weights), "Weight", is_weight=True)
+            keys.append(DataColumn("wave", waves, "Wave", verbatim=True))
+        weights = DataColumn("weight", pd.Series(first.weights), "Weight", is_weight=True)
         return keys + [weights] * first.weighted
 
     @cached_property
@@ -149,7 +149,7 @@ class Contents:
             barred |= {c for q in self.snapshot.questions if q.name in hidden for c in q.columns}
         return {name: self._guarded(name) for name in self._export.table if name not in barred}
 
-    def _wide(self, wanted: Sequence[Layout]) -> Iterator[Column]:
+    def _wide(self, wanted: Sequence[Layout]) -> Iterator[DataColumn]:
         """Each question's codes follow its last box. Without the answers, they come at the end."""
         originals, standing = self._originals(), {}
         for key in self.keys:
@@ -160,7 +160,7 @@ class Contents:
                 yield key
         waiting = list(self.questions)
         for name, cells in originals.items():
-            own = Column(name, cells, verbatim=name in self._answers or name in self._id_names)
+            own = DataColumn(name, cells, verbatim=name in self._answers or name in self._id_names)
             yield replace(standing.get(name, own), name=name, label=self._export.questions[name])
             for coded in [one for one in waiting if one.responses.question.columns[-1] == name]:
                 waiting.remove(coded)
@@ -168,14 +168,14 @@ class Contents:
         for coded in waiting:
             yield from layouts.wide(coded, wanted)
 
-    def _long(self) -> list[Column]:
+    def _long(self) -> list[DataColumn]:
         parts = [
             layouts.long(coded, self.keys, self._clauses(coded) if self.text else None)
             for coded in self.questions
         ]
         lines = pd.concat(parts, ignore_index=True)
         return [
-            Column(name, cells, verbatim=True, is_weight=name == "weight")
+            DataColumn(name, cells, verbatim=True, is_weight=name == "weight")
             for name, cells in lines.items()
         ]
 

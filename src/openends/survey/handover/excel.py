@@ -9,7 +9,7 @@ import pandas as pd
 from xlsxwriter.worksheet import Worksheet
 
 from openends.coding.codebook import Codebook
-from openends.survey.handover.column import Column
+from openends.survey.handover.column import DataColumn
 from openends.survey.handover.contents import Contents
 from openends.survey.handover.excel_charts import add_charts
 from openends.survey.handover.excel_tables import QUIET, TableSheet
@@ -43,7 +43,7 @@ def write_excel(summary: Summary, contents: Contents, layout: Layout, path: Path
         _write_contents(book, first, summary, sheets | {methods: "How the answers were coded"})
 
 
-def codebook_columns(codebooks: Mapping[str, Codebook]) -> list[Column]:
+def codebook_columns(codebooks: Mapping[str, Codebook]) -> list[DataColumn]:
     """A sheet that `read_codebook` reads back."""
     rows = [
         (question, code.number, code.label, code.net, code.description, " | ".join(examples))
@@ -57,16 +57,16 @@ def codebook_columns(codebooks: Mapping[str, Codebook]) -> list[Column]:
 
 def _columns(
     names: Sequence[str], rows: Iterable[Sequence[object]], always: Sequence[str] = ()
-) -> list[Column]:
+) -> list[DataColumn]:
     """Without those that are empty."""
     return [
-        Column(name, cells, verbatim=True)
+        DataColumn(name, cells, verbatim=True)
         for name, cells in pd.DataFrame(rows, columns=names).items()
         if name in always or (cells != "").any()
     ]
 
 
-def _quotes(summary: Summary) -> list[Column]:
+def _quotes(summary: Summary) -> list[DataColumn]:
     rows = []
     for section in summary.sections:
         for theme in section.themes:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from openends.coding.codebook import Codebook
 from openends.ragged import ranges
-from openends.survey.handover.column import Column
+from openends.survey.handover.column import DataColumn
 from openends.survey.store.responses import Responses
 from openends.survey.tables.lines import themes
 
@@ -50,15 +50,15 @@ class Coded:
         return values.astype(kind).reindex(range(len(self.responses)))
 
 
-def wide(coded: Coded, layouts: Sequence[Layout]) -> Iterator[Column]:
+def wide(coded: Coded, layouts: Sequence[Layout]) -> Iterator[DataColumn]:
     """The status and the codes."""
     responses, short, text = coded.responses, coded.short, coded.text
     labels = {code.number: code.label for code in coded.codebook}
-    yield Column(f"{short}_status", _statuses(responses), f"Status: {text}")
+    yield DataColumn(f"{short}_status", _statuses(responses), f"Status: {text}")
     if "labels" in layouts:
         numbers = responses.joined({number: str(number) for number in labels})
-        yield Column(f"{short}_codes", numbers, f"Codes: {text}", verbatim=True)
-        yield Column(f"{short}_labels", responses.joined(labels, "; "), f"Labels: {text}")
+        yield DataColumn(f"{short}_codes", numbers, f"Codes: {text}", verbatim=True)
+        yield DataColumn(f"{short}_labels", responses.joined(labels, "; "), f"Labels: {text}")
     if "binary" in layouts:
         yield from _binary(coded)
     if "mentions" in layouts:
@@ -66,15 +66,15 @@ def wide(coded: Coded, layouts: Sequence[Layout]) -> Iterator[Column]:
         for rank in range(1, ranks.to_numpy().max(initial=2) + 1):
             codes = coded.by_row(ranks == rank, "code", "Int32")
             label, group = f"Mention {rank}: {text}", ("mentions", short, text)
-            yield Column(f"{short}_m{rank}", codes, label, meanings=labels, member_of=group)
+            yield DataColumn(f"{short}_m{rank}", codes, label, meanings=labels, member_of=group)
     if "tone" in layouts:
         for number, label in labels.items():
             tones = coded.by_row(coded.mentions["code"] == number, "tone", "Int8")
             variable = f"{short}_t{number}"
-            yield Column(f"{variable}: {label}", tones, f"Tone: {label}", variable, TONES)
+            yield DataColumn(f"{variable}: {label}", tones, f"Tone: {label}", variable, TONES)
 
 
-def long(coded: Coded, keys: Sequence[Column], clauses: pd.Series | None) -> pd.DataFrame:
+def long(coded: Coded, keys: Sequence[DataColumn], clauses: pd.Series | None) -> pd.DataFrame:
     """A line for each mention, and one for each answer without any, to give the base."""
     responses, mentions, codebook = coded.responses, coded.mentions, coded.codebook
     sizes = np.bincount(mentions["row"], minlength=len(responses))
@@ -109,7 +109,7 @@ def _statuses(responses: Responses) -> pd.Series:
     return pd.Series(statuses.categories.array.take(statuses.codes))
 
 
-def _binary(coded: Coded) -> Iterator[Column]:
+def _binary(coded: Coded) -> Iterator[DataColumn]:
     """0 or 1 for each code and net. Missing for who did not answer, or was not coded for it."""
     responses, short = coded.responses, coded.short
     labels: dict[int | str, str] = {code.number: code.label for code in coded.codebook}
@@ -124,4 +124,4 @@ def _binary(coded: Coded) -> Iterator[Column]:
             variable = f"{short}_{line.key}" if line.kind == "code" else f"{short}_net{nets}"
             group = ("binary", short, coded.text) if line.kind == "code" else None
             meanings = {0: "Not mentioned", 1: "Mentioned"}
-            yield Column(f"{variable}: {label}", values, label, variable, meanings, group)
+            yield DataColumn(f"{variable}: {label}", values, label, variable, meanings, group)

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from openends.formats.writing import write_csv
-from openends.survey.handover.column import Column
+from openends.survey.handover.column import DataColumn
 from openends.survey.handover.contents import Contents
 from openends.survey.handover.formats import check_free
 from openends.survey.store.snapshot import Snapshot
@@ -70,7 +70,7 @@ def write_sheet(
 
     steps = [f"The question was: {coded.text}", *STEPS, *[ALONE] * (not extra)]
     with workbook(path) as book:
-        columns = [Column(name, cells, verbatim=True) for name, cells in sheet.items()]
+        columns = [DataColumn(name, cells, verbatim=True) for name, cells in sheet.items()]
         book.table("Coded answers", columns, wrap=True)
         book.table("Codebook", codebook_columns({"": coded.codebook}), wrap=True)
-        book.table("Instructions", [Column("How to code", pd.Series(steps))], wrap=True)
+        book.table("Instructions", [DataColumn("How to code", pd.Series(steps))], wrap=True)

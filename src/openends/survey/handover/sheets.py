@@ -19,7 +19,7 @@ from xlsxwriter.worksheet import Worksheet
 from openends import progress
 from openends.files import atomic
 from openends.formats.headings import tidy
-from openends.survey.handover.column import Column
+from openends.survey.handover.column import DataColumn
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767
 HEADING = {
@@ -57,7 +57,7 @@ class Book:
     def chart(self, kind: str) -> Chart:
         return self._workbook.add_chart({"type": kind})
 
-    def table(self, name: str, columns: Sequence[Column], wrap: bool = False) -> Worksheet:
+    def table(self, name: str, columns: Sequence[DataColumn], wrap: bool = False) -> Worksheet:
         """A header with filters over plain rows, continued on further sheets if they are many."""
         columns = [p for one in columns for p in one.typed().pieces(2 * LONGEST_TEXT, "utf-16-le")]
         if len(columns) > MOST_COLUMNS:
@@ -83,7 +83,7 @@ class Book:
                     _write_row(sheet, row, values)
         return sheets[0]
 
-    def _wrapped(self, column: Column) -> CellFormat:
+    def _wrapped(self, column: DataColumn) -> CellFormat:
         """An empty column is for typing in, where `1,2` must not turn into a number."""
         form = "@" if (column.values == "").all() else "General"
         return self.style(text_wrap=True, valign="top", align="left", num_format=form)
@@ -104,7 +104,7 @@ def workbook(path: Path) -> Iterator[Book]:
                 raise error.args[0] from error
 
 
-def _width(column: Column, wrap: bool) -> float:
+def _width(column: DataColumn, wrap: bool) -> float:
     """Wide enough for most cells."""
     lengths = column.values[:300].astype(str).str.len().fillna(0)
     usual = lengths.quantile(0.9) if lengths.any() else 30 * wrap
@@ -116,7 +116,7 @@ def text_height(text: str, width: float) -> float:
     return min(15 * (1 + cell_len(text) // (width - 2)), 409)
 
 
-def _rows(columns: Sequence[Column], rows: slice) -> Iterator[tuple[Any, ...]]:
+def _rows(columns: Sequence[DataColumn], rows: slice) -> Iterator[tuple[Any, ...]]:
     cells = (column.values[rows].to_numpy(object, na_value="").tolist() for column in columns)
     return zip(*cells, strict=True)
 

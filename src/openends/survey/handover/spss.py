@@ -16,14 +16,14 @@ import pyreadstat
 
 from openends.files import atomic
 from openends.formats.headings import tidy
-from openends.survey.handover.column import Column
+from openends.survey.handover.column import DataColumn
 from openends.survey.intake.numbers import LABELLED
 
 RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
 LONGEST_TEXT = 32_760
 
 
-def write_spss(columns: list[Column], path: Path) -> list[Path]:
+def write_spss(columns: list[DataColumn], path: Path) -> list[Path]:
     """Write the data to `path`, and the syntax beside it."""
     columns = [
         piece for one in columns for piece in _relabelled(one).typed().pieces(LONGEST_TEXT, "utf-8")
@@ -54,7 +54,7 @@ def write_spss(columns: list[Column], path: Path) -> list[Path]:
     return [path, syntax]
 
 
-def _relabelled(column: Column) -> Column:
+def _relabelled(column: DataColumn) -> DataColumn:
     """Cells such as `2 = Female` go back to being a number with a value label."""
     if column.verbatim or column.values.dtype != "str":
         return column
@@ -94,7 +94,7 @@ def _variables(names: Iterable[str]) -> list[str]:
     return list(taken.values())
 
 
-def _safe_for_long_text(names: list[str], columns: list[Column]) -> list[str]:
+def _safe_for_long_text(names: list[str], columns: list[DataColumn]) -> list[str]:
     """Text of over 255 bytes is stored in hidden parts, named by five letters and one more.
 
     Where such a name would clash, readers split the variable, so it gets other first letters.
@@ -117,7 +117,7 @@ def _safe_for_long_text(names: list[str], columns: list[Column]) -> list[str]:
     return names
 
 
-def _syntax(data_file: str, named: dict[str, Column]) -> str:
+def _syntax(data_file: str, named: dict[str, DataColumn]) -> str:
     sets: dict[tuple[str, str, str], list[str]] = {}
     for name, column in named.items():
         if column.member_of:
