@@ -51,7 +51,11 @@ def test_the_slides_and_their_bases(two_waves, tmp_path):
     assert (titles[:3], titles[-1]) == (["Members", "Key findings", "why"], "Methods")
     topics = {texts(slide).get("Topic") for slide in slides}
     assert {"What people said", "Praise and complaint", "By region", "By wave"} < topics
-    assert {"From wave to wave", "In their words", "What goes with a high or low rating"} < topics
+    assert {
+        "From wave to wave",
+        "In their words",
+        "What goes with a high or low score: rating",
+    } < topics
     assert all(texts(slide)["Base"].startswith("Base: ") for slide in slides[1:])
 
 
@@ -68,7 +72,14 @@ def test_a_chart_holds_the_table_s_shares_and_its_labels_stay_text(study, tmp_pa
 
 def test_shapes_keep_to_the_slide_and_off_each_other(crowded):
     deck = pptx.Presentation(crowded)
-    assert sum(len(chart.plots[0].categories) for chart in charts(deck)[:5]) == 60
+    assert (
+        sum(
+            len(chart.plots[0].categories)
+            for chart in charts(deck)
+            if chart.series[0].name == "Share"
+        )
+        == 60
+    )
     for slide in deck.slides:
         boxes = [(s.left, s.top, s.left + s.width, s.top + s.height) for s in slide.shapes]
         assert all(
@@ -109,6 +120,7 @@ def test_a_template_gives_its_look_but_not_its_slides(study, tmp_path):
     assert {slide.slide_layout.name for slide in deck.slides} == {"Title Slide", "Title Only"}
     with zipfile.ZipFile(tmp_path / "a.pptx") as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
+    assert not any("thumbnail" in name for name in parts)
     assert not any(b"Another client" in part for part in parts.values())
     assert not any(b"srgbClr" in parts[n] for n in parts if "/slides/" in n or "/charts/" in n)
 

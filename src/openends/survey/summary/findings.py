@@ -44,7 +44,8 @@ def claims(figures: Figures, themes: Collection[int]) -> Iterator[Claim]:
         yield "first", f"Named first: {_shares(firsts)}."
     sides = figures.tone_shares()
     if sum(sides) >= TONED and min(sides) >= EACH_SIDE:
-        yield from _tones(figures.tones[0], themes)
+        both = list(_tones(figures.tones[0], themes))
+        yield from both * (len(both) == 2)
     if figures.trend:
         yield from _changes(figures.trend, _ranked(figures.trend, themes))
     for table in figures.groups:
@@ -121,10 +122,8 @@ def _changes(table: Table, rows: Sequence[Row]) -> Iterator[Claim]:
         shares = f"{percent(before.percent)} to {percent(now.percent)}"
         yield f"trend/{row.line.key}", f"{_name(row.line)} {verb} {span}: {shares}."
     if tested and not clear:
-        yield (
-            "trend",
-            f"No clear change was found {span}.{_chance(any(row.cells[-1].significant for row in tested))}",
-        )
+        chance = _chance(any(row.cells[-1].significant for row in tested))
+        yield "trend", f"No clear change was found {span}.{chance}"
 
 
 def _differences(table: Table, rows: Sequence[Row], subject: str) -> Iterator[Claim]:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from openends.survey.summary.words import opening
 from openends.survey.tables.records import Cell, Line, Pair, Prevalence, Scores, Table
 
-
 OPINIONS = 0.4
 
 

@@ -22,6 +22,8 @@ FOOTERS = KIND.DATE, KIND.FOOTER, KIND.SLIDE_NUMBER
 INSET = 7.2
 """Between a placeholder's edge and its text."""
 INDENT = 16
+ROOMY, LEAST_ROOM = 0.55, 170
+"""The share of a slide's height that charts like to have, and the points that they need."""
 NOTE_SIZE, NOTE_LINES = 9, 5
 
 
@@ -96,28 +98,41 @@ class Canvas:
     """Adds slides to a deck, within the area that its master gives to content."""
 
     def __init__(self, deck: Presentation) -> None:
-        titled = [one for one in deck.slide_layouts if _placeholder(one, *TITLES)]
-        if not titled:
+        layouts = (layout for master in deck.slide_masters for layout in master.slide_layouts)
+        if not (titled := [one for one in layouts if _placeholder(one, *TITLES)]):
             raise ValueError("The template has no layout with a title. Choose another.")
         self.deck = deck
+        self._page = Box(0, 0, Emu(deck.slide_width or 0).pt, Emu(deck.slide_height or 0).pt)
         self._cover = next((one for one in titled if _placeholder(one, KIND.SUBTITLE)), titled[0])
-        self._layout = min(titled, key=_busyness)
-        title = _box(_placeholder(self._layout, *TITLES))
-        width, height = Emu(deck.slide_width or 0).pt, Emu(deck.slide_height or 0).pt
-        body = _placeholder(deck.slide_master, KIND.BODY)
-        area = _box(body) if body else Box(0.05 * width, 0, 0.9 * width, 0.93 * height)
-        top = title.bottom if title.top < height / 3 else area.top
-        feet = [_box(one).top for one in _placeholders(self._layout, *FOOTERS)]
-        bottom = min(area.bottom, height, *(foot for foot in feet if foot > height / 2))
-        area = area.rows(max(top, area.top - 12), bottom)
+        self._layout = min(titled, key=self._unfitness)
+        area = self._area_of(self._layout)
+        if area.height < LEAST_ROOM:
+            raise ValueError("The template has no layout with room for a chart under its title.")
         self._area = area._replace(left=area.left + INSET, width=area.width - 2 * INSET)
-        self.scale = min(width / 960, height / 540) ** 0.5
+
+    def _area_of(self, layout: SlideLayout) -> Box:
+        """What the master gives to content, below the layout's title and above its footers."""
+        _, _, width, height = self._page
+        title, body = (
+            _box(_placeholder(layout, *TITLES)),
+            _placeholder(layout.slide_master, KIND.BODY),
+        )
+        area = _box(body) if body else Box(0.05 * width, 0, 0.9 * width, 0.93 * height)
+        feet = [_box(one).top for one in _placeholders(layout, *FOOTERS)]
+        bottom = min(area.bottom, height, *(foot for foot in feet if foot > height / 2))
+        return area.rows(max(title.bottom, area.top - 12), bottom)
+
+    def _unfitness(self, layout: SlideLayout) -> tuple[bool, int, float]:
+        """The best layout for our charts has room under its title, and little else."""
+        room = self._area_of(layout).height
+        others = len(layout.placeholders) - len(_placeholders(layout, *FOOTERS))
+        return room < ROOMY * self._page.height, others, -room
 
     def cover(self, title: str, subtitle: str) -> None:
         slide = self.deck.slides.add_slide(self._cover)
-        _fill(slide.shapes.title, title, 40 * self.scale)
+        _fill(slide.shapes.title, title, 40)
         if below := _placeholder(slide, KIND.SUBTITLE, KIND.BODY):
-            _fill(below, subtitle, 20 * self.scale)
+            _fill(below, subtitle, 20)
         _drop_empty(slide)
 
     def room(self, topic: str, note: str) -> Box:
@@ -132,7 +147,7 @@ class Canvas:
             self._area,
             self.room(topic, note),
         )
-        sizes = self.deck.slide_master.element.xpath("p:txStyles/p:titleStyle/a:lvl1pPr/*/@sz")
+        sizes = self._layout.slide_master.element.xpath("p:txStyles/p:titleStyle/a:lvl1pPr/*/@sz")
         _fill(slide.shapes.title, title, min(int(sizes[0]) / 100 if sizes else 28, 28))
         _drop_empty(slide)
         if topic:
@@ -154,13 +169,6 @@ def _placeholder(owner: Any, *kinds: KIND) -> Any:
 
 def _placeholders(owner: Any, *kinds: KIND) -> list[Any]:
     return [one for one in owner.placeholders if one.placeholder_format.type in kinds]
-
-
-def _busyness(layout: SlideLayout) -> tuple[bool, int]:
-    """The best layout for our charts has a title at its top, and little else."""
-    title = _placeholder(layout, *TITLES)
-    is_divider = title.placeholder_format.type == KIND.CENTER_TITLE or _box(title).top > 120
-    return is_divider, len(layout.placeholders) - len(_placeholders(layout, *FOOTERS))
 
 
 def _box(shape: Any) -> Box:

@@ -25,6 +25,7 @@ from pptx.slide import Slide
 from pptx.util import Pt
 
 from openends.survey.handover.deck.fitting import Box, clean, cut, fitted, wrapped
+from openends.survey.tables.records import Base
 
 Colour = tuple[COLOUR, float]
 """One of the theme's, and how much lighter."""
@@ -32,10 +33,12 @@ Colour = tuple[COLOUR, float]
 ACCENTS: list[Colour] = [(getattr(COLOUR, f"ACCENT_{n}"), 0) for n in range(1, 7)]
 DARK: Colour = COLOUR.ACCENT_1, -0.5
 GREY: Colour = COLOUR.TEXT_1, 0.7
-THIN_BAR, BAR, LEGEND = 19, 27, 26
+THIN_BAR, BAR, LEGEND = 20, 32, 26
 """The least heights of a bar whose label has one line or two, and that of a legend."""
 LABELS = 0.38
 """Their share of a chart's width."""
+FIRST_COLUMN, BOLD = 0.3, 0.86
+"""The least share of a table's width for its labels, and how much less text fits in bold."""
 ROW, HEAD, COLUMN = 19, 40, 66
 """Of a table: its rows' heights, and a column's least width."""
 
@@ -49,6 +52,8 @@ class Series:
     """For each bar, if they differ."""
     labels: Sequence[str] = ()
     """In place of the values."""
+    suffix: str = ""
+    """What follows the name, however much of that is cut."""
 
 
 class TextSafeData(CategoryChartData):
@@ -67,6 +72,11 @@ class TextSafeData(CategoryChartData):
         return content.getvalue()
 
 
+def legend_height(series: int) -> float:
+    """Three names fit a line."""
+    return 0 if series < 2 else LEGEND + 18 * (series > 3)
+
+
 def are_short(names: Sequence[str], box: Box) -> bool:
     """Whether each fits one line beside its bar."""
     return all(len(wrapped(name, 0.9 * LABELS * box.width, 12)) == 1 for name in names)
@@ -82,7 +92,7 @@ def bars(
     opposed: bool = False,
 ) -> None:
     """Bars from top to bottom. `opposed` series share their lines, on either side of zero."""
-    legend = LEGEND * (len(series) > 1)
+    legend = legend_height(len(series))
     box = box._replace(height=min(box.height, legend + len(names) * (24 + 20 * len(series))))
     width, size = 0.9 * LABELS * box.width, 12 if are_short(names, box) else 10
     # LibreOffice breaks no label by itself.
@@ -92,6 +102,8 @@ def bars(
     chart.category_axis.reverse_order = True
     chart.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
     chart.value_axis.visible = False
+    every_label = parse_xml(f'<c:tickLblSkip {nsdecls("c")} val="1"/>')
+    chart.category_axis._element.insert_element_before(every_label, "c:noMultiLvlLbl")
     margin = (0.3 if any(one.labels for one in series) else 0.12) * (span[1] - span[0] or 1)
     chart.value_axis.minimum_scale = span[0] - margin * (span[0] < 0)
     chart.value_axis.maximum_scale = span[1] + margin
@@ -144,9 +156,11 @@ def _chart(
 ) -> Any:
     data = TextSafeData(number_format=form)
     data.categories = names
-    room = box.width / (4 if kind == XL_CHART_TYPE.LINE_MARKERS else max(len(series), 2)) - 30
+    room = (
+        box.width / (4 if kind == XL_CHART_TYPE.LINE_MARKERS else min(max(len(series), 2), 3)) - 30
+    )
     for one in series:
-        data.add_series(cut(one.name, room, size, 1), one.values)
+        data.add_series(cut(one.name, room - 7 * len(one.suffix), size, 1) + one.suffix, one.values)
     frame: Any = slide.shapes.add_chart(kind, *map(Pt, box), data)  # type: ignore[call-arg, arg-type]
     frame.element.xpath(".//p:cNvPr")[0].set("descr", clean(f"Chart of {', '.join(names)}"))
     chart = frame.chart
@@ -174,31 +188,31 @@ def _place(chart: Any, *shares: float) -> None:
 
 
 def grid(
-    slide: Slide, box: Box, rows: Sequence[Sequence[str]], bold: Sequence[Sequence[bool]]
+    slide: Slide, box: Box, heads: Sequence[Base], rows: Sequence[Sequence[tuple[str, bool]]]
 ) -> None:
-    """A table whose first row heads it."""
-    columns = len(rows[0])
-    width = min(1.6 * COLUMN, (1 - LABELS + 0.08) * box.width / (columns - 1))
-    first = min(box.width - width * (columns - 1), 0.55 * box.width)
-    height = min((box.height - HEAD) // (len(rows) - 1), 1.3 * ROW)
-    largest = 12 if height > 1.1 * ROW else 10
-    size = box._replace(width=first + width * (columns - 1), height=HEAD + height * (len(rows) - 1))
-    table: Any = slide.shapes.add_table(len(rows), columns, *map(Pt, size)).table
+    """A column of labels, and one for each base. A cell is its text, and whether that is bold."""
+    width = min(1.6 * COLUMN, (1 - FIRST_COLUMN) * box.width / len(heads))
+    widths = [min(box.width - width * len(heads), 0.55 * box.width), *[width] * len(heads)]
+    height = min((box.height - HEAD) // len(rows), 1.3 * ROW)
+    names = [f"{cut(base.name, BOLD * (width - 8), 10, 2)} {base.marks}" for base in heads]
+    rows = [[(name, True) for name in ("", *names)], *rows]
+    size = box._replace(width=sum(widths), height=HEAD + height * (len(rows) - 1))
+    table: Any = slide.shapes.add_table(len(rows), len(widths), *map(Pt, size)).table
     table.horz_banding = False
-    for place, column in enumerate(table.columns):
-        column.width = Pt(width if place else first)
-    for n, row in enumerate(table.rows):
+    for column, points in zip(table.columns, widths, strict=True):
+        column.width = Pt(points)
+    for n, (row, texts) in enumerate(zip(table.rows, rows, strict=True)):
         row.height = Pt(height if n else HEAD)
-        for place, cell in enumerate(row.cells):
+        for place, (cell, (text, bold)) in enumerate(zip(row.cells, texts, strict=True)):
             cell.margin_top = cell.margin_bottom = Pt(1)
             cell.margin_left = cell.margin_right = Pt(4)
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE
             paragraph = cell.text_frame.paragraphs[0]
             paragraph.alignment = PP_ALIGN.CENTER if place else PP_ALIGN.LEFT
-            run, room = paragraph.add_run(), (width if place else first) - 8
-            inner = Box(0, 0, room * (0.86 if bold[n][place] else 1), height if n else HEAD)
-            text, points = fitted(rows[n][place], inner, largest, 7 if n and place else 10)
-            run.text, run.font.size, run.font.bold = text or " ", Pt(points), bold[n][place]
+            inner = Box(0, 0, (widths[place] - 8) * (BOLD if bold else 0.95), row.height.pt)
+            sizes = 12 if height > 1.1 * ROW else 10, 7 if n and place else 10
+            run, (text, points) = paragraph.add_run(), fitted(text, inner, *sizes)
+            run.text, run.font.size, run.font.bold = text or " ", Pt(points), bold
 
 
 def _paint(fill: Any, colour: Colour) -> None:

@@ -50,12 +50,7 @@ def from_template(path: str | PathLike[str]) -> Presentation:
         raise ValueError(
             f"{Path(path).name} cannot be read as a PowerPoint template. Save it as .pptx or .potx."
         ) from error
-    for slide in deck.element.xpath("p:sldIdLst/p:sldId"):
-        deck.part.drop_rel(slide.rId)
-        slide.getparent().remove(slide)
-    for stale in deck.element.xpath("p:custShowLst | p:extLst/p:ext[*[local-name()='sectionLst']]"):
-        stale.getparent().remove(stale)  # They name the slides that have gone.
-    return deck
+    return _without_slides(deck)
 
 
 def _as_presentation(path: Path) -> io.BytesIO:
@@ -72,9 +67,22 @@ def _as_presentation(path: Path) -> io.BytesIO:
     return content
 
 
+def _without_slides(deck: Presentation) -> Presentation:
+    package = deck.part.package
+    for key, relationship in list(package._rels.items()):
+        if relationship.reltype != RELATIONSHIP_TYPE.OFFICE_DOCUMENT:
+            package.drop_rel(key)  # Its properties and its thumbnail tell of the slides too.
+    for slide in deck.element.xpath("p:sldIdLst/p:sldId"):
+        deck.part.drop_rel(slide.rId)
+        slide.getparent().remove(slide)
+    for stale in deck.element.xpath("p:custShowLst | p:extLst/p:ext[*[local-name()='sectionLst']]"):
+        stale.getparent().remove(stale)  # They name the slides that have gone.
+    return deck
+
+
 def plain() -> Presentation:
     """python-pptx's own template, made wide and given our colours."""
-    deck = pptx.Presentation()
+    deck = _without_slides(pptx.Presentation())
     deck.slide_width, deck.slide_height = Pt(WIDTH), Pt(HEIGHT)
     deck.element.xpath("p:sldSz")[0].attrib.pop("type", None)
     master = deck.slide_master

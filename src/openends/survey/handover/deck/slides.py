@@ -26,6 +26,7 @@ T = TypeVar("T")
 
 QUOTED = 6
 """The codes that get quotes, besides those with a pinned one."""
+FEW_FINDINGS = 7
 FEW_WAVES = 3
 """So many are clearer as bars than as lines."""
 
@@ -34,11 +35,12 @@ def write_deck(summary: Summary, path: Path, template: str | PathLike[str] | Non
     canvas = Canvas(look.from_template(template) if template else look.plain())
     canvas.cover(summary.title, f"Open-ended answers: {summary.scope}")
     base = f"Base: those who answered each question. {summary.scope}."
+    size = 18 if sum(len(sentences) for _, sentences in summary.findings) <= FEW_FINDINGS else 16
     findings = [
         paragraph
         for question, sentences in summary.findings
-        for paragraph in [Paragraph.heading(opening(question, 200))] * bool(question)
-        + [Paragraph([sentence], bullet=True) for sentence in sentences]
+        for paragraph in [Paragraph.heading(opening(question, 200), size)] * bool(question)
+        + [Paragraph([sentence], size, bullet=True) for sentence in sentences]
     ]
     cautions = [Paragraph(["", caution], 14) for caution in summary.cautions]
     _prose(
@@ -49,7 +51,7 @@ def write_deck(summary: Summary, path: Path, template: str | PathLike[str] | Non
     )
     for section in summary.sections:
         QuestionSlides(canvas, section).add()
-    _prose(canvas, "Methods", [Paragraph([text], 12) for text in summary.methods], base)
+    _prose(canvas, "Methods", [Paragraph([text], 13) for text in summary.methods], base)
     about = canvas.deck.core_properties
     about.title, about.author, about.comments = clean(summary.title)[:250], "", ""
     about.last_modified_by, about.modified = "openends", datetime.now()
@@ -110,13 +112,14 @@ class QuestionSlides:
         has_nets = any(row.line.kind == "net" for row in rows)
         ranged = any(row.cells[0].low is not None for row in rows)
         note = (
-            "An answer can have several codes." + " A net counts each respondent once." * has_nets
+            "An answer can have several codes."
+            + " A net counts each respondent once, and its codes are lighter." * has_nets
         )
         note += " In brackets: the 95% interval, with coding error." * ranged
-        shades = {"net": DARK, "code": ACCENTS[0], "state": GREY}
+        shades = {"net": DARK, "code": DARK if has_nets else ACCENTS[0], "state": GREY}
         for slide, box, some in self._slides("What people said", note, rows, self._bar):
             labels = [_with_interval(row.cells[0]) for row in some] * ranged
-            colours = [shades[row.line.kind] for row in some]
+            colours = [ACCENTS[0] if _is_nested(row) else shades[row.line.kind] for row in some]
             series = Series("Share", _shares(some), shades["code"], colours, labels)
             charts.bars(slide, box, _names(some), [series], (0, _highest(rows)))
 
@@ -149,12 +152,11 @@ class QuestionSlides:
         note = "Codes with a significant difference come first, then the largest. The table "
         note += "that follows has the tests." + " * Small base." * any(b.small for b in table.bases)
         for slide, box, _ in self._slides(topic, note, rows[: bool(groups)], charts.BAR):
-            rows = rows[: max(int((box.height - charts.LEGEND) / (13 * len(groups) + 14)), 1)]
+            height = box.height - charts.legend_height(len(groups))
+            rows = rows[: max(int(height / max(14 * len(groups) + 12, charts.BAR)), 1)]
             series = [
                 Series(
-                    f"{opening(base.name, 72 // len(groups))} {base.marks} n={base.count:,}",
-                    _shares(rows, n),
-                    colour,
+                    base.name, _shares(rows, n), colour, suffix=f" {base.marks} n={base.count:,}"
                 )
                 for n, base, colour in zip(groups, table.bases[1:], ACCENTS, strict=False)
             ]
@@ -175,25 +177,18 @@ class QuestionSlides:
             charts.lines(slide, box, [base.name for base in table.bases[1:]], series)
 
     def _table(self, topic: str, table: Table) -> None:
-        most = int(0.68 * self.canvas.room("", "").width / charts.COLUMN) - 1
+        most = int((1 - charts.FIRST_COLUMN) * self.canvas.room("", "").width / charts.COLUMN) - 1
+        spare = charts.HEAD + charts.ROW
         for groups in pages(range(1, len(table.bases)), most):
-            columns = [0, *groups]
-            bases = [table.bases[n] for n in columns]
-            head = [["", *(f"{opening(b.name, 18)} {b.marks}" for b in bases)]]
-            head += [["Base", *(count(base.count) for base in bases)]]
-            spare = charts.HEAD + charts.ROW
+            bases = [table.bases[n] for n in (0, *groups)]
+            sizes = [("Base", False), *((count(base.count), False) for base in bases)]
             for slide, box, some in self._slides(topic, table.note, table.rows, charts.ROW, spare):
-                cells = [[row.cells[n] for n in columns] for row in some]
-                texts = [
-                    [name, *map(_marked, own)]
-                    for name, own in zip(_names(some), cells, strict=True)
+                rows = [
+                    [(row.line.heading, row.line.kind == "net")]
+                    + [(_marked(row.cells[n]), bool(row.cells[n].marks)) for n in (0, *groups)]
+                    for row in some
                 ]
-                bold = [[True] * len(head[0]), [False] * len(head[0])]
-                bold += [
-                    [row.line.kind == "net", *(bool(cell.marks) for cell in own)]
-                    for row, own in zip(some, cells, strict=True)
-                ]
-                charts.grid(slide, box, head + texts, bold)
+                charts.grid(slide, box, bases, [sizes, *rows])
 
     def _effects(self) -> None:
         figures = self.figures
@@ -206,7 +201,9 @@ class QuestionSlides:
             ]
             self._differences("Who mentions what, in points", found.note, effects, 1)
         if scores := figures.scores:
-            topic = f"What goes with a high or low {opening(figures.heading(scores.score), 80)}"
+            topic = (
+                f"What goes with a high or low score: {opening(figures.heading(scores.score), 80)}"
+            )
             effects = [(row.line.heading, row.difference) for row in scores.rows]
             self._differences(topic, scores.note, effects, 2)
 
@@ -258,6 +255,10 @@ def _columns(theme: Theme, size: float, box: Box) -> list[list[Paragraph]]:
             break
         quotes = quotes[:-1]
     return columns
+
+
+def _is_nested(row: Row) -> bool:
+    return row.line.kind == "code" and bool(row.line.net)
 
 
 def _names(rows: Sequence[Row]) -> list[str]:
