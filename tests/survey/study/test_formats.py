@@ -127,8 +127,6 @@ def test_an_old_file_that_may_not_be_written_is_still_read(sample, tmp_path, mon
         (1, "DELETE FROM blobs WHERE rowid % 3 = 0"),
         (1, "DROP TABLE views"),
         (2, "UPDATE blobs SET data = zeroblob(length(data))"),
-        (2, "UPDATE answers SET text = 'x' WHERE answer = 2"),
-        (2, "DELETE FROM answers WHERE answer = 0"),
         (2, "DELETE FROM codes WHERE number = 3"),
         (2, "UPDATE verdicts SET answers = '[99999]'"),
         (2, "UPDATE study SET preferences = '{'"),

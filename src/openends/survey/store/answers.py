@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
-from openends.formats.gathering import TEXT
-from openends.survey.store.blobs import Blob, checksum
-from openends.survey.store.database import check
+from openends.survey.store.blobs import Blob
 
 if TYPE_CHECKING:
     from openends.coding.reading.distinct import Distinct
@@ -37,56 +35,36 @@ def keys(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
     return pa.array(marks[which])
 
 
-@dataclass(frozen=True)
-class AnswerList:
-    """Those of one wave, in order of appearance. It never changes."""
+class AnswerList(Blob):
+    """Those of one wave, in order of appearance.
 
-    digest: str
-    texts: pa.Array = field(compare=False, repr=False)
-    counts: NDArray[np.int32] = field(compare=False, repr=False)
-    copies: NDArray[np.int32] = field(compare=False, repr=False)
-    """The first answer in its group of near copies, or -1."""
+    The table `answers` has them for people and queries. This packed form opens five times faster.
+    """
 
     @classmethod
-    def of(cls, texts: Sequence[pa.Array], counts: ArrayLike, copies: ArrayLike) -> AnswerList:
-        joined = pa.concat_arrays([pa.array([], TEXT), *(part.cast(TEXT) for part in texts)])
-        counts, copies = np.ascontiguousarray(counts, "<i4"), np.ascontiguousarray(copies, "<i4")
-        lengths = pc.binary_length(joined).to_numpy().astype("<i4")
-        letters = memoryview(joined.buffers()[2] or b"")[: lengths.sum()]
-        return cls(checksum(letters, lengths, counts, copies), joined, counts, copies)
+    def of_answers(cls, texts: pa.Array, counts: ArrayLike, copies: ArrayLike) -> AnswerList:
+        return cls.of_table(pa.table({"text": texts, "count": counts, "copies": copies}))
 
-    @classmethod
-    def read(cls, db: sqlite3.Connection, batch: int, digest: str) -> AnswerList:
-        """Rows come four times faster as one value, joined by a byte that UTF-8 does not use."""
-        query = """
-            SELECT CAST(group_concat(text, x'ff') AS BLOB), group_concat(
-                CASE WHEN count != 1 OR near_copy_of NOT NULL
-                THEN printf('%d,%d,%d', answer, count, ifnull(near_copy_of, -1)) END
-            ) FROM answers WHERE batch = ? AND answer >= ? AND answer < ?"""
-        texts: list[pa.Array] = []
-        unusual = []
-        while True:
-            first = CHUNK * len(texts)
-            joined, numbers = db.execute(query, [batch, first, first + CHUNK]).fetchone()
-            if joined is None:
-                break
-            texts.append(pc.split_pattern(pa.array([joined], pa.large_binary()), b"\xff").flatten())
-            unusual += [numbers] if numbers else []
-        counts, copies = np.ones(size := sum(map(len, texts))), np.full(size, -1)
-        ids, *values = np.fromstring(",".join(unusual), int, sep=",").reshape(-1, 3).T
-        counts[ids], copies[ids] = values
-        found = cls.of(texts, counts, copies)
-        check(found.digest, digest)
-        return found
+    @property
+    def texts(self) -> pa.Array:
+        return self.table(["text"])[0].combine_chunks()
 
-    def write(self, db: sqlite3.Connection, batch: int) -> None:
+    @cached_property
+    def counts(self) -> NDArray[np.int32]:
+        return self.table(["count"])[0].to_numpy()
+
+    @property
+    def copies(self) -> NDArray[np.int32]:
+        """The first answer in its group of near copies, or -1."""
+        return self.table(["copies"])[0].to_numpy()
+
+    def write_rows(self, db: sqlite3.Connection, batch: int) -> None:
         if db.execute("SELECT 1 FROM answers WHERE batch = ?", [batch]).fetchone():
             return
-        for first in range(0, len(self.texts), CHUNK):
-            part = slice(first, first + CHUNK)
-            columns = (column[part].tolist() for column in (self.texts, self.counts, self.copies))
-            rows = zip(range(first, first + CHUNK), *columns, strict=False)
-            db.executemany(f"INSERT INTO answers VALUES ({batch}, ?, ?, ?, nullif(?, -1))", rows)
+        ids, query = count(), f"INSERT INTO answers VALUES ({batch}, ?4, ?1, ?2, nullif(?3, -1))"
+        for part in self.table().to_batches(CHUNK):
+            columns = (part[name].to_pylist() for name in ("text", "count", "copies"))
+            db.executemany(query, zip(*columns, ids, strict=False))
 
 
 @dataclass(frozen=True)
@@ -103,7 +81,7 @@ class Answers:
 
     @classmethod
     def join(cls, lists: Sequence[AnswerList], boxes: Sequence[Blob]) -> Answers:
-        sizes = [len(own.texts) for own in lists]
+        sizes = [len(own.counts) for own in lists]
         grids = [np.array([c.to_numpy() for c in own.table().columns], np.intp) for own in boxes]
         for grid, first in zip(grids[1:], np.cumsum(sizes), strict=False):
             grid[grid >= 0] += first

@@ -31,6 +31,11 @@ def bare(answers: ArrayLike, codes: ArrayLike, source: str = "person") -> Mentio
     return mentions
 
 
+def copied(mentions: Mentions) -> Mentions:
+    """As plain bytes, which is many times faster than field by field."""
+    return mentions.view(np.uint8).copy().view(MENTION)
+
+
 @dataclass(frozen=True, eq=False)
 class Assignments:
     status: NDArray[np.int8]
@@ -72,7 +77,7 @@ class Assignments:
     def concatenate(cls, parts: Sequence[Assignments]) -> Assignments:
         if len(parts) == 1:
             return parts[0]
-        shifted = [part.mentions.copy() for part in parts]
+        shifted = [copied(part.mentions) for part in parts]
         for mentions, first in zip(shifted[1:], np.cumsum(list(map(len, parts))), strict=False):
             mentions["answer"] += first
         status = np.concatenate([part.status for part in parts])
@@ -98,6 +103,8 @@ class Assignments:
 
     def take(self, answers: NDArray) -> Assignments:
         """These answers, numbered from 0."""
+        if len(answers) == len(self) and (answers == np.arange(len(self))).all():
+            return self
         sizes = self.sizes[answers]
         mentions = self.mentions.take(ranges(self.bounds[answers], sizes))
         mentions["answer"] = np.repeat(np.arange(len(answers)), sizes)
@@ -144,8 +151,8 @@ class Assignments:
     def overlaid(self, top: Assignments) -> Assignments:
         """`top` wherever it speaks."""
         covered = top.status != SILENT
-        if not covered.any():
-            return self
+        if covered.all() or not covered.any():
+            return top if covered.any() else self
         own = self.mentions.compress(~covered[self.mentions["answer"]])
         status = np.where(covered, top.status, self.status)
         doubt = np.where(covered, top.doubt, self.doubt)

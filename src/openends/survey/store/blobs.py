@@ -7,7 +7,7 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import pyarrow as pa
 
@@ -34,7 +34,7 @@ class Blob:
     data: bytes = field(compare=False, repr=False)
 
     @classmethod
-    def of(cls, data: bytes) -> Blob:
+    def of(cls, data: bytes) -> Self:
         return cls(checksum(data), data)
 
     @classmethod
@@ -42,7 +42,7 @@ class Blob:
         return cls.of(json.dumps(value, ensure_ascii=False).encode())
 
     @classmethod
-    def of_table(cls, table: pa.Table) -> Blob:
+    def of_table(cls, table: pa.Table) -> Self:
         """An Arrow IPC file, compressed with Zstandard."""
         sink = pa.BufferOutputStream()
         options = pa.ipc.IpcWriteOptions(compression="zstd")
@@ -51,7 +51,7 @@ class Blob:
         return cls.of(sink.getvalue().to_pybytes())
 
     @classmethod
-    def read(cls, db: sqlite3.Connection, digest: str) -> Blob:
+    def read(cls, db: sqlite3.Connection, digest: str) -> Self:
         parts = db.execute("SELECT data FROM blobs WHERE digest = ? ORDER BY part", [digest])
         blob = cls.of(b"".join(data for (data,) in parts))
         check(blob.digest, digest)

@@ -114,11 +114,6 @@ def _verdicts(decisions: bytes) -> tuple[Verdicts, ...]:
 def _state_reader(db: sqlite3.Connection) -> Callable[[str], State]:
     blob = cache(lambda digest: Blob.read(db, digest))
 
-    @cache
-    def answers(stored: Blob) -> AnswerList:
-        table = stored.table()
-        return AnswerList.of(table["text"].chunks, table["count"], table["copies"])
-
     def node(old: dict[str, Any]) -> Any:
         def get(names: str) -> list[Any]:
             return [tuple(v) if isinstance(v := old[name], list) else v for name in names.split()]
@@ -127,7 +122,7 @@ def _state_reader(db: sqlite3.Connection) -> Callable[[str], State]:
             case "Wave":
                 return Wave(*get("name file rows table headers id weight weights closed"))
             case "Batch":
-                old["answers"] = answers(old["answers"])
+                old["answers"] = AnswerList(old["answers"].digest, old["answers"].data)
                 return Batch(*get("key columns answers boxes coding known"))
             case "Question":
                 return Question(*get("name text frame batches"))

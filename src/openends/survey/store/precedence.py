@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from openends.coding.mentions import SOURCES, Mentions
-from openends.survey.store.assignments import UNSAID, Assignments
+from openends.survey.store.assignments import UNSAID, Assignments, copied
 from openends.survey.store.standins import StandIns
 
 
@@ -35,7 +35,7 @@ def settle(stand_ins: StandIns, coder: Assignments, **higher: Assignments | Ruli
 
 def _completed(mentions: Mentions, lower: Assignments) -> Mentions:
     """A mention without a clause or a tone borrows that which a lower source has for its code."""
-    mentions = mentions.copy()
+    mentions = copied(mentions)
     own, theirs = lower.find(mentions)
     spanless, toneless = mentions["end"][own] == 0, mentions["tone"][own] == UNSAID
     for name, lacking in (("start", spanless), ("end", spanless), ("tone", toneless)):

@@ -16,7 +16,6 @@ from openends.survey.store.database import check
 from openends.survey.store.state import Batch, Figure, Frame, Question, State, Wave
 
 Tables = dict[str, list[list[Any]]]
-Leaf = Blob | AnswerList
 
 
 class _Retired(NamedTuple):
@@ -41,13 +40,13 @@ def _nodes(state: State) -> Iterator[tuple[str, tuple[int, ...], Any]]:
             yield from ((table, (f, i), item) for i, item in enumerate(items))  # type: ignore[var-annotated, arg-type]
 
 
-def leaves(state: State) -> dict[str, Leaf]:
+def leaves(state: State) -> dict[str, Blob]:
     """Its bulk, by digest."""
     batches = [batch for question in state.questions for batch in question.batches]
     values = (
         value for node in (*state.waves, *batches, *state.frames) for value in vars(node).values()
     )
-    return {value.digest: value for value in values if isinstance(value, Leaf)}
+    return {value.digest: value for value in values if isinstance(value, Blob)}
 
 
 def dump(state: State) -> Tables:
@@ -60,7 +59,7 @@ def dump(state: State) -> Tables:
     return tables
 
 
-def load(db: sqlite3.Connection, tables: Tables, known: Mapping[str, Leaf]) -> State:
+def load(db: sqlite3.Connection, tables: Tables, known: Mapping[str, Blob]) -> State:
     """The inverse of `dump`. Leaves that are `known` are not read again."""
 
     def fields(table: str, *place: int) -> Iterator[dict[str, Any]]:
@@ -69,9 +68,8 @@ def load(db: sqlite3.Connection, tables: Tables, known: Mapping[str, Leaf]) -> S
             found: dict[str, Any] = {}
             for (name, kind), value in zip(columns.values(), row[len(places) :], strict=True):
                 if value is not None and kind is schema.BLOB:
-                    found[name] = known.get(value) or Blob.read(db, value)
-                elif kind is schema.ANSWERS:
-                    found[name] = known.get(value) or AnswerList.read(db, found["key"], value)
+                    leaf = AnswerList if name == "answers" else Blob
+                    found[name] = known.get(value) or leaf.read(db, value)
                 else:
                     found[name] = value if value is None else kind.load(value)
             yield found
@@ -98,10 +96,9 @@ def load(db: sqlite3.Connection, tables: Tables, known: Mapping[str, Leaf]) -> S
 
 def write_leaves(db: sqlite3.Connection, state: State) -> None:
     for leaf in leaves(state).values():
-        if isinstance(leaf, Blob):
-            leaf.write(db)
+        leaf.write(db)
     for batch in (batch for question in state.questions for batch in question.batches):
-        batch.answers.write(db, batch.key)
+        batch.answers.write_rows(db, batch.key)
 
 
 def present(db: sqlite3.Connection) -> Tables:

@@ -29,8 +29,6 @@ LIST = Kind("TEXT", _json, lambda text: tuple(json.loads(text)))
 BY_CODE = Kind("TEXT", _json, lambda text: {int(n): v for n, v in json.loads(text).items()})
 BLOB = Kind("TEXT", lambda blob: blob.digest, str)
 """The digest of bytes in `blobs`."""
-ANSWERS = Kind("TEXT", lambda answers: answers.digest, str)
-"""The checksum of a batch's rows in `answers`."""
 
 
 class Layout(NamedTuple):
@@ -87,7 +85,7 @@ STATE = {
             "columns": ("columns", LIST),
             "known_codes": ("known", LIST),
             "restated": ("restated", FLAG),
-            "answers": ("answers", ANSWERS),
+            "answers": ("answers", BLOB),
             "boxes": ("boxes", BLOB),
             "coder_verdicts": ("coding", BLOB),
             "blind_verdicts": ("blind", BLOB),

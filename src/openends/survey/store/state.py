@@ -66,7 +66,7 @@ class Batch:
 
     @property
     def size(self) -> int:
-        return len(self.answers.texts)
+        return len(self.answers.counts)
 
 
 @dataclass(frozen=True)

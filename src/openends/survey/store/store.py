@@ -12,6 +12,7 @@ from typing import Any
 
 from openends.coding.memory import Memory
 from openends.survey.store import rows, verdicts
+from openends.survey.store.blobs import Blob
 from openends.survey.store.database import Database, decoding
 from openends.survey.store.records import Conflict, HistoryStep
 from openends.survey.store.snapshot import Change, Snapshot
@@ -35,7 +36,7 @@ class Store:
     def __init__(self, database: Database, folder: Path | None = None) -> None:
         self.database, self.folder = database, folder
         self._memo = Memory()
-        self._leaves: dict[str, rows.Leaf] = {}
+        self._leaves: dict[str, Blob] = {}
         self._logs: dict[tuple[int, int, str], Log] = {}
 
     def read(self) -> Snapshot:

@@ -6,7 +6,6 @@ authors of one source, the latest who has not withdrawn.
 
 from __future__ import annotations
 
-import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from openends.coding.mentions import SOURCES, by_answer, certain
@@ -107,10 +107,11 @@ def encode(
     """The records which say that the answers `ids` are coded as the rows of `layer`."""
     repeats, sizes = np.maximum(layer.sizes, 1), [batch.size for batch in batches]
     records = np.zeros(repeats.sum(), RECORD)
-    records["batch"], records["answer"] = locate(batches, sizes, np.repeat(ids, repeats))
-    records["place"] = np.arange(len(records)) - np.repeat(repeats.cumsum() - repeats, repeats)
-    records["status"] = np.repeat(layer.status, repeats)
-    records["generation"] = np.broadcast_to(generation, len(ids)).repeat(repeats)
+    rows = np.repeat(np.arange(len(ids)), repeats)
+    records["batch"], records["answer"] = (part[rows] for part in locate(batches, sizes, ids))
+    records["place"] = np.arange(len(records)) - (repeats.cumsum() - repeats)[rows]
+    records["status"] = layer.status[rows]
+    records["generation"] = np.broadcast_to(generation, len(ids))[rows]
     coded = np.flatnonzero(records["status"] == CODED)
     for name in MENTION_FIELDS:
         records[name][coded] = layer.mentions[name]
@@ -131,9 +132,8 @@ def fold(batches: Sequence[Batch], entries: Sequence[Verdicts]) -> Said:
         latest = np.maximum(latest, last)
     valid = (ids >= 0) & (entry == latest[ids])
     status, generations = np.full(sum(sizes), SILENT, np.int8), np.zeros(sum(sizes), np.int32)
-    status[ids[valid]], generations[ids[valid]] = (
-        records[n][valid] for n in ("status", "generation")
-    )
+    spoken = ids[valid]
+    status[spoken], generations[spoken] = records["status"][valid], records["generation"][valid]
     coded = np.flatnonzero(valid & (records["status"] == CODED))
     source = next((e.source for e in entries if e.source in SOURCES), "coder")
     mentions = certain(ids[coded], 0, source=source)
@@ -170,15 +170,22 @@ def read(db: sqlite3.Connection, step: int, revision: int, checksum: str) -> Log
 
 def _rows(records: NDArray) -> Iterator[tuple[Any, ...]]:
     """A row for each different verdict, with its answers, so that deciding very many is quick."""
-    table = pd.DataFrame(records)
-    groups = table.groupby(list(table)[:-1]).indices
-    for (*where, status, code, confidence, start, end, tone), rows in sorted(groups.items()):
-        span = (int(start), int(end)) if end else (None, None)
-        details = int(code), float(confidence), *span, None if tone == UNSAID else int(tone)
+    keys = [records[name] for name in reversed(RECORD.names or ()) if name != "answer"]
+    keys = [key.copy() for key in keys if (key != key[0]).any()]
+    order = np.lexsort(keys) if keys else np.arange(len(records))
+    starts = np.flatnonzero(np.any([np.diff(key[order]) != 0 for key in keys], axis=0)) + 1
+    bounds = pa.array([0, *starts, len(order)], pa.int32())
+    answers = pa.ListArray.from_arrays(bounds, pa.array(records["answer"][order]).cast(pa.string()))
+    for record, ids in zip(
+        records[order[[0, *starts]]].tolist(), pc.binary_join(answers, ","), strict=True
+    ):
+        *where, status, code, confidence, start, end, tone, _ = record
+        span = (start, end) if end else (None, None)
+        details = code, confidence, *span, None if tone == UNSAID else tone
         yield (
-            *(*map(int, where), None if status == SILENT else STATUSES[status]),
+            *(*where, None if status == SILENT else STATUSES[status]),
             *(details if status == CODED else [None] * len(details)),
-            json.dumps(records["answer"][rows].tolist(), separators=(",", ":")),
+            f"[{ids}]",
         )
 
 
@@ -193,5 +200,5 @@ def _records(rows: Sequence[tuple[Any, ...]]) -> NDArray:
     ]
     answers = [np.fromstring(row[-1][1:-1], int, sep=",") for row in rows]
     records = np.array(verdicts, RECORD).repeat(list(map(len, answers)))
-    records["answer"] = np.concatenate(answers)
-    return records
+    records["answer"] = ids = np.concatenate(answers)
+    return records.take(np.argsort(ids, kind="stable"))

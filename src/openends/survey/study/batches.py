@@ -63,7 +63,9 @@ def make_batch(export: Export, columns: Sequence[str], key: int, near: bool = Tr
     _free_memory()
     groups = near_copies.find(texts, grid) if near else np.full(len(texts), -1, np.int32)
     boxes = pa.table({str(box): found for box, found in enumerate(grid)})
-    batch = Batch(key, tuple(columns), AnswerList.of([texts], counts, groups), Blob.of_table(boxes))
+    batch = Batch(
+        key, tuple(columns), AnswerList.of_answers(texts, counts, groups), Blob.of_table(boxes)
+    )
     del texts
     _free_memory()
     return batch
@@ -83,7 +85,7 @@ def _distinct(export: Export, columns: Sequence[str]) -> tuple[pa.Array, NDArray
     speakers = _speakers(typed, which)[first.argsort()[1:]]
     texts = pc.utf8_trim_whitespace(typed.dictionary.take(speakers))
     grid = np.ascontiguousarray(found.reshape(rows, width).T, np.int32)
-    return texts, np.bincount(found + 1, minlength=len(first))[1:], grid
+    return texts, np.bincount(found + 1, minlength=len(first))[1:].astype(np.int32), grid
 
 
 def _speakers(typed: pa.DictionaryArray, which: NDArray[np.intp]) -> NDArray[np.intp]:

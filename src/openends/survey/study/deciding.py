@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.survey.store.assignments import SILENT, Assignments, bare
+from openends.survey.store.assignments import SILENT, Assignments, bare, copied
 from openends.survey.store.records import CODED, OTHER, STATUSES, CodeName, Conflict, Seen, Verdict
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import NO_CHANGE, Change
@@ -166,7 +166,7 @@ def _refuse_newer(
 
 def _with_details(layer: Assignments, before: Assignments) -> Assignments:
     """A code that an answer keeps, keeps the clause and the tone that a person gave it."""
-    mentions = layer.mentions.copy()
+    mentions = copied(layer.mentions)
     own, theirs = before.find(mentions)
     for name in ("start", "end", "tone"):
         mentions[name][own] = before.mentions[name][theirs]
@@ -176,7 +176,7 @@ def _with_details(layer: Assignments, before: Assignments) -> Assignments:
 def _with_tone(layer: Assignments, code: int, tone: int) -> Assignments:
     if tone not in TONES:
         raise ValueError(f"A tone is 1 for praise, -1 for a complaint or 0, not {tone!r}.")
-    mentions = layer.mentions.copy()
+    mentions = copied(layer.mentions)
     if not len(own := np.flatnonzero(mentions["code"] == code)):
         raise ValueError("Only a code that an answer has can be given a tone. Add the code first.")
     mentions["tone"][own] = tone

@@ -7,12 +7,13 @@ from itertools import islice
 from openends.coding.codebook import Code
 from openends.survey.store.records import Answer, CodeName
 from openends.survey.store.sheet import Sheet
-from openends.survey.summary.quotes import telling
 
 LONGEST = 1000
 
 
 def quotes(sheet: Sheet, code: CodeName, n: int) -> list[Answer]:
+    from openends.survey.summary.quotes import telling
+
     return list(islice(telling(sheet, sheet.codebook.find(code).number), n))
 
 

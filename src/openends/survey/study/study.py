@@ -1,4 +1,7 @@
-"""`Study`: the one door to a survey's coding. It only passes calls on."""
+"""`Study`: the one door to a survey's coding. It only passes calls on.
+
+What is slow to import, and is not needed to open and edit a study, is imported on first use.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ import pandas as pd
 
 from openends import progress
 from openends.coding.codebook import Code, Codebook
-from openends.survey import handover, tables
+from openends.survey import tables
 from openends.survey.intake.matching import Match
 from openends.survey.store.migration import open_store
 from openends.survey.store.records import (
@@ -47,7 +50,6 @@ from openends.survey.study import (
     deciding,
     edited_files,
     finishing,
-    names,
     new_codes,
     plans,
     queries,
@@ -55,7 +57,6 @@ from openends.survey.study import (
     recoding,
     rerunning,
     searching,
-    settling,
     splitting,
     views,
     waves,
@@ -66,7 +67,6 @@ from openends.survey.study.deciding import Codes, Ids
 from openends.survey.study.models import Models, Rows, rows_of
 from openends.survey.study.plans import Plan
 from openends.survey.study.queries import Selection
-from openends.survey.summary import Curator
 from openends.survey.tables import agreement, methods
 from openends.survey.tables.agreement import Agreement
 from openends.survey.tables.spellings import Spellings, spellings
@@ -75,6 +75,8 @@ if TYPE_CHECKING:
     from openends.assist import Assistant, Outcome, Outlay
     from openends.coding import Coder
     from openends.survey.study.assisting import StudyPupil
+    from openends.survey.study.settling import Settled
+    from openends.survey.summary import Curator
 
 File = str | PathLike[str]
 Names = str | Sequence[str] | None
@@ -414,6 +416,8 @@ class Study:
 
     def set_kind(self, question: str | None, kind: str) -> str:
         """Code a question as "themes", "names" or "mixed", or tell from the answers: "auto"."""
+        from openends.survey.study import names
+
         return self._work(names.set_kind, question, kind).summary
 
     def spellings(self, question: str | None = None, wave: str | None = None) -> Spellings:
@@ -424,13 +428,19 @@ class Study:
         self, question: str | None, spellings: str | Sequence[str], to: CodeName | None
     ) -> str:
         """Give spellings to another code or, with None, to Other. It holds in every wave."""
+        from openends.survey.study import names
+
         return self._work(names.move_spelling, question, spellings, to).summary
 
     def add_name(self, question: str | None, name: str) -> Code:
+        from openends.survey.study import names
+
         return self._work(names.add_name, question, name).codes[0]
 
     def code_back(self, question: str | None, closed: str | None) -> str:
         """Tabulate an Other box with the choices of its closed question. None parts them again."""
+        from openends.survey.study import names
+
         return self._work(names.code_back, question, closed).summary
 
     # Plans
@@ -664,16 +674,22 @@ class Study:
 
     def export(self, path: File, questions: Names = None, **how: Any) -> list[Path]:
         """Write a file for the client or for another program, and return the paths written."""
+        from openends.survey import handover
+
         return handover.export(self.snapshot(), path, questions, **how)
 
     def frame(self, questions: Names = None, **how: Any) -> pd.DataFrame:
         """What `export` would write, as a DataFrame."""
+        from openends.survey import handover
+
         return handover.frame(self.snapshot(), questions, **how)
 
     def draw_sample(
         self, path: File, question: str | None = None, size: int = 200, **how: Any
     ) -> int:
         """Write a random sample of answers, without their codes, for blind double coding."""
+        from openends.survey import handover
+
         return handover.draw_sample(self.snapshot(), path, question, size, **how)
 
     def agreement(self, sheets: Any, question: str | None = None, **how: Any) -> Agreement:
@@ -682,16 +698,20 @@ class Study:
 
     def write_disagreements(self, path: File, result: Agreement, overwrite: bool = False) -> None:
         """Write the answers that people coded differently to a sheet, for one person to settle."""
+        from openends.survey.study import settling
+
         settling.write_disagreements(self.snapshot(), path, result, overwrite=overwrite)
 
     def settle(
         self,
         sheets: Any,
-        settled: settling.Settled = None,
+        settled: Settled = None,
         question: str | None = None,
         by: str | None = None,
     ) -> str:
         """Take samples in as decisions and random checks, with their disagreements `settled`."""
+        from openends.survey.study import settling
+
         position = self.snapshot().state.find_question(question)
         edit = partial(settling.settle, sheets=sheets, settled=settled, question=question, by=by)
         return self._commit(edit, position).summary
@@ -703,6 +723,8 @@ class Study:
     @property
     def report(self) -> Curator:
         """Chooses the findings, quotes, codes and questions that a client sees."""
+        from openends.survey.summary import Curator
+
         return Curator(self)
 
     @property
