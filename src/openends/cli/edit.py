@@ -290,7 +290,7 @@ def reopen(study: Study, wave: str) -> str:
 @question_option
 def load(study: Study, question: str | None, codebook: Any, coded: Any, by: str | None) -> None:
     """Take in your edits of codebook.csv and coded.csv. Or name other files."""
-    done, notes = [], []
+    done, notes = [], list[str]()
     with progress_bar():
         if codebook or coded:
             study.check_views()

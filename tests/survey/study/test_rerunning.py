@@ -244,6 +244,9 @@ def test_each_question_may_have_its_own_codebook(survey):
     books = {"why": ["Price", "Staff"], "wish": ["Delivery"]}
     study = Study.create(survey(), columns=["why", "Wish"], codebook=books, encoder="tfidf")
     assert [study.codebook(name).labels for name in books] == list(books.values())
+    options = {"codebook": {"why": ["Price"]}, "n_codes": {"Wish": 3}, "encoder": "tfidf"}
+    study = Study.create(survey(), columns=["why", "Wish"], **options)
+    assert [len(study.codebook(name)) for name in books] == [1, 3]
 
 
 def test_roles_and_rules_survive_the_codebook_file(study):

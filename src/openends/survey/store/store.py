@@ -108,9 +108,10 @@ class Store:
             db.execute(query, [not redo, now, step.number])
             with decoding():
                 if held := rows.held(db, step.number):
+                    # Loading it first refuses a step into a damaged state.
+                    self._leaves = rows.leaves(rows.load(db, held, self._leaves))
                     rows.hold(db, step.number, rows.present(db))
                     rows.set_present(db, held)
-            self._read(db)  # A step into a damaged state is not taken.
             return step
 
     def prefer(self, values: dict[str, Any]) -> None:

@@ -68,6 +68,10 @@ class Brief:
         wordings = {one.name: one.text for one in self.questions}
         return {match_column(key, wordings): own for key, own in given.items()}.get(question.name)
 
+    def settings_for(self, question: OpenQuestion) -> dict[str, Any]:
+        own = {name: self.for_question(given, question) for name, given in self.settings.items()}
+        return {name: value for name, value in own.items() if value is not None}
+
     def codebook_for(self, question: OpenQuestion) -> Codebook | None:
         given = self.for_question(self.codebook, question)
         if isinstance(given, str | PathLike):
@@ -82,7 +86,7 @@ class Brief:
     def options(self) -> dict[str, Any]:
         """All that shapes the codebooks, as plain values."""
         plain = {
-            name: value if isinstance(value, str | int | float) else type(value).__name__
+            name: value if isinstance(value, str | int | float | dict) else type(value).__name__
             for name, value in self.settings.items()
         }
         if self.codebook is not None:
@@ -107,7 +111,8 @@ def create(brief: Brief, models: Models) -> Change:
     books = [brief.codebook_for(question) for question in asked]
     # Questions that were given the same codebook share it, unless they ask for different tones:
     # "The price" is praise under one and a complaint under the other.
-    kinds = [(book, asked_for(q.text or "")) for book, q in zip(books, asked, strict=True)]
+    settings = list(map(brief.settings_for, asked))
+    kinds = list(zip(books, settings, (asked_for(q.text or "") for q in asked), strict=True))
     owners = [
         0 if brief.share else i if book is None else kinds.index(kinds[i])
         for i, book in enumerate(books)
@@ -125,10 +130,8 @@ def create(brief: Brief, models: Models) -> Change:
     sheets = {brief.coded_digest(): name} if name else {}
     state = State((brief.wave,), questions, (), brief.options(), sheets)
     for owner in frames:
-        kind = brief.for_question(brief.settings.get("kind"), asked[owner]) or "auto"
         with _numbered_steps(frames.index(owner), len(frames)):
-            settings = {**brief.settings, "kind": kind}
-            state = _fit(state, models, owner, books[owner], lines, settings)
+            state = _fit(state, models, owner, books[owner], lines, settings[owner])
 
     snapshot, change = Snapshot(state), Change(f"Coded {brief.wave.file or 'the answers'}")
     for position in (i for i, own in enumerate(lines) if own):
@@ -180,7 +183,7 @@ def _fit(
         proposals=numbered(coder.propose(corpus) if may_miss else []),
         examples=Blob.of_json(outside),
         source=source,
-        asked_kind=settings["kind"],
+        asked_kind=settings.get("kind", "auto"),
         **models.describe(coder),
     )
     now = Snapshot(state := replace(state, frames=(*state.frames, frame)))

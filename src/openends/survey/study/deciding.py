@@ -134,10 +134,11 @@ def _starting_point(sheet: Sheet, ids: NDArray, seen: Mapping[int, Seen]) -> Ass
     """A person's decision, or else the codes that were seen, whatever the coder says now."""
     layer = sheet.machine.take(ids)
     layer = replace(layer, mentions=bare(layer.mentions["answer"], layer.mentions["code"]))
-    if seen:
-        shown = [_as_now(sheet, id, seen[id].verdict) if id in seen else [] for id in ids.tolist()]
-        top, unseen = layer_of(sheet, shown), ~np.isin(ids, list(seen))
-        layer = layer.overlaid(replace(top, status=np.where(unseen, np.int8(SILENT), top.status)))
+    if len(rows := np.flatnonzero(np.isin(ids, list(seen)))):
+        top = layer_of(sheet, [_as_now(sheet, id, seen[id].verdict) for id in ids[rows].tolist()])
+        status = np.full(len(ids), SILENT)
+        status[rows], top.mentions["answer"] = top.status, rows[top.mentions["answer"]]
+        layer = layer.overlaid(Assignments.of(status, top.mentions))
     return sheet.stand_ins.given(layer, "person").overlaid(sheet.decisions.take(ids))
 
 
@@ -147,9 +148,8 @@ def _as_now(sheet: Sheet, id: int, verdict: Verdict) -> Verdict:
         return verdict
     codes, has = list[int](), sheet.machine.codes_of(id)
     for name in verdict:
-        heirs = sheet.frame.successors(
-            name if isinstance(name, int) else numbers(sheet.codebook, name)[0]
-        )
+        number = sheet.codebook.find(name).number if isinstance(name, str) else name
+        heirs = sheet.frame.successors(number)
         codes += [heir for heir in heirs if heir in has] or heirs[:1]
     return codes
 

@@ -29,7 +29,7 @@ def shown(study):
                 f"{','.join(map(str, a.codes)) or a.status}{'*' * a.confirmed}" for a in answers
             ),
             "clauses": sum(m.end - m.start + m.tone for a in answers for m in a.mentions),
-            "checked": study.accuracy(name).checked,
+            "checked": study.accuracy(name).checked if len(study.waves) == 1 else 0,
         }
     waves = [[w.name, w.rows, w.id, w.weight, w.closed] for w in study.waves]
     return {"waves": waves, "questions": questions}
