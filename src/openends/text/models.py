@@ -49,19 +49,22 @@ def fingerprint(source: Path | str, int8: bool) -> str:
     return f"{Path(source).name}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
 
 
+def cache_folder(kind: str, holding: str = "") -> Path:
+    """A folder in the user's cache. It can be written, unless it has the name `holding` already."""
+    home = Path(os.environ.get("OPENENDS_CACHE") or user_cache_path("openends")) / kind
+    with suppress(OSError):
+        home.mkdir(parents=True, exist_ok=True)
+    usable = os.access(home, os.W_OK) or (holding and os.access(home / holding, os.R_OK))
+    return home if usable else Path(_temporary_home().name)
+
+
 def prepared(source: Path | str, int8: bool) -> Path:
     """The prepared model's folder, made if it is not there. It appears whole or not at all."""
-    home = Path(os.environ.get("OPENENDS_CACHE") or user_cache_path("openends")) / "models"
     name = fingerprint(source, int8)
-    if not (home / name).is_dir():
-        with suppress(OSError):
-            home.mkdir(parents=True, exist_ok=True)
-        if not os.access(home, os.W_OK):
-            home = Path(_temporary_home().name)
-    folder = home / name
+    folder = cache_folder("models", name) / name
     if folder.is_dir():
         return folder
-    with tempfile.TemporaryDirectory(dir=home, prefix=".") as scratch:
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         from openends.text.conversion import convert
 
         original = source if isinstance(source, Path) else hub.fetch(source)
@@ -79,5 +82,5 @@ def prepared(source: Path | str, int8: bool) -> Path:
 
 @cache
 def _temporary_home() -> tempfile.TemporaryDirectory[str]:
-    """Where the user's cache cannot be written, models are kept until the process ends."""
+    """Where the user's cache cannot be written, files are kept until the process ends."""
     return tempfile.TemporaryDirectory(prefix="openends-", ignore_cleanup_errors=True)
