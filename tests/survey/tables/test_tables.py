@@ -99,6 +99,14 @@ def test_first_mentions(tracker, facts):
     assert table.to_frame()["Total"][["code", "state"]].sum() == pytest.approx(100)
 
 
+@pytest.mark.parametrize("own", [[], ["Other"]])
+def test_a_rare_name_that_comes_first_is_other(make_study, tmp_path, own):
+    table = pd.DataFrame({"why": ["Aldi, Lidl"] * 5 + ["Lidl, Aldi"] * 3 + ["Booths, Aldi"]})
+    study = make_study(table, tmp_path / "study", codebook=["Aldi", "Lidl", *own], kind="names")
+    counts = study.crosstab(mentions="first").to_frame("count")["Total"].droplevel("kind")
+    assert counts.to_dict() == {"Aldi": 5, "Lidl": 3, "Other": 1}
+
+
 def test_praise_and_complaint_by_group(make_study, tmp_path):
     table = pd.DataFrame({"site": ["a", "b"] * 20, "why": ["kind staff", "rude staff"] * 20})
     study = make_study(table, tmp_path / "study")

@@ -98,6 +98,19 @@ def test_a_common_wording_counts_as_corrected_in_every_wave(make_study, tmp_path
     assert cells_of(study.trend(), "Parking")[2].significant
 
 
+def test_a_recode_carries_a_decision_back_to_identical_answers(make_study, tmp_path):
+    def wave(other):
+        return pd.DataFrame({"why": ["nothing"] * 20 + [other] * 80})
+
+    study = make_study(wave("rude staff"), tmp_path / "s")
+    study.add_wave(wave("no parking"), "June")
+    study.decide(None, study.select(words="nothing", wave="June"), ["Fees"])
+    assert [cell.text for cell in cells_of(study.trend(), "Fees")[1:]] == ["0.0%", "20.0%"]
+    study.recode()
+    assert [cell.text for cell in cells_of(study.trend(), "Fees")[1:]] == ["20.0%", "20.0%"]
+    assert study.counts().confirmed == 1
+
+
 def test_earlier_waves_are_restated_and_their_first_figures_kept(own_tracker):
     first = own_tracker.trend().to_frame()
     zebras = own_tracker.add_code(None, "Zebras", examples=["zebras roam widely"])

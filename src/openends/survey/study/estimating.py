@@ -17,7 +17,7 @@ from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.checks import ENOUGH, Checks
 from openends.survey.tables.intervals import powered_share
-from openends.survey.tables.likeness import judged_by_model
+from openends.survey.tables.likeness import judged_by_model, twins
 from openends.survey.tables.sums import Floats, Mask
 
 if TYPE_CHECKING:
@@ -101,8 +101,9 @@ def _stakes(sheet: Sheet, taught: Odds, held: Floats) -> Stakes:
     rows = np.flatnonzero(weights * scale)
 
     ruled, earned = (_table(sheet, *some) for some in (sheet.rulings, sheet.rulings[:1]))
-    fixed = ruled | (sheet.confirmed | judged_by_model(sheet))[:, None]
-    has = _table(sheet, sheet.coding.mentions)
+    twin = twins(sheet, sheet.confirmed)
+    fixed = ruled | ((twin >= 0) | judged_by_model(sheet))[:, None]
+    has = _table(sheet, sheet.coding.mentions)[np.where(twin >= 0, twin, np.arange(len(twin)))]
     margin = np.where(fixed, np.where(has, np.float32(np.inf), -np.inf), taught.margin)
     boxes = sheet.answers.boxes[:, rows]
 

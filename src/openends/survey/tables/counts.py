@@ -10,14 +10,14 @@ from openends.survey.intake.groups import Groups
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.groups import groups_by
 from openends.survey.tables.intervals import Z_90, Z_95
-from openends.survey.tables.lines import BASES, MENTIONS, in_table_order, smallest_cell
-from openends.survey.tables.other_box import WithChoices
+from openends.survey.tables.lines import BASES, in_table_order, smallest_cell
+from openends.survey.tables.mentions import MENTIONS
 from openends.survey.tables.records import Base, BaseName, Cell, MentionKind, Row, Table
 from openends.survey.tables.significance import SMALL_BASE, too_small
 from openends.survey.tables.sums import Floats
 from openends.survey.tables.tally import Tally
 
-UNCHECKED = "This is an unchecked draft: no random sample of its codes has been checked."
+UNCHECKED = "{} is an unchecked draft: no random sample of its codes has been checked."
 
 
 def crosstab(
@@ -52,7 +52,6 @@ def tabulate(
     responses, min_count = snapshot.responses(question), smallest_cell(snapshot, min_count)
     sheet = snapshot.find(question)
     mentions = mentions or ("choices" if sheet.question.closed else "all")
-    responses = WithChoices(sheet) if mentions == "choices" else responses
     tally = Tally(sheet, responses, groups, responses.in_wave(wave), base, mentions)
     counts, shares = tally.shown.counts, tally.shown.shares
     hidden = too_small(counts, tally.bases.count, min_count)
@@ -69,7 +68,7 @@ def tabulate(
         )
     checked = tally.checked
     wave = wave and responses.waves[responses.find_wave(wave)]
-    note = _note(tally, base, wave, min_count, bool(np.isfinite(low).any()))
+    note = _note(tally, base, wave, min_count, low)
     name, by = responses.question.name, tally.groups.column
     return Table(name, by, responses.weighted, heads, tuple(rows), note, checked, mentions)
 
@@ -109,14 +108,19 @@ def with_changes(cells: list[Cell]) -> tuple[Cell, ...]:
     return tuple(cells)
 
 
-def _note(tally: Tally, base: str, wave: str | None, min_count: int, has_intervals: bool) -> str:
+def _note(tally: Tally, base: str, wave: str | None, min_count: int, low: Floats) -> str:
     groups, sheet, checked = tally.groups, tally.sheet, tally.checked
     sentences = {
         f"Base: {BASES[base][0]}{f' in {wave}' if wave else ''}.": True,
         "Percentages are weighted.": tally.responses.weighted,
         MENTIONS[tally.mentions]: True,
-        UNCHECKED: not checked,
-        f"The 95% intervals include coding error, from {checked:,} random checks.": has_intervals,
+        UNCHECKED.format("This"): not checked,
+        f"The 95% intervals include coding error, from {checked:,} random checks.": bool(
+            np.isfinite(low).any()
+        ),
+        "A figure without an interval has too few random checks behind it.": checked > 0
+        and tally.mentions == "all"
+        and bool((np.isnan(low) & np.isfinite(tally.shown.shares)).any()),
         "A wave that did not ask the question is in no base.": not all(sheet.asked) and not wave,
         "A code that was added later counts only in the waves coded for it.": not tally.is_whole,
         "Letters name the columns that a cell exceeds: capitals at 95% confidence, small letters "

@@ -8,6 +8,7 @@ import numpy as np
 
 from openends.errors import Fixable
 from openends.formats.headings import match_column
+from openends.survey.intake.columns import weight_columns
 from openends.survey.intake.exports import Export
 from openends.survey.intake.groups import Groups, group_cells
 from openends.survey.intake.personal import is_personal
@@ -16,7 +17,7 @@ from openends.survey.store.snapshot import Snapshot
 
 WAVE = "wave"
 MOST_VALUES = 500
-"""A column with more different values is not offered, unless they are amounts and it is named."""
+"""A column with more different values is not offered, although it can be named."""
 
 
 def means_waves(snapshot: Snapshot, name: str) -> bool:
@@ -49,8 +50,9 @@ def groups_of(snapshot: Snapshot, name: str) -> Groups:
 
 def closed_questions(snapshot: Snapshot) -> dict[str, list[str]]:
     """The columns worth offering for a table, each with the groups that it would have."""
-    taken = {name for wave in snapshot.waves for name in (wave.weight, wave.id)}
     export, found = Export(snapshot.table(), snapshot.column_texts), {}
+    taken = {name for wave in snapshot.waves for name in (wave.weight, wave.id)}
+    taken |= set(weight_columns(export))
     for name, cells in export.table.items():
         filled = cells[cells != ""]
         values = filled.nunique()

@@ -6,13 +6,12 @@ single answers, which one wave may have many more of. So a change must show with
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from openends.survey.store.answers import keys
-from openends.survey.store.assignments import SILENT, Assignments
+from openends.survey.store.assignments import Assignments
 from openends.survey.store.records import CODED, OTHER
 from openends.survey.store.sheet import Sheet
 from openends.survey.tables.sums import Mask
@@ -36,20 +35,27 @@ def like_with_like(sheet: Sheet) -> Assignments | None:
         below, judged = sheet.machine, sheet.confirmed
     else:
         below = sheet.blind
-    wording = keys(sheet.answers.texts).dictionary_encode().indices.to_numpy()
-    is_common = np.bincount(wording, sheet.answers.counts) >= COMMON
-    source = np.full(len(is_common), -1)
-    source[wording[judged]] = np.flatnonzero(judged)
-    source = np.where(is_common, source, -1)[wording]
-    # An answer's own verdict stands, where waves were judged differently on purpose.
-    source = np.where(judged & (source >= 0), np.arange(len(source)), source)
-    top = sheet.coding.take(source.clip(0))
-    top = replace(
-        top,
-        status=np.where(source >= 0, top.status, np.int8(SILENT)),
-        mentions=top.mentions[source[top.mentions["answer"]] >= 0],
-    )
-    return below.overlaid(top)
+    return below.overlaid(lent(sheet.coding, twins(sheet, judged, COMMON)))
+
+
+def twins(sheet: Sheet, judged: Mask, least: int = 1) -> NDArray[np.intp]:
+    """For each answer, itself if it is `judged`, or else the latest of its wording that is, or -1.
+
+    A wording that fewer than `least` gave, in all waves together, has -1 too.
+    """
+    wording, own = np.arange(len(judged)), np.flatnonzero(judged)
+    if len(sheet.batches) > 1 and len(own):
+        wording = keys(sheet.answers.texts).dictionary_encode().indices.to_numpy()
+    found = np.full(len(judged), -1)
+    np.maximum.at(found, wording[own], own)
+    found = np.where(judged, np.arange(len(judged)), found[wording])
+    return np.where(np.bincount(wording, sheet.answers.counts)[wording] >= least, found, -1)
+
+
+def lent(layer: Assignments, ids: NDArray[np.intp]) -> Assignments:
+    """A layer that says for each answer what `layer` says of the one in `ids`. -1 is silent."""
+    padded = Assignments.concatenate([layer, Assignments.silent(1)])
+    return padded.take(np.where(ids < 0, len(layer), ids))
 
 
 def whole_waves(sheet: Sheet, judged: Mask) -> Mask:

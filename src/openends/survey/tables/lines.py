@@ -6,7 +6,7 @@ import numpy as np
 
 from openends.survey.store.responses import Responses, nets_of
 from openends.survey.store.snapshot import Snapshot
-from openends.survey.tables.records import BaseName, Line, MentionKind
+from openends.survey.tables.records import BaseName, Line
 from openends.survey.tables.sums import Mask
 
 STATES = {
@@ -25,14 +25,6 @@ BASES: dict[str, tuple[str, tuple[str, ...]]] = {
     ),
 }
 """Each base in words, and the states that it leaves out."""
-MENTIONS = {
-    "all": "An answer can have several codes, and counts once in a net.",
-    "first": "Only the code that each respondent mentioned first counts.",
-    "praise": "A code counts where it was mentioned with praise.",
-    "complaint": "A code counts where it was mentioned as a complaint.",
-    "choices": "A code counts where it was chosen in the closed question or written in its box.",
-}
-TONES = {"praise": 1, "complaint": -1}
 
 
 def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
@@ -45,10 +37,9 @@ def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
     return ~np.isin(responses.status, left_out) & ~responses.codes[:, codes].any(axis=1)
 
 
-def themes(responses: Responses, mentions: MentionKind = "all") -> tuple[list[Line], Mask, Mask]:
+def themes(responses: Responses) -> tuple[list[Line], Mask, Mask]:
     """The codes and then the nets: their lines, rows x lines, and waves x lines coded for."""
-    codebook, codes = responses.codebook, _mentioned(responses, mentions)
-    nets = nets_of(codebook, codes.T)
+    codebook, codes, nets = responses.codebook, responses.codes, responses.nets
     lines = [Line("code", code.number, code.label, code.net) for code in codebook]
     return (
         lines + [Line("net", net, net) for net in nets],
@@ -57,25 +48,10 @@ def themes(responses: Responses, mentions: MentionKind = "all") -> tuple[list[Li
     )
 
 
-def _mentioned(responses: Responses, mentions: MentionKind) -> Mask:
-    if mentions not in MENTIONS:
-        raise ValueError(f"There are no {mentions!r} mentions. Choose from: {', '.join(MENTIONS)}.")
-    if mentions in ("all", "choices"):
-        return responses.codes
-    found = responses.mentions()
-    found = found[
-        ~found["row"].duplicated() if mentions == "first" else found["tone"] == TONES[mentions]
-    ]
-    places = {number: place for place, number in enumerate(responses.codebook.numbers)}
-    codes = np.zeros_like(responses.codes)
-    codes[found["row"].to_numpy(), found["code"].map(places).to_numpy(int)] = True
-    return codes
-
-
-def holders(responses: Responses, states: list[str], mentions: MentionKind = "all") -> Mask:
+def holders(responses: Responses, states: list[str]) -> Mask:
     """Rows x lines: the `themes`, then these states."""
     in_states = (responses.status == state for state in states)
-    return np.column_stack([themes(responses, mentions)[1], *in_states])
+    return np.column_stack([themes(responses)[1], *in_states])
 
 
 def comparable_themes(responses: Responses, rows: Mask, least: int) -> Mask:

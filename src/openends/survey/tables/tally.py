@@ -14,7 +14,8 @@ from openends.survey.tables import significance
 from openends.survey.tables.checks import FEWEST, Checks, audit
 from openends.survey.tables.intervals import Audit
 from openends.survey.tables.likeness import like_with_like, whole_waves
-from openends.survey.tables.lines import STATES, TONES, holders, in_base, themes
+from openends.survey.tables.lines import STATES, holders, in_base, themes
+from openends.survey.tables.mentions import TONES, counting
 from openends.survey.tables.records import BaseName, Line, MentionKind
 from openends.survey.tables.sums import Floats, Mask, Sums
 
@@ -31,10 +32,12 @@ class Tally:
         base: BaseName = "answering",
         mentions: MentionKind = "all",
     ) -> None:
+        counted = responses if mentions == "all" else counting(sheet, mentions)
+        responses = counted if mentions == "choices" else responses
         self.sheet, self.responses, self.mentions = sheet, responses, mentions
         self.groups = groups or Groups("", [], np.zeros((0, len(responses)), bool))
         rows = in_base(responses, base) & np.array(sheet.asked)[responses.wave]
-        found = responses.statuses[rows & everyone].unique() if mentions not in TONES else ()
+        found = counted.statuses[rows & everyone].unique() if mentions not in TONES else ()
         self.states = [state for state in STATES if state in found]
         lines, _, measured = themes(responses)
         self.lines = lines + [Line("state", state, STATES[state]) for state in self.states]
@@ -49,7 +52,7 @@ class Tally:
         self.bases = self.by_wave.through(self.measured)
         self.totals = self.by_wave.through(np.ones((len(responses.waves), 1), bool))
         self.who = significance.persons(sheet)
-        self.shown, self.checks = self._count(responses), Checks.of(sheet, responses)
+        self.shown, self.checks = self._count(counted), Checks.of(sheet, responses)
         self.checked = int(self.columns[0, self.checks.rows].sum())
 
     @property
@@ -61,7 +64,7 @@ class Tally:
     def like(self) -> Counted | None:
         """Where the columns are waves, the figures without the verdicts that only some have."""
         like = like_with_like(self.sheet) if self.groups.is_waves else None
-        return None if like is None else self._count(type(self.responses)(self.sheet, like))
+        return None if like is None else self._count(counting(self.sheet, self.mentions, like))
 
     def z_scores(self, hidden: Mask) -> Floats:
         """Lines x columns x columns. Between waves, the lesser with and without those verdicts."""
@@ -96,7 +99,7 @@ class Tally:
         return np.minimum(low, shares), np.maximum(high, shares)
 
     def _count(self, responses: Responses) -> Counted:
-        members, weights = holders(responses, self.states, self.mentions), responses.weights
+        members, weights = holders(responses, self.states), responses.weights
         if not self.is_whole:
             members &= self.measured[responses.wave]
         hits = Sums.of(members, self.columns, weights)

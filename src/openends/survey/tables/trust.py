@@ -26,6 +26,7 @@ SEEN = 5
 """Checked answers that must have a code, from the machine or the person, before it is judged."""
 FAIR = 0.6
 """Below this F1, the respondents behind a count are too often the wrong ones."""
+LAGS = "its count is outside what the checks allow, until the next recode"
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,10 @@ class Precision(Shown):
     reachable: bool
     """False if too few answered for that. `more` is then all that are left."""
     codes: tuple[Trust, ...]
+    waves: str
+    """Their names, unless the study has no others."""
+    is_whole: bool
+    """A person has decided all of their answers."""
 
     @property
     def untrusted(self) -> list[Trust]:
@@ -64,25 +69,27 @@ class Precision(Shown):
     def sentence(self) -> str:
         """Where the checking stands, for a reader of the figures."""
         if not self.checked:
-            return UNCHECKED
-        found = f"A person checked the codes of {self.checked:,} random respondent"
-        found += "s" * (self.checked > 1)
+            return UNCHECKED.format(self.waves or "This")
+        who = "every answer" if self.is_whole else f"a random sample of {self.checked:,}"
+        found = f"A person checked {who}{f' in {self.waves}' * bool(self.waves)}"
         if self.margin is None:
-            return f"{found}, which is too few to measure coding error for every code."
-        return f"{found}. With coding error, each share is within about ±{self.margin:.1f} points."
+            return f"{found}, which is too few to give every code an interval."
+        return f"{found}. The widest 95% interval, with coding error, is ±{self.margin:.1f} points."
 
     @property
     def advice(self) -> str:
         """What to do next, for the analyst."""
         goal, answers = f"±{self.wanted:g} points", f"answer{'s' * (self.more != 1)}"
+        goal += f" in {self.waves}" * bool(self.waves)
+        first = "Recode, so that the counts follow the checks. "
+        first *= any(code.doubt == LAGS for code in self.codes)
         if not self.reachable:
             rest = f", even if the other {self.more:,} {answers} were checked" * bool(self.more)
-            return f"Too few answered for {goal}{rest}."
+            return f"{first}Too few answered for {goal}{rest}."
         if not self.more:
-            return f"That is enough for {goal}."
-        return (
-            f"For {goal}, check about {self.more:,} {'more ' * bool(self.checked)}random {answers}."
-        )
+            return f"{first}The checks are enough for {goal}."
+        more = f"{self.more:,}{' more' * bool(self.checked)}"
+        return f"{first}For {goal}, check about {more} random {answers}."
 
     @property
     def note(self) -> str:
@@ -101,7 +108,8 @@ def precision(snapshot: Snapshot, question: str | None = None, margin: float = 5
             f"A margin of {margin:g} points cannot be met. Give one above 0, up to 50."
         )
     sheet, responses = snapshot.find(question), snapshot.responses(question)
-    tally = Tally(sheet, responses, None, np.isin(responses.wave, open_waves(sheet)))
+    waves = open_waves(sheet)
+    tally = Tally(sheet, responses, None, np.isin(responses.wave, waves))
     (audit, counts), size = tally.audit, len(responses.codebook)
     waiting = (tally.columns[0] & ~responses.confirmed).sum()
     shares, (lows, highs) = tally.shown.shares, tally.intervals()
@@ -111,8 +119,7 @@ def precision(snapshot: Snapshot, question: str | None = None, margin: float = 5
     for n, line in enumerate(tally.lines[:size]):
         is_judged = counts[n, 0] >= FEWEST and seen[n, 0] >= SEEN - 1e-9
         doubts = {
-            "its count is outside what the checks allow: recode": counts[n, 0] >= FEWEST
-            and stretched[n, 0],
+            LAGS: counts[n, 0] >= FEWEST and stretched[n, 0],
             "too few checked answers have it": not is_judged,
             "the machine often gets it wrong": audit.f1[n, 0] < FAIR,
         }
@@ -122,11 +129,13 @@ def precision(snapshot: Snapshot, question: str | None = None, margin: float = 5
     widest = _known(50 * (highs - lows)[:size].max(initial=0)) if tally.checked else None
     more = _respondents_needed(audit, counts, size, margin / 100, waiting)
     left = ~sheet.confirmed & (sheet.coding.status != BLANK)
-    left &= np.isin(sheet.answers.waves, open_waves(sheet))
+    left &= np.isin(sheet.answers.waves, waves)
     each = sheet.answers.counts[left].sum() / max(waiting, 1)
     answers = int(left.sum() if more is None else min(left.sum(), math.ceil(more * each)))
     name, reachable = responses.question.name, more is not None
-    return Precision(name, tally.checked, widest, margin, answers, reachable, tuple(codes))
+    names = " and ".join(responses.waves[n] for n in waves) * (len(waves) < len(responses.waves))
+    figures = tally.checked, widest, margin, answers, reachable
+    return Precision(name, *figures, tuple(codes), names, not waiting)
 
 
 def _known(value: float) -> float | None:

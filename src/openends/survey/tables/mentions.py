@@ -1,0 +1,46 @@
+"""Which of a respondent's mentions a table counts."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from openends.survey.store.assignments import Assignments
+from openends.survey.store.records import CODED, OTHER
+from openends.survey.store.responses import Responses
+from openends.survey.store.sheet import Sheet
+from openends.survey.tables.other_box import WithChoices
+from openends.survey.tables.records import MentionKind
+from openends.survey.tables.spellings import starts_with_other
+
+MENTIONS = {
+    "all": "An answer can have several codes, and counts once in a net.",
+    "first": "Only the code that each respondent mentioned first counts.",
+    "praise": "A code counts where it was mentioned with praise.",
+    "complaint": "A code counts where it was mentioned as a complaint.",
+    "choices": "A code counts where it was chosen in the closed question or written in its box.",
+}
+TONES = {"praise": 1, "complaint": -1}
+
+
+def counting(sheet: Sheet, mentions: MentionKind, layer: Assignments | None = None) -> Responses:
+    if mentions not in MENTIONS:
+        raise ValueError(f"There are no {mentions!r} mentions. Choose from: {', '.join(MENTIONS)}.")
+    if mentions in ("all", "choices"):
+        return (Responses if mentions == "all" else WithChoices)(sheet, layer)
+    return SomeMentions(sheet, layer, TONES.get(mentions))
+
+
+class SomeMentions(Responses):
+    """With the codes of one tone or, for None, with each respondent's first."""
+
+    def __init__(self, sheet: Sheet, layer: Assignments | None, tone: int | None) -> None:
+        super().__init__(sheet, layer)
+        found = self.mentions()
+        found = found[~found["row"].duplicated() if tone is None else found["tone"] == tone]
+        places = {number: place for place, number in enumerate(self.codebook.numbers)}
+        self._codes = np.zeros_like(self._codes)
+        self._codes[found["code"].map(places).to_numpy(int), found["row"].to_numpy()] = True
+        if tone is None:
+            rare, own = starts_with_other(sheet), sheet.stand_ins.codes.get("other")
+            self._codes[:, rare] = (np.array(self.codebook.numbers) == own)[:, None]
+            self._status = np.where(rare, np.int8(OTHER if own is None else CODED), self._status)
