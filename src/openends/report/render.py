@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
 from openends import __version__
 from openends.report import charts
 from openends.survey.summary.words import count, percent, plural, signed
+from openends.text.models import cache_folder
+
+
+class _Compiled(FileSystemBytecodeCache):
+    """The user may delete the cache while the app runs."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
 
 
 @cache
@@ -22,6 +33,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_Compiled(str(cache_folder(f"templates-{__version__}"))),
     )
     jinja.filters.update(count=count, percent=percent, signed=signed, plural=plural)
     jinja.globals.update(version=__version__, charts=charts)

@@ -6,18 +6,15 @@ survey itself shows it to be an ordinary one. Many innocent answers fail, which 
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from enum import IntEnum
-from functools import cache, cached_property
-from typing import NamedTuple
+from functools import cached_property
 
 from openends.text.language import languages_of
+from openends.text.people_words import ANYWHERE, Trait, has_dictionary, traits
 from openends.text.vocabulary import MARKS, UNSPACED, function_words
 
 LENGTH = 600
@@ -54,11 +51,6 @@ class Doubt(IntEnum):
     PERSON = 2
 
 
-class KnownNames(NamedTuple):
-    given: frozenset[str]
-    family: frozenset[str]
-
-
 class NameSpotter:
     """Reads answers in the light of a sample of their survey, and of its question and labels."""
 
@@ -82,39 +74,40 @@ class NameSpotter:
         return worst
 
     def _word_doubt(self, typed: str, opens: bool) -> Doubt:
-        word, key = typed.lower(), _bare(typed)
-        capital = typed.istitle() and not opens and not self._capital_nouns
+        word, capital = typed.lower(), typed.istitle() and not opens and not self._capital_nouns
         if len(word) < 2 or (word in self._fillers and not capital):
             return Doubt.NONE
-        anywhere, local = _known_names(), _known_names(self._languages)
-        is_name = key in anywhere.given or key in anywhere.family
+        here, names = traits(word, *self._languages), traits(word, ANYWHERE)
+        if not (word.isascii() or has_dictionary(self._languages[0])):
+            here |= Trait.ORDINARY
         is_own = word in self._wording or self._uses[word] >= self._least
-        lemma = _lemma(word, self._languages)
-        is_proper = lemma is None or (lemma.istitle() and (is_name or not self._capital_nouns))
-        if is_proper and not (lemma and self._capital_nouns and word in self._wording):
-            return Doubt.TERM if is_own and not is_name else Doubt.PERSON
+        is_noun = self._capital_nouns and Trait.CAPITALISED in here
+        if Trait.ORDINARY not in here and not (is_noun and (word in self._wording or not names)):
+            return Doubt.TERM if is_own and not names else Doubt.PERSON
         if word in self._wording:
             return Doubt.NONE
-        if is_own:
-            suspect = key in local.given or (capital and is_name)
-        else:
-            has_twin = (_lemma(word.title(), self._languages) or "").istitle()
-            is_given = key in local.given or (key in anywhere.given and has_twin)
-            suspect = capital or is_given or (typed.istitle() and is_name)
+        suspect = Trait.GIVEN in here or (capital and bool(names))
+        if not is_own:
+            suspect |= capital or (typed.istitle() and bool(names))
+            suspect |= Trait.GIVEN in names and Trait.CAPITALISED in here
         return Doubt.PERSON if suspect else Doubt.NONE
 
     def _names_in_syllables(self, run: str) -> bool:
         """Without spaces: a known name, or a family name before what could be a given one."""
-        given, family = _known_names(("zh", "ja", "ko"))
-        addressed = {part for parts in _ADDRESSED.findall(run) for part in parts}
-        if _ONLY_NAMES.search(run) or addressed & family:
+
+        def has(part: str, trait: Trait) -> bool:
+            return trait in traits(part, "zh", "ja", "ko")
+
+        addressed = (part for parts in _ADDRESSED.findall(run) for part in parts if part)
+        if _ONLY_NAMES.search(run) or any(has(part, Trait.FAMILY) for part in addressed):
             return True
         for start in range(len(run) - 1):
-            pair, after = run[start : start + 2], run[start + 1 : start + 3]
+            pair = run[start : start + 2]
             is_rare = self._pairs[pair] < self._least
-            if pair in family or (pair in given and is_rare):
+            if has(pair, Trait.FAMILY) or (has(pair, Trait.GIVEN) and is_rare):
                 return True
-            if pair[0] in family and not _given_syllables().isdisjoint(after[: 1 + is_rare]):
+            after = run[start + 1 : start + 2 + is_rare]
+            if has(pair[0], Trait.FAMILY) and any(has(part, Trait.SYLLABLE) for part in after):
                 return True
         return False
 
@@ -133,48 +126,3 @@ def _words(text: str) -> Iterator[tuple[str, bool]]:
     for sentence in re.split(r"[.!?\n|]", _CONTRACTION.sub(" a ", text)):
         for place, word in enumerate(_WORD.findall(sentence)):
             yield word, place == 0
-
-
-def _bare(word: str) -> str:
-    """People type names without their accents."""
-    if word.isascii() or _RUN.match(word * 2):
-        return word.lower()
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.lower()))
-
-
-def _lemma(word: str, languages: Sequence[str]) -> str | None:
-    """The dictionary's form, in which a proper noun has its capital. None if it has no such word.
-
-    Where the language has no dictionary, a word with letters that English lacks is ordinary.
-    """
-    import simplemma
-
-    for language in languages:
-        try:
-            if simplemma.is_known(word, language, low_memory=True):
-                return simplemma.lemmatize(word, language, low_memory=True)
-        except ValueError:
-            if language == languages[0] and not word.isascii():
-                return word
-    return None
-
-
-@cache
-def _known_names(languages: tuple[str, ...] = ()) -> KnownNames:
-    """Common names where these languages are spoken, or anywhere, as Faker lists them."""
-    from faker.providers import person
-
-    given: set[str] = set()
-    family: set[str] = set()
-    for locale in (module.name for module in pkgutil.iter_modules(person.__path__)):
-        if not languages or locale.startswith(tuple(f"{code}_" for code in languages)):
-            lists = importlib.import_module(f"{person.__name__}.{locale}").Provider
-            with suppress(TypeError):  # One locale works its lists out for each instance.
-                given.update(map(_bare, lists.first_names))
-                family.update(map(_bare, lists.last_names))
-    return KnownNames(frozenset(given), frozenset(family))
-
-
-@cache
-def _given_syllables() -> frozenset[str]:
-    return frozenset("".join(_known_names(("zh", "ko")).given))

@@ -157,7 +157,7 @@ def _leftovers(
     rest = {"other", *sheet.codebook.with_role("other")}
     is_shown = rest.isdisjoint(hidden_codes(snapshot, question))
     ids = np.flatnonzero((sheet.stand_ins.statuses(sheet.coding) == OTHER) & is_shown)
-    commonest = ids[np.argsort(-sheet.answers.counts[ids], kind="stable")[:CANDIDATES]]
+    commonest = ids[np.argsort(-sheet.answers.counts[ids], kind="stable")[: 2 * CANDIDATES]]
     proposals = [
         (words(code.label), Quote(said, "", "") if said and quoter.allows(code.quote) else None)
         for code in snapshot.proposals(question)

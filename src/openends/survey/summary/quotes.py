@@ -24,8 +24,8 @@ from openends.text.vocabulary import plain
 LONGEST = 260
 """The characters of a quote, its clause first."""
 READABLE = 20, 200
-"""The lengths, in characters, that say something and still fit on a slide."""
-CANDIDATES = 60
+"""The lengths that say something and fit on a slide, in bytes: Chinese needs few characters."""
+CANDIDATES = 30
 SAMPLE = 2000
 TERM, REPEAT = 0.1, 0.3
 """The merit that an answer loses for an unknown word, and for being quoted under another code."""
@@ -67,7 +67,7 @@ def telling(
     mentions = sheet.coding.mentions
     mentions = mentions.compress(mentions["code"] == code)
     ids, texts = mentions["answer"], sheet.answers.texts
-    lengths = pc.utf8_length(texts).to_numpy()[ids]
+    lengths = pc.binary_length(texts).to_numpy()[ids]
     misfit = np.abs(np.log(lengths / lengths.clip(*READABLE)))
     merits = mentions["confidence"] - misfit / 4 - (sheet.answers.copies[ids] >= 0) / 4
     ranked = np.argsort(-merits, kind="stable")
@@ -114,7 +114,7 @@ class Quoter:
         if not self.is_wanted:
             return []
         pinned = list(self._pinned_to(code))
-        taken, budget = {plain(answer.text) for answer in pinned}, iter(range(10 * CANDIDATES))
+        taken, budget = {plain(answer.text) for answer in pinned}, iter(range(20 * CANDIDATES))
 
         def flaw(answer: Answer) -> float:
             if next(budget, None) is None or plain(answer.text) in taken:
@@ -144,6 +144,8 @@ class Quoter:
     def written(self, names: Sequence[tuple[str, int]]) -> list[tuple[str, int]]:
         """Of names with their counts, those that are not too rare to show, nor a known person's."""
         names = [one for one in names if one[1] >= self._least and self.is_wanted]
+        if not names:
+            return []
         spotter = NameSpotter([], (name for name, _ in names))
         fit = (one for one in names if spotter.doubt(mask(one[0])) < Doubt.PERSON)
         return [(mask(name) if self._masked else name, count) for name, count in fit]
