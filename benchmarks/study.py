@@ -67,6 +67,7 @@ def timings(folder: Path) -> Iterator[Row]:
 
     yield process("Start Python, open, counts and the first page", "-c", FIRST_PAGE, folder)
     yield timed("Open, counts and the first page", lambda _: screen(Study(folder)))
+    yield timed("Open, and the first 20 to check", lambda _: Study(folder).queue())
     study = Study(folder)
     codes, region = study.codebook().numbers, ("region", "North")
     screen(study)

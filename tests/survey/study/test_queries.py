@@ -36,11 +36,12 @@ def test_counts_are_of_respondents(worked):
 def test_responses_unite_the_boxes(worked):
     responses, rows = worked.responses("Wish"), boxes(worked)
     ordered = [list(dict.fromkeys(code for a in row for code in a.codes)) for row in rows]
-    mentions = responses.mentions(clauses=True)
+    mentions = responses.mentions()
     assert mentions[["row", "code"]].to_numpy().tolist() == [
         [row, code] for row, codes in enumerate(ordered) for code in codes
     ]
-    assert all(m.clause.lower() in responses.texts[m.row].lower() for m in mentions.itertuples())
+    texts = {a.id: a.text.lower() for a in worked.answers("Wish", limit=999).answers}
+    assert all(texts[m.answer] in responses.texts[m.row].lower() for m in mentions.itertuples())
     names = {number: f"c{number}" for number in range(1, 5)}
     assert responses.joined(names).tolist() == [";".join(map(names.get, c)) for c in ordered]
     assert responses.texts.tolist() == [" | ".join(a.text for a in row) for row in rows]

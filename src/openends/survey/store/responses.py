@@ -135,20 +135,14 @@ class Responses:
         first = ~pd.DataFrame({"row": rows, "code": mentions["code"]}).duplicated().to_numpy()
         return rows[first], mentions.compress(first)
 
-    def mentions(self, clauses: bool = False) -> pd.DataFrame:
+    def mentions(self) -> pd.DataFrame:
         """A line for each respondent (`row`) and code, in order of mention."""
         rows, mentions = self._mentions
         names = "code", "confidence", "tone", "answer", "start", "end"
         details = {name: mentions[name] for name in names}
         source = pd.Categorical.from_codes(mentions["source"], SOURCES)
         confirmed = self._decided[mentions["answer"]]
-        frame = pd.DataFrame({"row": rows, **details, "confirmed": confirmed, "source": source})
-        if clauses:
-            texts = self._sheet.answers.texts.to_pylist()
-            spans = zip(*(mentions[n].tolist() for n in ("answer", "start", "end")), strict=True)
-            found = [texts[answer][start:end] for answer, start, end in spans]
-            frame["clause"] = pa.array(found, TEXT).to_pandas()
-        return frame
+        return pd.DataFrame({"row": rows, **details, "confirmed": confirmed, "source": source})
 
     def joined(self, names: Mapping[int, str], separator: str = ";") -> pd.Series:
         """Each respondent's codes in one cell, by their `names`, in order of mention.

@@ -57,7 +57,7 @@ def run(brief: Brief, arrival: Arrival, folder: Path | None, models: Models, per
 @contextmanager
 def new_folder(folder: Path) -> Iterator[None]:
     """Make a folder for a study, or take an empty one. If the block fails, it goes again."""
-    name, existed = views.as_typed(folder), folder.exists()
+    name, existed = views.shortened(folder), folder.exists()
     if existed and not folder.is_dir():
         raise Occupied(f"{name} is a file. Name a folder.", "folder")
     if existed and not all(LEFT_OVER.fullmatch(entry.name) for entry in folder.iterdir()):
@@ -91,7 +91,7 @@ def _update(
         notes = store.apply_slow(lambda now: finishing.finished(now, edit(now)), person).notes
         brief.notes.extend(notes)
 
-    state, folder = store.read().state, views.as_typed(views.folder_of(store))
+    state, folder = store.read().state, views.shortened(views.folder_of(store))
     kept = f"{folder} holds a person's work, so it was left alone"
     _check_options(brief, state, kept, views.CODEBOOK in passed_back)
     same = _same_wave(brief.wave, arrival, state, kept)

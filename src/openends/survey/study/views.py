@@ -134,16 +134,17 @@ def folder_of(store: Store) -> Path:
     return store.folder
 
 
-def as_typed(folder: Path) -> Path:
+def shortened(folder: Path) -> Path:
     """A folder as the user would type it."""
     return folder.relative_to(Path.cwd()) if Path.cwd() in folder.parents else folder
 
 
 def refuse_edited(store: Store) -> None:
     for name in edited(store):
+        folder = shortened(folder_of(store))
         raise Occupied(
-            f"{as_typed(folder_of(store)) / name} has been edited by hand, so nothing was changed. "
+            f"{folder / name} has been edited by hand, so nothing was changed. "
             "Move the file away, or take its edits in.",
             "load_edits",
-            [str(as_typed(folder_of(store)))],
+            [str(folder)],
         )
