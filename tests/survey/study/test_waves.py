@@ -20,8 +20,8 @@ def test_a_recode_restates_closed_waves(study, survey, coding):
     study.add_code("why", "Late delivery again")
     study.recode()
     assert study.responses("why").measured.all()
-    machine = study.responses("why", machine=True).codes
-    assert (machine[:160] == machine[160:]).all() and coding(study, wave=0) != before
+    codes = study.responses("why").codes
+    assert (codes[:160] == codes[160:]).all() and coding(study, wave=0) != before
 
 
 def test_the_same_answer_gets_the_same_codes_and_decisions_in_the_next_wave(study, survey, coding):

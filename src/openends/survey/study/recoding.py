@@ -16,9 +16,10 @@ from openends.survey.store.records import CodeName
 from openends.survey.store.snapshot import NO_CHANGE, Change, Snapshot
 from openends.survey.store.state import State
 from openends.survey.store.verdicts import GUESS
-from openends.survey.study import codebook_edits, estimating
-from openends.survey.study.models import Models, lesson, stored, without_rules
+from openends.survey.study import codebook_edits
+from openends.survey.study.models import Models, lesson, without_rules
 from openends.survey.study.quotes import examples_of
+from openends.survey.study.restating import restated
 
 if TYPE_CHECKING:
     from openends.coding import Coder
@@ -65,13 +66,7 @@ def relearned(
     coder = coder or models.coder(state.frame(question))
     corpus = models.corpus(coder, rows)
     coder = coder.revise(without_rules(codebook), corpus, examples)
-    coder, blind = estimating.calibrated(snapshot, question, coder, corpus, examples)
-    for sheet, layer in zip(snapshot.sheets(question), blind, strict=True):
-        state = stored(state, sheet, "blind", layer)
-    layers = rows.assignments(coder.code(corpus))
-    fresh = {"known": tuple(codebook.numbers), "restated": True}
-    for (owner, wave), layer in zip(cells(state, question), layers, strict=True):
-        state = state.with_batch(owner, wave, coding=layer.to_blob(), **fresh)
+    coder, state = restated(snapshot, question, coder, rows, corpus, examples)
     return state.with_frame(question, learned=taught(snapshot, question), **models.describe(coder))
 
 
