@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress
 from typing import Any
 
@@ -21,6 +21,7 @@ from openends.coding.reading.parsing import bag, block_of, parse
 from openends.coding.reading.word_table import WordTable
 from openends.text import SentenceEncoder, TfidfEncoder, choose_encoder, load_encoder, words
 from openends.text.clauses import Span
+from openends.text.models import cache_folder
 from openends.text.vectors import Vectors
 
 Cache = str | os.PathLike[str] | None
@@ -55,6 +56,16 @@ class Reader:
     def key(self) -> Hashable:
         """Equal for two readers only if they make the same blocks."""
         return getattr(self.encoder, "fingerprint", self.encoder), self.word_table, self.lexicon
+
+    @property
+    def stock(self) -> Reader:
+        """For the package's own texts, which are the same for every survey and so are read once.
+
+        Their vectors are kept in the user's cache, where no respondent's words may go.
+        """
+        if not isinstance(self.encoder, SentenceEncoder):
+            return self
+        return replace(self, cache=cache_folder("seeds") / self.encoder.fingerprint)
 
     def read(self, texts: list[str], counts: Indices) -> Block:
         if self.word_table and texts:
