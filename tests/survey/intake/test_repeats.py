@@ -119,6 +119,13 @@ def test_rows_that_a_file_repeats_count_once():
     assert without_copies(Export.from_frame(pd.concat([timed, timed[10:20]]))).table.equals(timed)
 
 
+def test_visits_that_begin_in_one_second_and_say_nothing_both_count():
+    times = [f"1/5/2024 9:00:{n:02}" for n in (*range(50), 49)]
+    rows = pd.DataFrame({"at": times, "status": "Partial", **dict.fromkeys("abcd", "yes")})
+    rows.loc[49:, list("abcd")] = ""
+    assert len(without_copies(Export.from_frame(rows)).table) == 51
+
+
 def test_people_who_say_the_same_all_count():
     rows = people(500, common=0.9)[["site", "why"]]
     assert len(without_copies(Export.from_frame(rows)).table) == 500

@@ -76,7 +76,8 @@ def _is_one_of_a_kind(table: pd.DataFrame, copies: Mask) -> Mask:
         is_own[rare] |= (cells.iloc[rare].str.count(" ") >= 3).to_numpy()
         if cells.nunique() > 0.9 * (~copies).sum() > 1:
             is_timed[rare] |= cells.iloc[rare].str.contains(MOMENT).to_numpy()
-    is_timed &= (table != "").sum(axis=1).to_numpy() > 1
+    filled = (table != "").sum(axis=1).to_numpy()
+    is_timed &= filled > max(np.median(filled) / 2, 1)  # Two can open a form at once, and leave.
     return is_timed | (is_own & (surprise > 2 * np.log(len(table)) + ODDS / 2))
 
 
