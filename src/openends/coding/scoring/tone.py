@@ -101,7 +101,7 @@ class Tone:
     def of(cls, reader: Reader, question: str | None) -> Tone:
         """Learn from the seeds, whose vectors alone put praise at 1 and complaints at -1."""
         texts, signs = _seeds()
-        vectors = reader.in_context(texts, [[(0, len(t))] for t in texts], "Reading the tone")
+        vectors = reader.stock.in_context(texts, [[(0, len(t))] for t in texts], "Reading the tone")
         scale = Scale.through(vectors, signs, RIDGE)
         fitted, said = scale.place(vectors), list(map(words, texts))
         reach = max(float(signs @ fitted) / np.count_nonzero(signs), 1e-9)
