@@ -113,7 +113,7 @@ def test_the_coder_learns_and_leaves_decisions_and_the_list_alone(learning, page
 
 def test_accuracy_comes_from_the_random_sample(page, study):
     rows = open_queue(page, "Random sample")
-    expect(page.locator("#accuracy")).to_contain_text("10 more random answers")
+    expect(page.locator("#accuracy dl")).to_contain_text("10 more random answers")
     press(page, "g", "g", *["Enter"] * 8)
     expect(page.locator("[data-test=accuracy]")).to_have_text("80%")
     assert study.accuracy("1").checked == 10

@@ -8,9 +8,9 @@ import pytest
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-REPLY = json.dumps(
-    {"codes": [{"code": n, "description": f"Meaning {n}.", "examples": []} for n in (1, 2, 3)]}
-)
+EXAMPLES = {1: "the price went up", 2: "rude staff", 3: "late delivery"}
+CODES = [{"code": n, "description": f"Meaning {n}.", "examples": [EXAMPLES[n]]} for n in EXAMPLES]
+REPLY = json.dumps({"codes": CODES})
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def form(tab, url):
 def test_requests_and_replies_go_by_hand(form, study):
     shown = form.get_by_label("The first request").input_value()
     form.get_by_role("button", name="Send").click()
-    expect(form.get_by_label("Request 1", exact=True)).to_have_value(shown)
+    expect(form.locator("#request-1")).to_have_value(shown)
     form.get_by_label("Reply 1").fill(REPLY)
     form.get_by_role("button", name="Take the replies in").click()
     expect(form.locator("#dialog")).to_be_hidden()

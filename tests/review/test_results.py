@@ -25,7 +25,7 @@ def downloaded(page, name):
 
 
 def test_back_from_a_number_finds_the_place_again(results):
-    number = results.locator("[data-test=by-group] tbody a").last
+    number = results.locator("[data-test=by-group] tbody a:visible").last
     number.click()
     expect(results.locator("[data-test=group]")).to_contain_text("region: South")
     results.go_back()
@@ -57,7 +57,10 @@ def test_one_box_hides_contact_details_in_every_file(tab, make):
 
 
 def test_a_count_in_a_question_with_boxes_leads_to_as_many_respondents(tab, make):
-    boxes = {"Why 1": ["high price", "the price", "rude staff"], "Why 2": ["price again", "", ""]}
+    boxes = {
+        "Reason #1": ["high price", "the price", "rude staff"],
+        "Reason #2": ["price again", "", ""],
+    }
     make(boxes, "?view=results", columns=list(boxes), codebook=["Price", "Staff"])
     count = tab.locator("[data-test=codes] tr", has_text="Price").get_by_role(
         "link", name="2", exact=True

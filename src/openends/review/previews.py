@@ -49,7 +49,9 @@ def split() -> str:
 def rules() -> str:
     """Only the lists that the person altered are set, as in any edit of a code."""
     was = json.loads(request.form["was"])
-    altered = {name: lines(name) for name, old in was.items() if lines(name) != old}
+    lists = {name: lines(name) for name in was}
+    lists["never"] += request.form.getlist("only")
+    altered = {name: new for name, new in lists.items() if set(new) != set(was[name])}
     if not altered:
         return page("previews/hint.html", hint="Change a list to see which answers would move.")
     seen = {name: tuple(was[name]) for name in altered}

@@ -107,7 +107,9 @@ def code() -> dict[str, int]:
         "id": form.get("id") or None,
         "weight": form.get("weight") or None,
         "wave": text("wave") or None,
-        "n_codes": form.get("n_codes", type=int),
+        "n_codes": {
+            name: form.get("n_codes", type=int) for name in columns if name not in codebooks
+        },
         "encoder": form.get("encoder") or None,
         "all_rows": "all_rows" in form,
         "kind": form.get("kind") or None,

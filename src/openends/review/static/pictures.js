@@ -20,7 +20,7 @@ function styles() {
 /** The panel under its question, wide enough for all of its columns. */
 function laidOut(panel) {
   const copy = panel.cloneNode(true);
-  for (const each of all("button, .unseen", copy)) each.remove();
+  for (const each of all("button, .unseen, details:not([open])", copy)) each.remove();
   copy.prepend(one(".asked").cloneNode(true));
   copy.classList.add("picture");
   copy.style.width = `${WIDTH}px`;
