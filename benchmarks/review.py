@@ -63,14 +63,21 @@ def relearning(page: Page, url: str) -> float:
 
 def waits(folder: Path) -> Iterator[tuple[str, list[float]]]:
     with tab() as page:
-        start = time.perf_counter()
+        page.add_init_script(FIRST_PAGE)
+        yield "From the command to the queue", [opening(page, folder) for _ in range(3)]
         with served(folder) as url:
-            yield "From the command to its address", [1000 * (time.perf_counter() - start)]
             yield from work(page, url)
 
 
+def opening(page: Page, folder: Path) -> float:
+    start = time.perf_counter()
+    with served(folder) as url:
+        page.goto(f"{url}?view=queue")
+        page.evaluate("window.drawn")
+        return 1000 * (time.perf_counter() - start)
+
+
 def work(page: Page, url: str) -> Iterator[tuple[str, list[float]]]:
-    page.add_init_script(FIRST_PAGE)
     page.goto(url)
     yield "The first page, from a new server", [page.evaluate("window.drawn")]
     start = time.perf_counter()

@@ -10,6 +10,7 @@ from flask import Blueprint, Response, request
 from openends.assist import Assistant
 from openends.assist.tray import BATCH, reply_path
 from openends.review import uploads
+from openends.review.changes import change
 from openends.review.context import desk, number, question, study, text, workspace
 from openends.review.jobs import Destination
 from openends.review.pages import attachment, page
@@ -18,8 +19,9 @@ routes = Blueprint("assisting", __name__)
 
 
 def _assistant() -> Assistant:
-    steps, budget = request.form.getlist("steps"), request.form.get("budget", type=int)
-    return Assistant(text("model"), text("address") or None, steps, budget)
+    budget, context = (request.form.get(name, type=int) for name in ("budget", "context"))
+    steps = request.form.getlist("steps")
+    return Assistant(text("model"), text("address") or None, steps, budget, context)
 
 
 @routes.get("/dialog/assist")
@@ -64,6 +66,11 @@ def replies() -> dict[str, int]:
     if output := uploads.received("batch"):
         shutil.move(output, waiting[0].with_name(f"{output.parent.name}.jsonl"))
     return _run(assistant)
+
+
+@change(routes)
+def withdraw() -> str:
+    return study().withdraw(question(), "model")
 
 
 def _run(assistant: Assistant) -> dict[str, int]:

@@ -32,7 +32,8 @@ def edit() -> str:
     """Only the details that the person altered are set, so another tab's work on the rest stays."""
     was = json.loads(request.form["was"])
     altered = {name: text(name) for name, old in was.items() if text(name) != old.strip()}
-    return study().change(question(), number("code"), **altered, was={n: was[n] for n in altered})
+    done = study().change(question(), number("code"), **altered, was={n: was[n] for n in altered})
+    return f"{done}. {study().recode(question())}" if "recode" in request.form else done
 
 
 @change(routes)

@@ -49,7 +49,11 @@ def upload() -> dict[str, str]:
 
 def reading() -> dict[str, Any]:
     """How the form says that its upload is to be read."""
-    return {"sheet": request.form.get("sheet"), "header": request.form.get("header", type=int)}
+    return {
+        "sheet": request.form.get("sheet"),
+        "header": request.form.get("header", type=int),
+        "encoding": text("encoding") or None,
+    }
 
 
 def form_about(template: str, ask: Callable[[Export], dict[str, Any]]) -> str:
