@@ -6,6 +6,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 SIZES = {"laptop": (1093, 520), "half": (640, 700), "phone": (390, 700)}
 
+AT_REST = """() => !document.querySelector("[aria-busy=true]") && !document.getAnimations().length"""
 MISFITS = """() => {
     const top = document.querySelector("dialog[open], :popover-open, .menu[open] > :last-child");
     const name = (it) => it.outerHTML.slice(0, 90), found = [];
@@ -91,27 +92,16 @@ def screens(page, url, start_url, export):
     yield "choose"
 
 
-@pytest.fixture
-def tour(tab, url, start_url, study, export):
-    study.prefer(by=["region"])
-    return screens(tab, url, start_url, export)
-
-
-@pytest.mark.parametrize("size", SIZES)
-def test_nothing_is_covered_or_leaves_the_window(tab, tour, size):
-    tab.set_viewport_size(dict(zip(("width", "height"), SIZES[size], strict=True)))
-    assert {screen: found for screen in tour if (found := tab.evaluate(MISFITS))} == {}
-
-
-@pytest.mark.parametrize(("colours", "width"), [("light", 1280), ("dark", 390)])
-def test_axe_finds_no_fault(tab, tour, colours, width):
+@pytest.mark.parametrize(("size", "colours"), [("laptop", "light"), ("half", ""), ("phone", "dark")])
+def test_every_screen_fits_and_is_accessible(tab, url, start_url, study, export, size, colours):
     axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
-    tab.emulate_media(color_scheme=colours, reduced_motion="reduce")
-    tab.set_viewport_size({"width": width, "height": 800})
-    faults = [
-        (screen, fault["id"], node["target"])
-        for screen in tour
-        for fault in axe.run(tab).response["violations"]
-        for node in fault["nodes"][:3]
-    ]
+    study.prefer(by=["region"])
+    tab.emulate_media(color_scheme=colours or "light")
+    tab.set_viewport_size(dict(zip(("width", "height"), SIZES[size], strict=True)))
+    faults = []
+    for screen in screens(tab, url, start_url, export):
+        tab.wait_for_function(AT_REST)
+        faults += [(screen, misfit) for misfit in tab.evaluate(MISFITS)]
+        for fault in axe.run(tab).response["violations"] if colours else ():
+            faults += [(screen, fault["id"], node["target"]) for node in fault["nodes"][:3]]
     assert faults == []
