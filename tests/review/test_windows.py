@@ -6,7 +6,9 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 SIZES = {"laptop": (1093, 520), "half": (640, 700), "phone": (390, 700)}
 
-AT_REST = """() => !document.querySelector("[aria-busy=true]") && !document.getAnimations().length"""
+AT_REST = (
+    """() => !document.querySelector("[aria-busy=true]") && !document.getAnimations().length"""
+)
 MISFITS = """() => {
     const top = document.querySelector("dialog[open], :popover-open, .menu[open] > :last-child");
     const name = (it) => it.outerHTML.slice(0, 90), found = [];
@@ -92,7 +94,9 @@ def screens(page, url, start_url, export):
     yield "choose"
 
 
-@pytest.mark.parametrize(("size", "colours"), [("laptop", "light"), ("half", ""), ("phone", "dark")])
+@pytest.mark.parametrize(
+    ("size", "colours"), [("laptop", "light"), ("half", ""), ("phone", "dark")]
+)
 def test_every_screen_fits_and_is_accessible(tab, url, start_url, study, export, size, colours):
     axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
     study.prefer(by=["region"])
