@@ -123,6 +123,12 @@ def test_a_mixed_question_has_exact_names_and_themes_for_the_rest(said):
     assert coder.codebook_.find(both[1]).number not in coder.names_.numbers
 
 
+def test_among_phrases_a_word_after_a_name_makes_no_other_name(counted):
+    survey = {"Sublime": 5, "Sublime Text": 8, "Google": 4, "Google Drive": 5, "Google Docs": 5}
+    counts = counted(survey | {"easier export": 1}, kind="mixed", encoder="tfidf")
+    assert counts.items() >= {"Sublime": 13, "Google": 4, "Google Drive": 5}.items()
+
+
 def column(path, heading):
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
         header, *rows = csv.reader(file)

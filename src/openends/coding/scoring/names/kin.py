@@ -25,6 +25,18 @@ def _run_together(names: Mapping[str, Item]) -> Pairs:
             yield whole, key
 
 
+def fuller(names: Mapping[str, Item], uses: Mapping[str, int]) -> list[tuple[str, str]]:
+    """ "Sublime Text" is Sublime, and "D3.js" D3, where the short name begins little else."""
+    return [
+        (key, short)
+        for key, item in names.items()
+        if len(item.words) == 2
+        and (short := item.words[0].key) in names
+        and item.words[1].key not in names
+        and names[short].people + uses[key] >= 0.7 * uses[short]
+    ]
+
+
 def _synonyms(names: Mapping[str, Item]) -> Pairs:
     for listed in WORDS["synonyms"].split(","):
         keys = sorted(names.keys() & listed.split(), key=lambda key: (-names[key].people, key))

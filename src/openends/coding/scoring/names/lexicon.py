@@ -55,11 +55,11 @@ class Lexicon:
         """The names that together cover the most letters, in order."""
         exact = list(self._exact(words))
         hits = _best(words, exact)
-        if sum(hit.last - hit.first for hit in hits) < len(words):
-            if slips := list(self._slips(words, self.unknown(words, hits))):
-                hits = _best(words, exact, slips)
-            taken = {place for hit in hits for place in range(hit.first, hit.last)}
-            hits = [hit for hit in hits if self._is_meant(hit, text, words, taken)]
+        if _leaves_words(words, hits):
+            hits = _best(words, exact, list(self._slips(words, self.unknown(words, hits))))
+        if _leaves_words(words, hits):
+            free = set(range(len(words))).difference(*(range(*hit[:2]) for hit in hits))
+            hits = [hit for hit in hits if self._is_meant(hit, text, words, free)]
         return hits
 
     def unknown(self, words: Sequence[Word], hits: Sequence[Hit]) -> list[bool]:
@@ -71,7 +71,8 @@ class Lexicon:
 
     def strangers(self, words: Sequence[Word], hits: Sequence[Hit]) -> Iterator[tuple[int, int]]:
         """The runs of words between names and separators, less the fillers at their ends."""
-        unknown = self.unknown(words, hits)
+        if not any(unknown := self.unknown(words, hits)):
+            return
         ends = sorted({*(end for span in (*items(words), *hits) for end in span[:2])})
         for start, end in pairwise(ends):
             if places := [place for place in range(start, end) if unknown[place]]:
@@ -106,20 +107,24 @@ class Lexicon:
         best = {self.names[key] for cost, key in close if cost == close[0][0]}
         return close[0][1] if len(best) == 1 else None
 
-    def _is_meant(self, hit: Hit, text: str, words: Sequence[Word], taken: set[int]) -> bool:
+    def _is_meant(self, hit: Hit, text: str, words: Sequence[Word], free: set[int]) -> bool:
         """Not the Excel of "not Excel", the Go of "easy to go back" or the IT of "all of it"."""
         first, last, _ = hit
         before = [p for p in (first - 1, first - 2) if p >= 0 and _unbroken(words, p, first)]
-        if any(words[p].key in NEGATIONS and p not in taken for p in before):
+        if any(words[p].key in NEGATIONS and p in free for p in before):
             return False
         after = [last] if last < len(words) and not words[last].gap else []
-        beside = [words[p] for p in (*before[:1], *after) if p not in taken]
+        beside = [words[p] for p in (*before[:1], *after) if p in free]
         typed = text[words[first].start : words[last - 1].end]
         if "&" not in typed and all(word.key in self.fillers for word in words[first:last]):
             return not beside or typed.isupper() or (typed.istitle() and bool(before))
         if len(typed) <= 2 and typed.islower():
             return all(w.key in self.fillers or text[w.start].isupper() for w in beside)
         return True
+
+
+def _leaves_words(words: Sequence[Word], hits: Sequence[Hit]) -> bool:
+    return sum([last - first for first, last, _ in hits]) < len(words)
 
 
 def _unbroken(words: Sequence[Word], first: int, last: int) -> bool:

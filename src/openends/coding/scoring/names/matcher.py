@@ -12,7 +12,7 @@ import numpy as np
 
 from openends.coding.codebook import Code, Codebook
 from openends.coding.mentions import Mentions, certain
-from openends.coding.scoring.names.gathering import proper
+from openends.coding.scoring.names.gathering import proper, sampled
 from openends.coding.scoring.names.lexicon import Hit, Lexicon
 from openends.coding.scoring.names.writing import (
     BREAKS,
@@ -170,9 +170,10 @@ class Names:
         self, texts: Sequence[str], counts: Sequence[int], codebook: Codebook
     ) -> list[Code]:
         """The names without a code that enough people give to have one, the commonest first."""
-        unlisted = self.spellings(texts, counts, codebook).get(UNLISTED, {})
+        said = dict(sampled(texts, counts))
+        unlisted = self.spellings(list(said), said.values(), codebook).get(UNLISTED, {})
         set_aside = {name_key(name) for code in codebook for name in (code.label, *code.aliases)}
-        least = fewest(sum(counts))
+        least = fewest(sum(said.values()))
         common = [
             n for n, people in unlisted.items() if people >= least and name_key(n) not in set_aside
         ]
@@ -234,7 +235,9 @@ def _spelled(text: str, lexicon: Lexicon) -> Iterator[tuple[tuple[int, str], str
     hits = lexicon.hits(text, words)
     strangers = list(lexicon.strangers(words, hits))
     for hit in hits:
-        first, last = _widened(hit, words, hits, strangers) if len(words) < 50 else hit[:2]
+        first, last = (
+            _widened(hit, words, hits, strangers) if strangers and len(words) < 50 else hit[:2]
+        )
         yield (hit.name, key_of(words[first:last])), spelling(text, words[first:last])
     for first, last in strangers:
         form = spelling(text, words[first:last])

@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass
 
 from openends.coding.scoring.names.gathering import Gathered, Item, Worded
-from openends.coding.scoring.names.kin import kin
+from openends.coding.scoring.names.kin import fuller, kin
 from openends.coding.scoring.names.lexicon import Lexicon
 from openends.coding.scoring.names.padding import without_padding
 from openends.coding.scoring.names.slips import MILD, PLAIN, Speller
@@ -75,7 +75,7 @@ def sift(gathered: Gathered, phrases: bool = False, strays: Iterable[Item] = ())
                 sifted.names[key] = item
                 if not added & CONJUNCTIONS:  # "Guardian" is short for "The Guardian".
                     sifted.join(parts[0], key)
-    for key, name in kin(sifted.names):
+    for key, name in kin(sifted.names) + (fuller(sifted.names, uses) if phrases else []):
         if key in sifted.names and name in sifted.names:
             sifted.join(key, name)
     return sifted

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, product
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Levenshtein
@@ -69,18 +69,20 @@ class Speller:
     """Finds the one name of which a spelling is a slip."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
-        self._near: defaultdict[int, list[str]] = defaultdict(list)
+        self._near: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
         for name in names:
             self.add(name)
 
     def add(self, name: str) -> None:
-        reach = _edits(len(name))
-        for size in range(len(name) - reach, len(name) + reach + 1) if allowance(name) else ():
-            self._near[size].append(name)
+        if allowance(name):
+            reach = _edits(len(name))
+            starts = set(name[:2]).union(*(pair for pair in _SOUNDS if name[0] in pair))
+            for place in product(range(len(name) - reach, len(name) + reach + 1), starts):
+                self._near[place].append(name)
 
     def __call__(self, typed: str) -> list[tuple[float, str]]:
         """The names that it may stand for, each with its cost, the likeliest first."""
-        if not (names := self._near.get(len(typed))):
+        if not (names := self._near.get((len(typed), typed[:1]))):
             return []
         most = _edits(len(typed) + 1)
         close = process.extract(typed, names, scorer=OSA.distance, score_cutoff=most, limit=None)
