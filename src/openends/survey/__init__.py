@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from openends.lazy import on_first_use
 
 if TYPE_CHECKING:
-    from openends.survey.study import Study
+    from openends.survey.study import Conflict, Seen, Study
 
-__all__ = ["Study"]
-__getattr__ = on_first_use(__name__, study=["Study"])
+__all__ = ["Conflict", "Seen", "Study"]
+__getattr__ = on_first_use(__name__, study=__all__)

@@ -3,7 +3,7 @@
 import pytest
 
 from openends.errors import Fixable
-from openends.survey.store.records import Conflict, Seen
+from openends.survey import Conflict, Seen
 
 
 def answer(study, id):

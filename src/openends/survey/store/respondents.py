@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from openends.formats.gathering import TEXT
-from openends.survey.intake.exports import match_column
+from openends.formats.headings import match_column
 from openends.survey.store.state import State, Wave
 
 
