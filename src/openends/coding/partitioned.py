@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from openends.coding.model import Model
 from openends.coding.reading import corpus
 from openends.coding.reading.corpus import Corpus, as_text
-from openends.text import plain
+from openends.text import non_answer, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 def head(answers: Any, examples: object = None) -> Corpus:
     """All of the answers that a fit can look at, each with its count in the whole column."""
+    from dask import compute
+
     if examples is not None:
         raise ValueError(
             "Fit on a Dask column first, then teach with revise(codebook, rows, examples)."
@@ -27,10 +29,11 @@ def head(answers: Any, examples: object = None) -> Corpus:
     spellings = column.map_partitions(_spellings, meta=_spellings(column._meta))
     totals = {"text": "min", "times": "sum"}
     voices = spellings.groupby("plain").agg(totals, split_out=column.npartitions)
-    first = voices.reduction(
-        _first, meta=voices._meta, split_every=4, limit=corpus.RESIDENT + 1
-    ).compute()
-    return Corpus(first["text"].tolist(), first["times"].tolist())
+    first = voices.reduction(_first, meta=voices._meta, split_every=4, limit=corpus.RESIDENT + 1)
+    first, counts = compute(first, voices.map_partitions(_count, meta=("voices", int)))
+    found = Corpus(first["text"].tolist(), first["times"].tolist())
+    found.population = int(counts.sum())
+    return found
 
 
 def predict(model: Model, answers: Any) -> Any:
@@ -57,6 +60,10 @@ def _column(answers: Any) -> Any:
 def _spellings(answers: pd.Series) -> pd.DataFrame:
     texts = answers.map(as_text).astype(str)
     return texts.to_frame("text").assign(plain=texts.map(plain).astype(str), times=1)
+
+
+def _count(voices: pd.DataFrame) -> int:
+    return sum(not non_answer(text) for text in voices["text"].tolist())
 
 
 def _first(voices: pd.DataFrame, limit: int) -> pd.DataFrame:

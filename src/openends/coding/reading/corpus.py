@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import accumulate, takewhile
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ from openends.text import non_answer
 
 RESIDENT = 100_000  # Distinct answers. Past this, vectors are made a chunk at a time and let go.
 CHUNK = 20_000
+FIRST = 12_000  # Answers that the encoder reads however many there are. They hold the sample.
 SAMPLE = 12_000  # Clauses that codes are discovered from.
 
 
@@ -76,7 +77,10 @@ class Corpus:
         self.speakers[self.voices : self.size] = np.argsort(order)[same[others]]
         place = {text: position for position, text in enumerate(self.texts)}
         self.rows: Indices = np.array([place[text] for text in given], int)
+        self.population = self.voices
+        """The voices of all the answers, where these are only the first of them."""
         self.memory = Memory()
+        self._ready: dict[Hashable, Block] = {}
         self._reading = threading.RLock()
 
     def __len__(self) -> int:
@@ -99,6 +103,7 @@ class Corpus:
         """The same rows, with each of these in place of one of `texts`."""
         other = Corpus(texts, self.times.tolist())
         other.rows = other.rows[self.rows]
+        other.population += self.population - self.voices
         return other
 
     def places_in(self, other: Corpus) -> Indices:
@@ -110,9 +115,9 @@ class Corpus:
     def block(self, reader: Reader, positions: npt.ArrayLike) -> Block:
         """The distinct answers at these positions."""
         chosen = np.asarray(positions, int)
-        if self.resident:
-            return self._whole(reader).take(chosen)
-        return reader.read([self.texts[position] for position in chosen], self.counts[chosen])
+        if self.voices > FIRST > chosen.max(initial=0) and not reader.word_table:
+            return self._first(reader).take(chosen)
+        return self._whole(reader).take(chosen) if self.resident else self._read(reader, chosen)
 
     def blocks(self, reader: Reader) -> Iterator[tuple[int, Block]]:
         """Every distinct answer that says something, in order, with each block's first position."""
@@ -130,15 +135,24 @@ class Corpus:
             return self._keep("sample", reader, lambda: self.sample(reader, np.arange(self.voices)))
         sizes: Iterable[int] = (
             np.diff(self._whole(reader).bounds)[among].tolist()
-            if self.resident
+            if self.voices <= FIRST
             else (len(parsing.said(self.texts[position])) for position in among)
         )
         enough = sum(1 for _ in takewhile(lambda total: total < SAMPLE, accumulate(sizes)))
         return self.block(reader, among[: enough + 1])
 
     def _whole(self, reader: Reader) -> Block:
-        said = slice(self.size)
-        return self._keep("whole", reader, lambda: reader.read(self.texts[said], self.counts[said]))
+        return self._keep("whole", reader, lambda: self._read(reader, np.arange(self.size)))
+
+    def _first(self, reader: Reader) -> Block:
+        """A fit reads these alone, since a word table may read the rest."""
+        first = self._keep("first", reader, lambda: self._read(reader, np.arange(FIRST)))
+        self._ready = {reader.model: first}
+        return first
+
+    def _read(self, reader: Reader, positions: Indices) -> Block:
+        texts = [self.texts[position] for position in positions]
+        return reader.read(texts, self.counts[positions], self._ready.get(reader.model))
 
     def _keep(self, name: str, reader: Reader, read: Callable[[], Block]) -> Block:
         with self._reading:

@@ -49,11 +49,12 @@ def block_of(
     texts: list[str],
     counts: Indices,
     spans: list[list[Span]],
-    vectors: Vectors,
     found: sparse.csr_array,
     vocabulary: list[str],
     word_vectors: Vectors,
 ) -> Block:
+    """A block whose clauses' vectors are yet to be filled in."""
+    vectors = np.empty((found.shape[0], word_vectors.shape[1]), np.float32)
     bounds = np.append(0, np.cumsum(list(map(len, spans)), dtype=int))
     flat = np.fromiter(chain(*chain(*spans)), np.int32).reshape(-1, 2)
     return Block(texts, counts, bounds, flat, vectors, found, vocabulary, word_vectors)

@@ -8,17 +8,20 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from itertools import chain, compress
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from openends import progress
-from openends.coding.arrays import Indices, directions
+from openends.coding.arrays import Flags, Indices, directions
+from openends.coding.memory import Memory
 from openends.coding.reading.block import Block
 from openends.coding.reading.cache import VectorCache
 from openends.coding.reading.parsing import bag, block_of, parse
 from openends.coding.reading.word_table import WordTable
+from openends.compiled import spans as spans_of
+from openends.ragged import ranges
 from openends.text import SentenceEncoder, TfidfEncoder, choose_encoder, load_encoder, words
 from openends.text.clauses import Span
 from openends.text.models import cache_folder
@@ -26,6 +29,8 @@ from openends.text.vectors import Vectors
 
 Cache = str | os.PathLike[str] | None
 
+STEP = "Reading the answers"
+PIECE = 4096  # Answers that go to the encoder at a time.
 LEXICON = 1500  # Words, at least. Reading rarer ones too takes a fifth longer and gains nothing.
 CONTEXT = 0.5  # The whole answer's share in a clause's vector, for encoders without tokens.
 
@@ -53,6 +58,11 @@ class Reader:
         return cls(encoder, cache, None, lexicon if len(uses) > most else None)
 
     @property
+    def model(self) -> Hashable:
+        """Equal for two readers only if their encoders give the same vectors."""
+        return getattr(self.encoder, "fingerprint", id(self.encoder))
+
+    @property
     def key(self) -> Hashable:
         """Equal for two readers only if they make the same blocks."""
         return getattr(self.encoder, "fingerprint", self.encoder), self.word_table, self.lexicon
@@ -67,17 +77,44 @@ class Reader:
             return self
         return replace(self, cache=cache_folder("seeds") / self.encoder.fingerprint)
 
-    def read(self, texts: list[str], counts: Indices) -> Block:
+    def read(self, texts: list[str], counts: Indices, ready: Block | None = None) -> Block:
+        """`ready` has answers that the encoder has read already."""
+        block, unread = self.skim(texts, counts)
         if self.word_table and texts:
-            return self.word_table.read(texts, counts, self.in_context)
-        spans, used = parse(texts)
-        vocabulary = sorted(set(chain(*used)))
-        vectors = self.in_context(texts, spans)
-        common = [self.lexicon is None or word in self.lexicon for word in vocabulary]
-        word_vectors = np.zeros((len(vocabulary), vectors.shape[1]), np.float32)
-        word_vectors[common] = self.alone(list(compress(vocabulary, common)), "Reading the words")
+            unread |= self.word_table.doubts(replace(block, memory=Memory()))
+        answers = np.flatnonzero(unread)
+        if ready:
+            place = {text: position for position, text in enumerate(ready.texts)}
+            theirs = np.array([place.get(texts[answer], -1) for answer in answers], int)
+            own, theirs, answers = answers[theirs >= 0], theirs[theirs >= 0], answers[theirs < 0]
+            block.vectors[_clauses(block, own)] = ready.vectors[_clauses(ready, theirs)]
+        for part in spans_of(len(answers), PIECE):
+            some = answers[part]
+            cuts = [block.spans[slice(*block.bounds[i : i + 2])].tolist() for i in some]
+            with progress.part_of(STEP, part.start, len(answers)):
+                block.vectors[_clauses(block, some)] = self.in_context(
+                    [texts[i] for i in some], [list(map(tuple, cut)) for cut in cuts]
+                )
+        return block
+
+    def skim(self, texts: list[str], counts: Indices) -> tuple[Block, Flags]:
+        """A block with the word table's guesses, and the answers that it has no guess for."""
+        table, (spans, used) = self.word_table, parse(texts)
+        vocabulary = table.vocabulary if table and not table.doubt else sorted(set(chain(*used)))
         found = bag(used, vocabulary)
-        return block_of(texts, counts, spans, vectors, found, vocabulary, word_vectors)
+        block = block_of(texts, counts, spans, found, vocabulary, self._words(vocabulary))
+        return block, table.guess(block, used) if table and texts else np.ones(len(texts), bool)
+
+    def _words(self, vocabulary: list[str]) -> Vectors:
+        table, lexicon = self.word_table, self.lexicon
+        places = np.array([table.places.get(w, -1) if table else -1 for w in vocabulary], int)
+        new = [i for i in np.flatnonzero(places < 0) if lexicon is None or vocabulary[i] in lexicon]
+        read = self.alone([vocabulary[i] for i in new], "Reading the words")
+        vectors = np.zeros((len(vocabulary), read.shape[1]), np.float32)
+        vectors[new] = read
+        if table:
+            vectors[places >= 0] = table.word_vectors[places[places >= 0]]
+        return vectors
 
     def alone(self, phrases: Sequence[str], step: str = "Naming the codes") -> Vectors:
         """A vector for each word or phrase, read by itself."""
@@ -88,9 +125,7 @@ class Reader:
 
         return self._encode(lowered, encode, step)
 
-    def in_context(
-        self, texts: list[str], spans: list[list[Span]], step: str = "Reading the answers"
-    ) -> Vectors:
+    def in_context(self, texts: list[str], spans: list[list[Span]], step: str = STEP) -> Vectors:
         """A vector for each clause, read as part of its answer."""
         names = list(map(_named, texts))
         lowered = [name or _lower(text) for name, text in zip(names, texts, strict=True)]
@@ -120,6 +155,10 @@ class Reader:
         if self.cache is None or not isinstance(self.encoder, SentenceEncoder):
             return np.concatenate(reported(list(range(len(keys)))))
         return VectorCache(self.cache, self.encoder.fingerprint).through(keys, reported)
+
+
+def _clauses(block: Block, answers: Indices) -> Indices:
+    return ranges(block.bounds[answers], block.bounds[answers + 1] - block.bounds[answers])
 
 
 def _lower(text: str) -> str:

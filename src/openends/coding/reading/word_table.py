@@ -1,23 +1,24 @@
-"""A stand-in for the encoder on very large surveys: one fixed vector per word."""
+"""A stand-in for the encoder on large surveys: one fixed vector per word."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from openends import progress
-from openends.coding.arrays import Indices, snap
+from openends.coding.arrays import Flags, Floats, Indices, directions, snap
 from openends.coding.reading.block import Block
-from openends.coding.reading.parsing import bag, block_of, parse
-from openends.ragged import ranges
-from openends.text.clauses import Span
+from openends.coding.reading.distinct import distinct
+from openends.coding.reading.parsing import bag
 from openends.text.vectors import Vectors
 
-IMITATED = 15_000  # Answers that the encoder reads for the table to imitate.
+IMITATED = 15_000
 CONTEXT = 0.2  # The share of a clause's vector that comes from the clauses beside it.
 RIDGE = 0.05
 ROUNDS = 12
@@ -32,6 +33,14 @@ class WordTable:
     word_vectors: Vectors
     table: Vectors
     middle: Vectors
+    doubt: Callable[[Block], Floats] | None = None
+    """How many close calls each answer has. Tables from the first release have no such judge."""
+    tolerance: float = 0
+    """An answer with more doubt than this goes to the encoder."""
+    share: float = 0
+    """Of the answers that it was fitted to, about so many did."""
+    exact: NDArray[np.uint64] | None = None
+    """The marks of answers that go to the encoder in any case."""
 
     @classmethod
     def imitating(cls, block: Block) -> WordTable:
@@ -55,26 +64,27 @@ class WordTable:
         )
         return cls(block.vocabulary, block.word_vectors, table.reshape(shape), middle)
 
-    def read(
-        self,
-        texts: list[str],
-        counts: Indices,
-        encode: Callable[[list[str], list[list[Span]]], Vectors],
-    ) -> Block:
-        """`encode` is asked only about the answers whose words are new to the table."""
-        spans, words = parse(texts)
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {word: place for place, word in enumerate(self.vocabulary)}
+
+    def guess(self, block: Block, words: list[list[str]]) -> Flags:
+        """Fill in the block's vectors, and say which answers have too many words that are new."""
         found = bag(words, self.vocabulary)
-        empty = np.empty((found.shape[0], len(self.middle)), np.float32)
-        block = block_of(texts, counts, spans, empty, found, self.vocabulary, self.word_vectors)
         guess = _blend(block.bounds) @ (_means(found) @ self.table)
-        block.vectors[:] = snap(guess + self.middle)
+        guess += self.middle
+        # A regression's guess is too short, and would earn a tenth fewer codes.
+        block.vectors[:] = directions(guess) if self.doubt else snap(guess)
         known = np.diff(found.indptr[block.bounds])
         said = np.add.reduceat([len(set(some)) for some in words], block.bounds[:-1])
-        strange = np.flatnonzero(known <= (1 - STRANGE) * said)
-        if len(strange):
-            exact = encode([texts[i] for i in strange], [spans[i] for i in strange])
-            block.vectors[ranges(block.bounds[strange], np.diff(block.bounds)[strange])] = exact
-        return block
+        return known <= (1 - STRANGE) * said
+
+    def doubts(self, block: Block) -> Flags:
+        """Which of the guessed answers the encoder must read, apart from their words."""
+        if self.doubt is None or self.exact is None:
+            return np.zeros(len(block), bool)
+        marks, _, which = distinct(block.texts)
+        return np.isin(marks, self.exact)[which] | (self.doubt(block) > self.tolerance)
 
 
 def _means(words: sparse.csr_array) -> sparse.csr_array:
