@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from openends.coding.arrays import Floats
-from openends.coding.codebook import Codebook
+from openends.coding.codebook import Code, Codebook
 from openends.coding.discovery import drafting
-from openends.coding.examples import Example, Lessons, codebook_from
+from openends.coding.examples import WEIGHTS, Example, Lessons, codebook_from
 from openends.coding.model import Model
+from openends.coding.reading.block import Block
 from openends.coding.reading.corpus import Corpus
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Space
@@ -178,9 +179,27 @@ def _with_codes(
     if not lessons.truth.size:
         return meaning
     block, sample = corpus.block(meaning.reader, lessons.answers), meaning.sample(corpus)
+    if not lessons.by_people.all():
+        block, lessons = _with_phrases(
+            block, lessons, list(map(book.find, numbers)), meaning.reader
+        )
     before, around = (meaning.evidence(b).united(numbers, book) for b in (block, sample.block))
     learner, reliability = learn(block, lessons, before, sample, around)
     return replace(meaning.then(learner).closed(), reliability=reliability)
+
+
+def _with_phrases(
+    block: Block, lessons: Lessons, codes: list[Code], reader: Reader
+) -> tuple[Block, Lessons]:
+    """The example phrases that a language model wrote for each code are lessons too."""
+    phrases = [phrase for code in codes for phrase in code.examples if phrase.strip()]
+    truth = np.array([[phrase in code.examples for code in codes] for phrase in phrases], float)
+    if not phrases:
+        return block, lessons
+    n, texts = len(phrases), [*block.texts, *phrases]
+    more = np.full(n, -1), truth, np.full_like(truth, WEIGHTS["model"]), np.zeros(n, bool)
+    joined = Lessons(*map(np.concatenate, zip(lessons, more, strict=True)))
+    return reader.read(texts, np.ones(len(texts), int)), joined
 
 
 def _with_tones(meaning: Meaning, examples: Coded, corpus: Corpus) -> Meaning:

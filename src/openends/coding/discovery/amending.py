@@ -45,8 +45,9 @@ def _keeps_promise(
         return False
     accepted = replace(accepted, floor=accepted.cut)
     found = others.block.counts @ (given(accepted, others)[:, 0] & promised)
-    taken = whole.block.counts @ given(accepted, whole)[:, 0]
-    return bool(found >= max(KEPT * (others.block.counts @ promised), NEW * taken))
+    if found < KEPT * (others.block.counts @ promised):
+        return False
+    return bool(found >= NEW * (whole.block.counts @ given(accepted, whole)[:, 0]))
 
 
 def split(meaning: Meaning, code: Code, parts: int, sample: Sample, seed: int) -> Meaning:

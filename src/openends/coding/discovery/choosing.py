@@ -1,56 +1,102 @@
 """Choose, among many labels, the few that code the most clauses rightly."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from openends.coding.arrays import Flags
 from openends.coding.codebook import label_key
 from openends.coding.discovery.claims import Claims
+from openends.coding.discovery.labels import Label
 
 MOST_CODES = 40
-LEAST = 0.05  # What a code must add, per square root of the number of clauses.
-MISTAKE = 0.5  # What a wrong clause costs, where a right one gains 1.
-TWINS = 0.6  # Two labels are twins if this share of the smaller one's clauses are the other's.
-ONE_THING = 0.55  # The cosine from which two labels' clauses are about one thing.
+LEAST = 0.06  # What a code must add, per square root of the number of clauses.
+TRUSTED = 0.1  # The least trust in a label that is chosen freely.
+MISTAKE = 0.1  # What a wrong clause costs, where a right one gains 1.
+OWN = 0.4  # The share of a phrase's clauses that no other code may explain.
+TWINS = 0.7  # A label adds nothing if this share of its clauses are one code's already.
+KINDRED, ONE_THING = 0.15, 0.55  # Cosines of two labels' clauses: for synonyms, and for any two.
+RELATED, SYNONYM = 0.2, 0.7  # Cosines of the labels themselves.
 PARTNER = 0.2  # What a second phrase must add to a first, to be named beside it.
+USUAL = 0.6  # A longer phrase is a word's usual name, if this share of its uses are in it.
 
 
-def choose(claims: Claims, n_codes: int | None) -> Iterator[list[int]]:
-    """Each code's label, or its two. The next is the one that adds most to those before it."""
+class Choice(NamedTuple):
+    label: Label
+    claims: list[int]
+    """The labels that it stands for."""
+
+
+def choose(claims: Claims, n_codes: int | None) -> list[Choice]:
+    chosen = list(_best_first(claims, n_codes))
+    return chosen if n_codes else _without_echoes(claims, chosen)
+
+
+def _best_first(claims: Claims, n_codes: int | None) -> Iterator[Choice]:
+    """The next code is the one that adds most to those before it."""
     weights, right = claims.sample.weights, claims.right
     mistakes = MISTAKE * (claims.sizes - weights @ right)
-    least = 0 if n_codes else LEAST * weights.sum() ** 0.5
+    least = 0 if n_codes else max(LEAST * weights.sum() ** 0.5, min(weights.sum() / 80, 2))
     covered, added = np.zeros(len(weights)), right.copy()
     keys = np.array([label_key(label.text) for label in claims.labels])
-    unused, distinct = np.ones((2, len(keys)), bool)
+    unused, good = np.ones(len(keys), bool), claims.trust >= TRUSTED
     for _ in range(n_codes or MOST_CODES):
         added.data = np.maximum(right.data - covered[right.indices], 0)
         gains = (weights @ added - mistakes) * claims.trust
-        if (distinct & (gains > least)).any():
-            first = int((gains * distinct).argmax())
+        if (good & (gains > least)).any():
+            first = int((gains * good).argmax())
         elif unused.any() and (n_codes or unused.all()):  # More codes are wanted than are good.
             first = int(((weights @ added + 1e-6) * claims.trust * unused).argmax())
         else:
             return
-        code = [first, *_partner(claims, first, unused & (gains > 0))]
-        yield code
-        for label in code:
+        choice = _with_twins(claims, first, unused & (gains > 0))
+        yield choice
+        unused &= keys != label_key(choice.label.text)
+        for label in choice.claims:
             covered = np.maximum(covered, right[:, label].toarray())
             unused &= keys != keys[label]
-            smaller = np.minimum(claims.sizes, claims.sizes[label])
-            distinct &= unused & (claims.shared(label) < TWINS * smaller)
+            good &= unused & (claims.overlap(label) < TWINS)
 
 
-def _partner(claims: Claims, first: int, free: Flags) -> list[int]:
-    """Another phrase for the same thing, which many others use, if there is one."""
-    own = claims.labels[first]
-    close = np.flatnonzero(free & (claims.centres @ claims.centres[first] >= ONE_THING))
-    new = claims.sample.weights @ (claims.said[:, close] & ~claims.said[:, [first]])
-    merits = new * claims.trust[close] / (claims.sizes[first] * claims.trust[first])
-    fitting = [
-        (merit, other)
-        for merit, other in zip(merits.tolist(), close.tolist(), strict=True)
-        if merit > PARTNER and own.pairs_with(claims.labels[other])
+def _with_twins(claims: Claims, first: int, free: Flags) -> Choice:
+    """A label with its synonyms and slips, and with one more that is worth naming beside it."""
+    own, said = claims.labels[first], claims.said
+    close, alike = claims.centres @ claims.centres[first], claims.meanings @ claims.meanings[first]
+    same, partners = [first], []
+    for other in np.flatnonzero(free & (close >= KINDRED)).tolist():
+        label, new = claims.labels[other], claims.sample.weights @ (said[:, other] > said[:, first])
+        if label.net or label.words < own.words or new < TWINS * claims.uses[other]:
+            continue
+        merit = new * claims.trust[other] / (claims.sizes[first] * claims.trust[first])
+        if alike[other] >= SYNONYM or own.is_like(label):
+            same.append(other)
+        elif close[other] >= ONE_THING and alike[other] >= RELATED and merit > PARTNER:
+            partners += [(merit, other)] * own.pairs_with(label)
+    if not partners:
+        return Choice(_usual(claims, first, free), same)
+    partner = max(partners)[1]
+    return Choice(own.beside(claims.labels[partner]), [*same, partner])
+
+
+def _usual(claims: Claims, short: int, free: Flags) -> Label:
+    """A word's usual name, as "Keyboard shortcuts" is for "Shortcuts"."""
+    own, common = claims.labels[short], free & (claims.uses >= USUAL * claims.uses[short])
+    longer = [
+        (claims.uses[n], label.text)
+        for n, label in enumerate(claims.labels)
+        if common[n] and label.words > own.words and label.form >= own.form / 2 and not label.net
     ]
-    return [max(fitting)[1]] if fitting else []
+    return own._replace(text=max(longer)[1]) if longer and not own.net else own
+
+
+def _without_echoes(claims: Claims, chosen: list[Choice]) -> list[Choice]:
+    """Less the phrases that come up all over a survey, mostly beside a code that says more."""
+    weights = claims.sample.weights
+    chances = [claims.right[:, choice.claims].max(1).toarray() for choice in chosen]
+    for code in reversed(range(len(chosen))):
+        others = np.max([0 * weights, *chances[:code], *chances[code + 1 :]], axis=0)
+        own = weights @ np.maximum(chances[code] - others, 0)
+        if own < OWN * (weights @ chances[code]) and not chosen[code].label.net:
+            del chosen[code], chances[code]
+    return chosen

@@ -12,6 +12,7 @@ from openends.coding.reading.space import Sample
 from openends.coding.scoring.labelled import centres_of, meanings_of, themes_at, weight_of
 from openends.coding.scoring.themes import CUT, Themes
 
+CORE = 0.03  # Labels are judged by the clauses that they take with this much to spare.
 OWNED = 0.4  # A group belongs to a label that this share of it says.
 ODDS = (-2.1, 10.6, 0.7, 2.0)
 """The log-odds that a clause mentions a label: a constant, and the weights of its score over the
@@ -19,8 +20,8 @@ cut, of its saying the label, and of its cosine with the label."""
 UNLIKE, LIKE = 0.15, 0.4  # The mean cosine of a label with its clauses: useless, and enough.
 LITERAL = 0.5  # The share of its clauses that should say it.
 AGREED = 0.7  # The F1 that they should reach with a few whole groups.
+RARE = 0.3  # The trust that is left without that: a rare theme has no group of its own.
 DOUBTED = 0.02  # The least that any of these three leaves of the trust in a label.
-USUAL = 0.6  # A longer phrase is a word's usual name, if this share of its uses are in it.
 
 
 class Claims:
@@ -32,61 +33,44 @@ class Claims:
         self.sample, self.labels, self.said = sample, labels, said
         self.uses = sample.weights @ said
         self._groups = sparse.csr_array(groups.members.T * sample.weights)
-        self._meanings = meanings_of(sample, reader, [label.gloss for label in labels])
-        likeness = sample.space.by_clause(sample.block, self._meanings)
-        self._seeds = self._near(groups) * weight_of(likeness)
-        self.centres = centres_of(sample, self._meanings, self._seeds)
+        self.meanings = meanings_of(sample, reader, [label.gloss for label in labels])
+        likeness = sample.space.by_clause(sample.block, self.meanings)
+        self._seeds = sparse.csc_array(self._near(groups) * weight_of(likeness))
+        self.centres = centres_of(sample, self.meanings, self._seeds)
         self.right = self._chances(likeness)
         """For each clause that a label takes, the chance that it mentions the label."""
         self.taken = self.right.sign()
         self.sizes = sample.weights @ self.taken + 1e-9
         self.trust = self._trust(likeness)
 
-    def shared(self, label: int) -> Floats:
-        """With each label, the weight of the clauses that both take."""
-        return (self.sample.weights * self.taken[:, label].toarray()) @ self.taken
+    def overlap(self, label: int) -> Floats:
+        """Of the clauses that each label takes, or of those that say it, the share in this one."""
+        weights, taken = self.sample.weights, self.taken[:, label].toarray()
+        shared = (weights * taken) @ self.taken / self.sizes
+        rows = self.said[:, label]
+        return np.maximum(shared, weights[rows] @ self.said[rows] / self.uses)
 
     def said_by(self, codes: list[list[int]]) -> Flags:
         """Clauses × codes, where each code has some of the labels."""
         return np.column_stack([self.said[:, code].any(1) for code in codes])
 
     def themes(self, codes: list[list[int]], first: int = 1) -> Themes:
-        seeds = np.column_stack([self._seeds[:, code].max(1) for code in codes])
-        meanings = np.array([self._meanings[code].mean(0) for code in codes])
+        seeds = np.column_stack([self._seeds[:, code].max(1).toarray() for code in codes])
+        meanings = np.array([self.meanings[code].mean(0) for code in codes])
         centres = centres_of(self.sample, meanings, seeds)
         numbers = list(range(first, first + len(codes)))
         return themes_at(self.sample, centres, self.said_by(codes), numbers)
 
-    def wording(self, code: list[int]) -> Label:
-        """One label for a code's one or two."""
-        label, *others = map(self._usual, code)
-        for other in others:
-            text = other.text if other.text[1:] != other.text[1:].lower() else other.text.lower()
-            label = label._replace(text=f"{label.text} & {text}")
-        return label
-
-    def _usual(self, short: int) -> Label:
-        """A word's usual name, as "Keyboard shortcuts" is for "Shortcuts"."""
-        own = self.labels[short]
-        longer = [
-            (self.uses[n], label.text)
-            for n, label in enumerate(self.labels)
-            if self.uses[n] >= USUAL * self.uses[short]
-            and not (own.net or label.net)
-            and label.words > own.words
-            and label.form >= own.form / 2
-        ]
-        return own._replace(text=max(longer)[1]) if longer else own
-
     def _near(self, groups: Clusters) -> Floats:
         """1 for the clauses that say a label, and less for the rest of its groups."""
         shares = self._groups @ self.said / (self._groups.sum(1)[:, None] + 1)
-        beside = sparse.csr_array(groups.members) @ (shares * (shares > OWNED))
-        return np.maximum(self.said, np.minimum(beside, 1))
+        near = sparse.csr_array(groups.members) @ (shares * (shares > OWNED)).astype(np.float32)
+        return np.clip(near, self.said, 1, out=near)
 
     def _chances(self, likeness: Floats) -> sparse.csc_array:
         themes = themes_at(self.sample, self.centres, self.said, [])
-        over = self.sample.scores(themes.aims) + (themes.boosts - CUT)
+        over = self.sample.scores(themes.aims)
+        over += themes.boosts - CUT - CORE
         at = np.nonzero(over > 0)
         odds = ODDS[0] + np.dot(ODDS[1:], [over[at], self.said[at], likeness[at]])
         return sparse.csc_array((expit(odds), at), over.shape)
@@ -98,7 +82,7 @@ class Claims:
         tests = (
             (like - UNLIKE) / (LIKE - UNLIKE),
             (literal / LITERAL) ** 2,
-            np.maximum(self._agreement() / AGREED, 0.3),
+            np.maximum(self._agreement() / AGREED, RARE),
         )
         return np.clip(tests, DOUBTED, 1).prod(0) * [label.form for label in self.labels]
 

@@ -5,6 +5,7 @@ import numpy as np
 from openends.coding.arrays import Flags, Floats
 from openends.coding.codebook import Code
 from openends.coding.discovery.engines import Clusters
+from openends.coding.discovery.labels import Label
 from openends.coding.reading.space import Sample
 
 KEYWORDS = 8
@@ -12,7 +13,7 @@ IN_DESCRIPTION = 4
 EXAMPLES = 3
 
 
-def describe(number: int, label: str, members: Flags, sample: Sample, groups: Clusters) -> Code:
+def describe(number: int, label: Label, members: Flags, sample: Sample, groups: Clusters) -> Code:
     """The code that takes these clauses."""
     held = (sample.weights * members) @ groups.members
     telling = sample.telling(members)
@@ -20,8 +21,10 @@ def describe(number: int, label: str, members: Flags, sample: Sample, groups: Cl
         telling *= groups.words[:, held.argmax()] | (telling == telling.max(initial=0))
     keywords = _keywords(sample.block.vocabulary, telling)
     quote, *examples = _quotes(sample, members, groups.medoids[np.argsort(-held, kind="stable")])
-    description = _description(label, keywords)
-    return Code(number, label, "", description, keywords, quote, tuple(examples or [quote]))
+    description = _description(label.text, keywords)
+    return Code(
+        number, label.text, label.net, description, keywords, quote, tuple(examples or [quote])
+    )
 
 
 def _description(label: str, keywords: tuple[str, ...]) -> str:

@@ -1,7 +1,7 @@
 """Draft a codebook from answers alone."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,11 @@ import numpy as np
 from openends import progress
 from openends.coding.arrays import Flags, highest
 from openends.coding.codebook import Codebook
-from openends.coding.discovery.choosing import choose
+from openends.coding.discovery.choosing import Choice, choose
 from openends.coding.discovery.claims import Claims
 from openends.coding.discovery.describing import describe
 from openends.coding.discovery.grouping import group
-from openends.coding.discovery.labels import Label, labels_for
+from openends.coding.discovery.labels import labels_for
 from openends.coding.discovery.nets import nets
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample, Space
@@ -23,21 +23,18 @@ from openends.coding.scoring.themes import Themes, margins
 def discover(
     sample: Sample, reader: Reader, n_codes: int | None, engine: Any, seed: int, book: Codebook
 ) -> tuple[Themes, Codebook]:
-    """The codebook with the sample's themes added, largest first, and the scorer for them."""
+    """The codebook with the sample's themes added, and the scorer for them."""
     progress.report("Finding the themes")
     groups = group(sample, n_codes, engine, seed)
     claims = Claims(sample, groups, reader, *labels_for(sample, groups, reader, book.labels))
-    chosen = _largest_first(claims, list(choose(claims, n_codes)))
+    chosen = _in_order(claims, choose(claims, n_codes), reader)
     if not chosen:
         return Themes([], sample.vectors[:0]), book
-    themes = claims.themes(chosen, book.next_number)
-    labels = _distinct(claims, chosen, book.labels)
-    members = _members(themes, sample, claims.said_by(chosen))
+    themes = claims.themes([choice.claims for choice in chosen], book.next_number)
+    members = _members(themes, sample, claims.said_by([choice.claims for choice in chosen]))
     codes = (
-        replace(describe(number, label.text, column, sample, groups), net=net)
-        for number, label, column, net in zip(
-            themes.numbers, labels, members.T, nets(sample, members, labels, reader), strict=True
-        )
+        describe(number, choice.label, column, sample, groups)
+        for number, choice, column in zip(themes.numbers, chosen, members.T, strict=True)
     )
     return themes, replace(book, codes=(*book, *codes))
 
@@ -48,24 +45,19 @@ def given(themes: Themes, sample: Sample) -> Flags:
     return margins(best, themes.cut, themes.floor) >= 0
 
 
-def _largest_first(claims: Claims, chosen: list[list[int]]) -> list[list[int]]:
-    """Less those that take nothing once they compete."""
+def _in_order(claims: Claims, chosen: list[Choice], reader: Reader) -> list[Choice]:
+    """Largest first, with each net's codes together. One that takes nothing is left out."""
     if not chosen:
         return chosen
-    people = claims.sample.block.counts @ given(claims.themes(chosen), claims.sample)
-    return [chosen[code] for code in np.argsort(-people, kind="stable") if people[code]]
-
-
-def _distinct(claims: Claims, chosen: list[list[int]], taken: Sequence[str]) -> list[Label]:
-    """Each code's fullest wording that no other code has."""
-    plain = [claims.labels[code[0]] for code in chosen]
-    used = {text.casefold() for text in (*taken, *(label.text for label in plain))}
-    labels = []
-    for code, label in zip(chosen, plain, strict=True):
-        full = claims.wording(code)
-        labels.append(label if full.text.casefold() in used else full)
-        used.add(full.text.casefold())
-    return labels
+    sample, parts = claims.sample, [choice.claims for choice in chosen]
+    people = sample.block.counts @ given(claims.themes(parts), sample)
+    order = [code for code in np.argsort(-people, kind="stable").tolist() if people[code]]
+    labels = [chosen[code].label for code in order]
+    families: dict[str | int, list[Choice]] = {}
+    netted = nets(sample, claims.said_by(parts)[:, order], labels, reader)
+    for code, label, net in zip(order, labels, netted, strict=True):
+        families.setdefault(net or code, []).append(Choice(label._replace(net=net), parts[code]))
+    return list(chain(*families.values()))
 
 
 def _members(themes: Themes, sample: Sample, said: Flags) -> Flags:

@@ -9,8 +9,10 @@ from openends.coding.arrays import Flags, Floats, Indices
 from openends.text.vectors import Vectors
 
 ENGINES = ("kmedoids", "kmeans", "nmf", "cocluster")
-ROUNDS = 3
-LOOSE = 1  # Standard deviations past the mean distance to a medoid, from which a clause is loose.
+SEARCHED = 2500  # The medoids are sought among this many of the first clauses.
+PILOT = 1
+ROUNDS = 2
+LOOSE = 0.8  # The radius lies this many standard deviations past the mean distance to a medoid.
 
 
 class Clusters(NamedTuple):
@@ -48,29 +50,31 @@ def cluster(
 def neo_kmedoids(vectors: Vectors, weights: Floats, k: int, seed: int) -> Clusters:
     """Neo-k-medoids, with the overlap and the outliers that a plain k-medoids shows.
 
-    A clause overlaps if a second medoid is nearer to it than clauses are to their first, on
-    average. It is an outlier if its first is unusually far.
+    Its distances give a radius. Clauses within that of no medoid set the share of outliers, and
+    those within that of several set the overlap.
     """
-    from openends.cluster.assignment import Budget, within
-    from openends.cluster.medoid_solver import search_source, source_of
+    from openends.cluster.assignment import Budget
+    from openends.cluster.medoid_solver import search_matrix
     from openends.cluster.points import distinct
 
-    points, rng = distinct(vectors, weights), np.random.RandomState(seed)
-    source, weights, k = source_of(points.X, "cosine"), points.weights, min(k, len(points.X))
+    points, rng = distinct(vectors[:SEARCHED], weights[:SEARCHED]), np.random.RandomState(seed)
+    distances, weights = 1 - points.X @ points.X.T, points.weights
 
-    def search(alpha: float, beta: float, start: Indices | None) -> Any:
+    def search(alpha: float, beta: float, start: Indices | None, rounds: int) -> Indices:
         budget = Budget.of(weights, alpha, beta)
-        return search_source(source, weights, k, budget, start, ROUNDS, 0.0, rng)[0]
+        found, _ = search_matrix(
+            distances, weights, min(k, len(weights)), budget, start, rounds, 0, rng
+        )
+        return found.medoids
 
-    plain = search(0, 0, None)
-    nearest = plain.costs.min(0)
+    plain = search(0, 0, None, PILOT)
+    nearest = distances[plain].min(0)
     usual = np.average(nearest, weights=weights)
-    cut_offs = usual + LOOSE * np.average((nearest - usual) ** 2, weights=weights) ** 0.5, usual
-    memberships = within(plain.costs, *cut_offs).sum(0)
+    radius = usual + LOOSE * np.average((nearest - usual) ** 2, weights=weights) ** 0.5 + 1e-3
+    memberships = (distances[plain] <= radius).sum(0)
     alpha, beta = np.average([memberships - 1, memberships == 0], axis=1, weights=weights)
-    found = search(alpha, beta, plain.medoids)
-    members = within(found.costs, *cut_offs).T[points.position]
-    return Clusters(members, points.origin[found.medoids])
+    medoids = points.origin[search(alpha, beta, plain, ROUNDS)]
+    return Clusters(1 - vectors @ vectors[medoids].T <= radius, medoids)
 
 
 def _around(

@@ -11,7 +11,7 @@ from openends.coding.reading.space import Sample
 from openends.text.vectors import Vectors, normalize
 
 DIMENSIONS = 96
-MOST_GROUPS = 96
+MOST_GROUPS = 64
 
 
 def group(sample: Sample, n_codes: int | None, engine: Any, seed: int) -> Clusters:
@@ -19,7 +19,9 @@ def group(sample: Sample, n_codes: int | None, engine: Any, seed: int) -> Cluste
     block = sample.block
     k = min(MOST_GROUPS, round(1.5 * block.counts[block.owners].sum() ** 0.5))
     words = _weighted_words(sample)
-    vectors = _along_main_axes(sample, sample.off_subject(sample.vectors + _kin(sample, words)))
+    vectors = _kin(sample, words)
+    vectors += sample.vectors
+    vectors = _along_main_axes(sample, vectors)
     return cluster(engine, vectors, words, sample.weights, max(k, 2 * (n_codes or 0)), seed)
 
 
@@ -40,5 +42,7 @@ def _kin(sample: Sample, words: sparse.csr_array) -> Vectors:
 
 
 def _along_main_axes(sample: Sample, vectors: Vectors) -> Vectors:
-    axes = np.linalg.eigh(moments(vectors, sample.weights))[1][:, -DIMENSIONS:]
-    return directions(vectors @ axes.astype(np.float32))
+    """Less the subject's."""
+    spread = sample.off_subject(sample.off_subject(moments(vectors, sample.weights)).T)
+    axes = sample.off_subject(np.linalg.eigh(spread)[1][:, -DIMENSIONS:].T)
+    return directions(vectors @ axes.T.astype(np.float32))

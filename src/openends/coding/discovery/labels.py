@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz import fuzz
 from scipy.special import expit
 
 from openends.coding.arrays import Flags, Floats
@@ -16,11 +17,13 @@ from openends.coding.reading.headings import Heading, headings
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.seeds import SEEDS
 from openends.coding.reading.space import Sample
+from openends.text import words
 from openends.text.masking import BLOCK
 
 PHRASES = 700
 READ = 300  # Labels that the encoder reads: those that come closest to being a group.
 LONGEST = 60
+SLIP = 83  # How alike two spellings of one word are at least, out of 100.
 LAST_RESORT = 0.02  # The form of a label that says nothing, or that is a whole clause.
 FAULT = 0.6  # That of "Too small" or "Out of date".
 NARROW, VARIED = 0.7, 1.4  # The form of a heading that one cue speaks for, and that many do.
@@ -50,12 +53,20 @@ class Label(NamedTuple):
         """What the encoder reads. A heading is abstract, so its first cues go with it."""
         return f"{self.text}: {', '.join(self.cues[:4])}" if self.net else self.text
 
+    def is_like(self, other: "Label") -> bool:
+        """Whether the other is a slip or a form of one of this label's cues."""
+        return any(fuzz.ratio(cue, other.cues[0]) >= SLIP for cue in self.cues)
+
     def pairs_with(self, other: "Label") -> bool:
         """Whether "A & B" would read well: both are short phrases, and they repeat nothing."""
         both = f"{self.text} {other.text}".split()
-        mine, theirs = ({word[:5] for word in label.words} for label in (self, other))
+        mine, theirs = ({word[:4] for word in label.words} for label in (self, other))
         plain = len(both) <= 4 and not {"and", "&"} & set(both)
         return plain and not (self.net or other.net or mine & theirs)
+
+    def beside(self, other: "Label") -> "Label":
+        named = other.text[1:] != other.text[1:].lower()
+        return self._replace(text=f"{self.text} & {other.text if named else other.text.lower()}")
 
 
 def labels_for(
@@ -64,6 +75,8 @@ def labels_for(
     """Labels that are not `taken`, and clauses × labels: where each is said."""
     own = _own_phrases(sample)
     general = list(headings()) if sample.is_english else []
+    for heading in general:
+        own.pop(cue_of(heading.label, sample.function_words), None)
     said = saying(sample.block, [[cue] for cue in own] + [heading.cues for heading in general])
     promise = _promise(sample, groups, said)
     best = np.sort(np.argsort(-promise, kind="stable")[: min(READ, np.count_nonzero(promise))])
@@ -118,7 +131,9 @@ def _varied(general: list[Heading], sample: Sample) -> Iterator[Label]:
     uses = iter((sample.weights @ saying(sample.block, cues)).tolist())
     for heading in general:
         counts = [next(uses) for _ in heading.cues]
-        variety = min(4 * (1 - max(counts) / sum(counts)), 1)
+        leading = set(words(heading.cues[counts.index(max(counts))]))
+        own = all(leading.intersection(roots(word)) for word in words(heading.label))
+        variety = np.clip(4 * (1 - max(counts) / sum(counts)), own / 2, 1)
         yield Label(heading.label, heading.cues, NARROW + (VARIED - NARROW) * variety, heading.net)
 
 

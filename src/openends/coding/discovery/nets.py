@@ -14,7 +14,7 @@ from openends.text import words
 from openends.text.vectors import unit_rows
 
 FEWEST = 5  # Codes. A handful needs no nets.
-SYNONYM = 0.6  # The cosine from which a phrase goes in the net of a general heading.
+SYNONYM = 0.65  # The cosine from which a phrase goes in the net of a general heading.
 RELATED = 0.1  # The kinship that a code needs with some other in its net.
 
 
@@ -37,7 +37,9 @@ def _general(sample: Sample, labels: list[Label], reader: Reader) -> list[str]:
     if not sample.is_english:
         return [""] * len(labels)
     general = headings()
-    alike = reader.alone([x.text for x in labels]) @ reader.alone([x.label for x in general]).T
+    alike = (
+        reader.alone([x.text for x in labels]) @ reader.stock.alone([x.label for x in general]).T
+    )
     return [
         label.net or (general[row.argmax()].net if row.max() >= SYNONYM else "")
         for label, row in zip(labels, alike, strict=True)

@@ -1,7 +1,8 @@
 """Which clauses say given words, in any of their forms."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -52,17 +53,16 @@ def cue_of(phrase: str, function_words: frozenset[str]) -> str:
     return " ".join(sorted(set(map(singular, needed))))
 
 
-def roots(word: str) -> Iterator[str]:
+@lru_cache(20_000)
+def roots(word: str) -> tuple[str, ...]:
     """The word, and those that it may be a form of."""
-    yield word
-    if word.endswith(("ies", "ied", "ier")):
-        yield word[:-3] + "y"
-    if word.endswith(ENDINGS):
-        for ending in ENDINGS:
-            if word.endswith(ending) and len(root := word[: -len(ending)]) >= SHORTEST:
-                yield root
-                if ending[0] in "ei":
-                    yield root[:-1] if root[-1] == root[-2] else root + "e"
+    found = [word, word[:-3] + "y"] if word.endswith(("ies", "ied", "ier")) else [word]
+    for ending in filter(word.endswith, ENDINGS):
+        if len(root := word[: -len(ending)]) >= SHORTEST:
+            found.append(root)
+            if ending[0] in "ei":
+                found.append(root[:-1] if root[-1] == root[-2] else root + "e")
+    return tuple(found)
 
 
 def singular(word: str) -> str:

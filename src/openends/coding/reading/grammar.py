@@ -15,7 +15,7 @@ SHARPNESS = 7
 def word_classes(words: Iterable[str], reader: Reader) -> dict[str, tuple[float, float]]:
     """For each word, the chance that it is a noun and the chance that it is an adjective."""
     asked, seeds = sorted(set(words)), [seed for kind in _KINDS for seed in kind]
-    known, vectors = np.split(reader.alone(seeds + asked), [len(seeds)])
+    known, vectors = reader.stock.alone(seeds), reader.alone(asked)
     slopes = line_through(known, np.repeat(np.eye(3), list(map(len, _KINDS)), axis=0))
     chances = softmax(SHARPNESS * (vectors - known.mean(0)) @ slopes, axis=1)
     return {

@@ -12,7 +12,7 @@ import numpy as np
 from openends.coding.arrays import Flags, Floats, directions, highest, moments, snap
 from openends.coding.reading.block import Block
 from openends.text import function_words, function_words_of, words
-from openends.text.masking import BLOCK, mask_all
+from openends.text.masking import BLOCK, mask
 from openends.text.vectors import Vectors, normalize, unit_rows
 
 WORD_SHARE = 1 / 3  # Of a clause's score, the part that its best single word earns.
@@ -94,8 +94,8 @@ class Sample:
     @cached_property
     def clauses(self) -> list[str]:
         """What a client may be shown: contact details and placeholders are blocked out."""
-        block, texts = self.block, mask_all(self.block.texts, keep_length=True)
-        texts = [_PLACEHOLDER.sub(lambda found: BLOCK * len(found[0]), text) for text in texts]
+        block, masked = self.block, (mask(text, keep_length=True) for text in self.block.texts)
+        texts = [_PLACEHOLDER.sub(lambda found: BLOCK * len(found[0]), text) for text in masked]
         places = zip(block.owners.tolist(), block.spans.tolist(), strict=True)
         return [texts[owner][start:end] for owner, (start, end) in places]
 

@@ -14,7 +14,7 @@ from openends.coding.scoring.themes import CUT, Themes
 from openends.text.vectors import Vectors, unit_rows
 
 OWN_WEIGHT = 0.3  # A label counts as this many of the clauses that say it.
-STRICT = 0.36  # The score from which a clause earns a rare code.
+STRICT = 0.33  # The score from which a clause earns a rare code.
 COMMON = 0.38  # How much lower that is, per square root of the share of clauses that say the label.
 RIVALRY = 0.23
 DILUTION = 0.03

@@ -78,7 +78,7 @@ def _hints(labels: list[str], sample: Sample, reader: Reader) -> Floats:
     heard = [heading for heading, some in zip(headings(), said.any(0), strict=True) if some]
     own = [{root for word in some for root in roots(word)} for some in _own_words(labels, sample)]
     cued = [[bool(some.intersection(heading.cues)) for some in own] for heading in heard]
-    alike = reader.alone([heading.label for heading in heard]) @ reader.alone(labels).T
+    alike = reader.stock.alone([heading.label for heading in heard]) @ reader.alone(labels).T
     alike += (LIKE - UNLIKE) * np.reshape(cued, alike.shape)
     closest = (alike >= alike.max(1, keepdims=True) - 0.03) & (
         alike >= alike.max(0, initial=0) - 0.1
