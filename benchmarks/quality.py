@@ -17,8 +17,6 @@ from sklearn.linear_model import LogisticRegression
 from openends import Coder
 from openends.cluster import NEOKMedoids
 from openends.coding.reading.space import Sample
-from openends.coding.reading.word_table import WordTable
-from openends.metrics import matched_f1
 from openends.text import SentenceEncoder, choose_encoder, load_encoder
 
 SEEDS = 3
@@ -177,34 +175,9 @@ def stability(trials):
     by_survey(["Two halves agree"], trials, lambda t: [t.fit("auto").stability(t.corpus)])
 
 
-def word_table(trials):
-    """It imitates the model on three quarters of the distinct answers, and codes the others."""
-
-    def measure(trial):
-        coder, corpus = trial.fit("auto"), trial.corpus
-        taught = corpus.voices * 3 // 4
-        rows = np.unique(corpus.rows, return_index=True)[1][taught : corpus.voices]
-        texts = [trial.survey.answers[row] for row in rows]
-        full = coder.predict(texts)
-        lessons = corpus.block(coder._fitted.meaning.reader, np.arange(taught))
-        coder = coder._with(coder._fitted.reading(word_table=WordTable.imitating(lessons)))
-        return [matched_f1(trial.truth[rows], found) for found in (full, coder.predict(texts))]
-
-    by_survey(["The model", "Its word table"], [t for t in trials if len(t.truth) > 900], measure)
-
-
 PARTS = {
     part.__name__: part
-    for part in (
-        scores,
-        without_headings,
-        engines,
-        baselines,
-        curve,
-        checking,
-        stability,
-        word_table,
-    )
+    for part in (scores, without_headings, engines, baselines, curve, checking, stability)
 }
 
 if __name__ == "__main__":

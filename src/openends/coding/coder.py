@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from openends.coding import checking, fitting, partitioned, searching, storage
+from openends.coding import checking, fitting, partitioned, scaling, searching, storage
 from openends.coding.arrays import Flags, Floats, Indices
 from openends.coding.codebook import Code, Codebook
 from openends.coding.discovery import amending, drafting
@@ -135,6 +135,13 @@ class Coder(Estimator):
         coder = copy(self).set_params(kind=kind)
         coder._check()
         return coder._with(fitting.fit(coder, corpus_of(answers), codebook, {}))
+
+    @serial_blas()
+    def scaled_to(self, answers: Answers, earlier: Answers = ()) -> Coder:
+        """A coder that is quick on so many answers, and still reads the `earlier` ones in full."""
+        corpus = partitioned.head(answers) if is_dask(answers) else corpus_of(answers)
+        model = scaling.scaled(self._fitted, corpus, earlier)
+        return self if model is self._fitted else self._with(model)
 
     def assist(self, answers: Answers, assistant: Any, examples: Examples | None = None) -> Any:
         """Have an `openends.assist.Assistant` teach a copy, which is the result's `coder`."""

@@ -14,7 +14,7 @@ from openends.coding.reading.block import Block
 from openends.coding.reading.corpus import Corpus
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Space
-from openends.coding.reading.word_table import IMITATED, WordTable
+from openends.coding.scaling import scaled
 from openends.coding.scoring import wording
 from openends.coding.scoring.learning import learn
 from openends.coding.scoring.meaning import Meaning
@@ -38,7 +38,7 @@ def fit(settings: Settings, corpus: Corpus, book: Codebook | None, examples: Cod
     model = extended(model, model.codebook, settings, corpus)
     if model.meaning:
         left = model.unnamed(corpus)
-        model = replace(model, meaning=_sped_up(_limited(model.meaning, settings, left), left))
+        model = scaled(replace(model, meaning=_limited(model.meaning, settings, left)), corpus)
     return _taught(model, examples, corpus)
 
 
@@ -135,13 +135,6 @@ def _limited(meaning: Meaning, settings: Settings, corpus: Corpus) -> Meaning:
     if not (limited and corpus.size) or limits == (None, None):
         return meaning
     return replace(meaning, steps=(limited(meaning.sample(corpus), *limits), *meaning.steps[1:]))
-
-
-def _sped_up(meaning: Meaning, corpus: Corpus) -> Meaning:
-    if corpus.resident:
-        return meaning
-    table = WordTable.imitating(corpus.block(meaning.reader, np.arange(IMITATED)))
-    return replace(meaning, reader=replace(meaning.reader, word_table=table))
 
 
 def _taught(model: Model, examples: Coded, corpus: Corpus) -> Model:
