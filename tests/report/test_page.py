@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pandas as pd
@@ -6,6 +7,8 @@ import pytest
 
 from openends import Study
 from openends.report import write_report
+from openends.report.render import render
+from openends.survey.summary import summarize
 
 
 class Page(HTMLParser):
@@ -33,6 +36,36 @@ def test_the_page_has_every_panel_and_loads_nothing(two_waves):
     assert all(address.startswith(("#", "data:")) for address in addresses)
     assert not re.search(r"url\(|@import", page.source)
     assert "default-src 'none'" in page.source
+
+
+def test_a_draft_says_so_until_it_is_checked_and_then_has_intervals(tmp_path):
+    table = pd.DataFrame(
+        {"why": [f"the {word} {n}" for word in ("price", "staff") for n in range(90)]}
+    )
+    study = Study.create(
+        table, tmp_path, columns=["why"], codebook=["Price", "Staff"], encoder="tfidf"
+    )
+    assert "unchecked draft" in Page(study).text
+    study.decide_each(None, {one.id: one.codes for one in study.sample(None, 80)}, sampled=True)
+    cell = study.crosstab().rows[0].cells[0]
+    assert "unchecked draft" not in Page(study).text
+    assert f"{cell.low:.0f}–{cell.high:.0f}%" in Page(study).text
+
+
+def test_names_show_first_mention_spellings_and_rare_ones(tmp_path):
+    lists = ["Zuta, Tramuvo"] * 30 + ["Tramuvo"] * 30 + ["tramuvoo", "Orvix", "Sarah"]
+    options = {"columns": ["shops"], "kind": "names", "encoder": "tfidf"}
+    page = Page(Study.create(pd.DataFrame({"shops": lists}), tmp_path, **options))
+    assert page.panels >= {"spellings", "rare-names"} and "quotes" not in page.panels
+    assert all(word in page.text for word in ("Named first", "tramuvoo", "Orvix"))
+    assert "Sarah" not in page.text
+
+
+def test_a_language_model_s_summary_is_marked_and_masked(study):
+    now = study.snapshot()
+    state = now.state.with_frame(0, replace(now.state.frame(0), summaries={1: "Dear. a@b.org"}))
+    page = render("report.html", report=summarize(replace(now, state=state)))
+    assert "Written by a language model</span> Dear. [email]" in page
 
 
 def test_answers_and_labels_stay_text(study):

@@ -13,7 +13,6 @@ Styled = tuple[object, dict[str, Any]]
 
 NET: dict[str, Any] = {"bold": True, "bg_color": "#E8F0F2"}
 QUIET: dict[str, Any] = {"font_color": "#5F6B70"}
-SHARE = {"num_format": "0.0%"}
 
 
 class Placed(NamedTuple):
@@ -69,8 +68,9 @@ class TableSheet:
 
     def _table(self, title: str, table: Table) -> None:
         head, alone = self._row, len(table.bases) == 1
-        ranged = alone and any(row.cells[0].low is not None for row in table.rows)
-        more = ["Count"] * alone + ["95% from", "95% to"] * ranged
+        columns = zip(*(row.cells for row in table.rows), strict=True)
+        ranged = [n for n, cells in enumerate(columns) if any(cell.interval for cell in cells)]
+        more = ["Count"] * alone + [f"{table.bases[n].name}: 95% interval" for n in ranged]
         self._head(title, *(base.heading for base in table.bases), *more)
         room = max((len(cell.marks) for row in table.rows for cell in row.cells), default=0)
         for label, sizes in table.base_rows().items():
@@ -78,10 +78,10 @@ class TableSheet:
             self._line(label, *((size, form) for size in sizes), **QUIET)
         self.placed.append(Placed(table, title, head, self._row))
         for row in table.rows:
-            cells, total = [_percent(cell, room) for cell in row.cells], row.cells[0]
-            if alone and total.count is not None:
-                cells.append((total.count, {"num_format": "#,##0"}))
-                cells += [(end / 100, SHARE) for end in (total.low, total.high) if end is not None]
+            cells = [_percent(cell, room) for cell in row.cells]
+            if alone and row.cells[0].count is not None:
+                cells.append((row.cells[0].count, {"num_format": "#,##0"}))
+            cells += [(row.cells[n].interval, QUIET) for n in ranged]
             self._theme(row.line, *cells)
         self._note(table.note)
 

@@ -155,6 +155,7 @@ def _leftovers(
 ) -> Leftovers:
     sheet, words = snapshot.find(question), masker(snapshot)
     rest = {"other", *sheet.codebook.with_role("other")}
+    is_list = sheet.info.kind == "names"
     is_shown = rest.isdisjoint(hidden_codes(snapshot, question))
     ids = np.flatnonzero((sheet.stand_ins.statuses(sheet.coding) == OTHER) & is_shown)
     commonest = ids[np.argsort(-sheet.answers.counts[ids], kind="stable")[: 2 * CANDIDATES]]
@@ -170,8 +171,10 @@ def _leftovers(
     ]
     return Leftovers(
         next((row.cells[0].count for row in total.rows if row.line.key in rest), 0),
-        quoter.among(map(sheet.describe, commonest), 0 if sheet.info.kind == "names" else LISTED),
-        quoter.written(names.rare[:RARE_NAMES]),
+        quoter.among(map(sheet.describe, commonest), 0 if is_list else LISTED),
+        quoter.written(
+            [one for one in names.rare[:RARE_NAMES] if is_list or quoter.allows(one[0])]
+        ),
         proposals,
         *snapshot.count_copies(question),
         copies,

@@ -179,13 +179,14 @@ class QuestionSlides:
     def _table(self, topic: str, table: Table) -> None:
         most = int((1 - charts.FIRST_COLUMN) * self.canvas.room("", "").width / charts.COLUMN) - 1
         spare = charts.HEAD + charts.ROW
+        text = _with_interval if len(table.bases) <= most // 2 + 1 else _marked
         for groups in pages(range(1, len(table.bases)), most):
             bases = [table.bases[n] for n in (0, *groups)]
             sizes = [("Base", False), *((count(base.count), False) for base in bases)]
             for slide, box, some in self._slides(topic, table.note, table.rows, charts.ROW, spare):
                 rows = [
                     [(row.line.heading, row.line.kind == "net")]
-                    + [(_marked(row.cells[n]), bool(row.cells[n].marks)) for n in (0, *groups)]
+                    + [(text(row.cells[n]), bool(row.cells[n].marks)) for n in (0, *groups)]
                     for row in some
                 ]
                 charts.grid(slide, box, bases, [sizes, *rows])
