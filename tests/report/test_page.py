@@ -63,7 +63,7 @@ def test_names_show_first_mention_spellings_and_rare_ones(tmp_path):
 
 def test_a_language_model_s_summary_is_marked_and_masked(study):
     now = study.snapshot()
-    state = now.state.with_frame(0, replace(now.state.frame(0), summaries={1: "Dear. a@b.org"}))
+    state = now.state.with_frame(0, summaries={1: "Dear. a@b.org"})
     page = render("report.html", report=summarize(replace(now, state=state)))
     assert "Written by a language model</span> Dear. [email]" in page
 

@@ -9,6 +9,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
@@ -42,6 +43,7 @@ def clean(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
+@cache
 def _ems(character: str) -> float:
     if character.isascii():
         if character in " iljtfr.,:;'!|()":
