@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
@@ -93,3 +93,8 @@ def pages(items: Sequence[T], most: int) -> list[Sequence[T]]:
     """As few pages as hold the items, evenly filled."""
     size = math.ceil(len(items) / math.ceil(len(items) / max(most, 1))) if items else 1
     return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def numbered(title: str, parts: Sequence[T]) -> Iterator[tuple[str, T]]:
+    for n, part in enumerate(parts, 1):
+        yield title + f" ({n} of {len(parts)})" * (len(parts) > 1), part

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
@@ -12,11 +11,11 @@ from typing import TypeVar
 from pptx.slide import Slide
 
 from openends.files import atomic
-from openends.survey.handover.deck import charts, look
-from openends.survey.handover.deck.canvas import Canvas, Paragraph, flow, write
+from openends.survey.handover.deck import charts, look, prose
+from openends.survey.handover.deck.canvas import Canvas
 from openends.survey.handover.deck.charts import ACCENTS, DARK, GREY, Series
-from openends.survey.handover.deck.fitting import Box, clean, pages
-from openends.survey.summary import Section, Summary, Theme
+from openends.survey.handover.deck.fitting import Box, clean, numbered, pages
+from openends.survey.summary import Section, Summary
 from openends.survey.summary.figures import movers
 from openends.survey.summary.records import Tones
 from openends.survey.summary.words import count, opening, percent
@@ -24,9 +23,6 @@ from openends.survey.tables.records import Cell, Estimate, Row, Table
 
 T = TypeVar("T")
 
-QUOTED = 6
-"""The codes that get quotes, besides those with a pinned one."""
-FEW_FINDINGS = 7
 FEW_WAVES = 3
 """So many are clearer as bars than as lines."""
 
@@ -34,39 +30,15 @@ FEW_WAVES = 3
 def write_deck(summary: Summary, path: Path, template: str | PathLike[str] | None = None) -> None:
     canvas = Canvas(look.from_template(template) if template else look.plain())
     canvas.cover(summary.title, f"Open-ended answers: {summary.scope}")
-    base = f"Base: those who answered each question. {summary.scope}."
-    size = 18 if sum(len(sentences) for _, sentences in summary.findings) <= FEW_FINDINGS else 16
-    findings = [
-        paragraph
-        for question, sentences in summary.findings
-        for paragraph in [Paragraph.heading(opening(question, 200), size)] * bool(question)
-        + [Paragraph([sentence], size, bullet=True) for sentence in sentences]
-    ]
-    cautions = [Paragraph(["", caution], 14) for caution in summary.cautions]
-    _prose(
-        canvas,
-        "Key findings",
-        cautions[:1] + findings if len(cautions) == 1 else findings + cautions,
-        base,
-    )
+    prose.add_findings(canvas, summary)
     for section in summary.sections:
         QuestionSlides(canvas, section).add()
-    _prose(canvas, "Methods", [Paragraph([text], 13) for text in summary.methods], base)
+    prose.add_methods(canvas, summary)
     about = canvas.deck.core_properties
     about.title, about.author, about.comments = clean(summary.title)[:250], "", ""
     about.last_modified_by, about.modified = "openends", datetime.now()
     with atomic(path) as draft:
         canvas.deck.save(str(draft))
-
-
-def _prose(canvas: Canvas, title: str, paragraphs: Sequence[Paragraph], note: str) -> None:
-    for heading, some in _numbered(title, flow(paragraphs, canvas.room("", note))):
-        write(*canvas.slide(heading, "", note), some, title)
-
-
-def _numbered(title: str, parts: Sequence[T]) -> Iterator[tuple[str, T]]:
-    for n, part in enumerate(parts, 1):
-        yield title + f" ({n} of {len(parts)})" * (len(parts) > 1), part
 
 
 class QuestionSlides:
@@ -94,7 +66,7 @@ class QuestionSlides:
         if figures.trend:
             self._trend(figures.trend)
             self._table("By wave", figures.trend)
-        self._quotes()
+        prose.add_quotes(self.canvas, self.section)
 
     def _slides(
         self, topic: str, note: str, items: Sequence[T], each: float, spare: float = 0
@@ -104,7 +76,7 @@ class QuestionSlides:
         caution = "" if self.section.caution in note else self.section.caution
         note = " ".join(filter(None, [base, note, caution]))
         most = int((self.canvas.room(topic, note).height - spare) / each)
-        for heading, some in _numbered(topic, pages(items, most)):
+        for heading, some in numbered(topic, pages(items, most)):
             yield *self.canvas.slide(self.section.text, heading, note), some
 
     def _codes(self) -> None:
@@ -220,42 +192,6 @@ class QuestionSlides:
             form = f"+{0:.{digits}f};−{0:.{digits}f}"
             span = min(*values, 0), max(*values, 0)
             charts.bars(slide, box, names, [Series("Difference", values, GREY, shades)], span, form)
-
-    def _quotes(self) -> None:
-        quoted = [theme for theme in self.section.themes if theme.quotes]
-        themes = [t for n, t in enumerate(quoted) if n < QUOTED or t.quotes[0].pinned]
-        note = f"{self.section.base} The words in bold earned the code."
-        room = self.canvas.room("In their words", note)
-        across = 3 if room.width > 800 else 2
-        column = room.column(0, across, 26)
-        fitting = (
-            s for s in (16, 14) if all(len(flow(_quoted(t, s), column)) == 1 for t in themes)
-        )
-        size = next(fitting, 13)
-        columns = [part for theme in themes for part in _columns(theme, size, column)]
-        for topic, some in _numbered("In their words", pages(columns, across)):
-            slide, box = self.canvas.slide(self.section.text, topic, note)
-            for place, paragraphs in enumerate(some):
-                write(slide, box.column(place, across, 26), paragraphs, "Quotes")
-
-
-def _quoted(theme: Theme, size: float) -> list[Paragraph]:
-    heading = Paragraph.heading(
-        f"{opening(theme.line.label, 60)} · {percent(theme.cell.percent)}", size
-    )
-    written = Paragraph(["", "Summary by a language model: ", theme.written], size - 1)
-    quotes = [Paragraph([f"“{q.before}", q.clause, f"{q.after}”"], size) for q in theme.quotes]
-    return [heading, *[written] * bool(theme.written), *quotes]
-
-
-def _columns(theme: Theme, size: float, box: Box) -> list[list[Paragraph]]:
-    """A column of quotes, and further ones only for those that the analyst pinned."""
-    quotes = theme.quotes
-    while len(columns := flow(_quoted(replace(theme, quotes=quotes), size), box)) > 1:
-        if len(quotes) == 1 or quotes[-1].pinned:
-            break
-        quotes = quotes[:-1]
-    return columns
 
 
 def _is_nested(row: Row) -> bool:
