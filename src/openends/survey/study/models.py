@@ -79,6 +79,12 @@ def without_rules(codebook: Codebook) -> Codebook:
     return replace(codebook, codes=tuple(replace(code, always=(), never=()) for code in codebook))
 
 
+def knowing(coder: Coder, codebook: Codebook, corpus: Corpus) -> Coder:
+    """The coder with this codebook. If that is its own, it keeps the coding that it remembers."""
+    codebook = without_rules(codebook)
+    return coder if coder.codebook_ == codebook else coder.extend(codebook, corpus)
+
+
 def with_rules(codebook: Codebook, ruled: Iterable[Code]) -> Codebook:
     for code in ruled:
         if (code.always or code.never) and code.number in codebook.numbers:

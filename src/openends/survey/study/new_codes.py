@@ -14,7 +14,14 @@ from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.store.state import State
 from openends.survey.study import deciding, recoding
 from openends.survey.study.codebook_edits import net_named
-from openends.survey.study.models import Models, Rows, numbered, rows_of, stored, without_rules
+from openends.survey.study.models import (
+    Models,
+    Rows,
+    knowing,
+    numbered,
+    rows_of,
+    stored,
+)
 from openends.survey.study.wording import clean, counted
 
 
@@ -28,7 +35,7 @@ def add_code(
     codebook = replace(old, codes=(*old, code))
     rows, coder = rows_of(sheets), models.coder(sheets[0].frame)
     corpus = models.corpus(coder, rows)
-    coder = coder.extend(without_rules(codebook), corpus)
+    coder = knowing(coder, codebook, corpus)
     found = iter(rows.assignments(coder.code(corpus)))
     state = snapshot.state.with_codebook(question, codebook)
     state = state.with_frame(question, **models.describe(coder))
@@ -94,7 +101,7 @@ def propose(snapshot: Snapshot, models: Models, question: int) -> Change:
     ]
     coder = models.coder(state.frame(question))
     corpus = models.corpus(coder, Rows(batches))
-    coder = coder.extend(without_rules(state.codebook(question)), corpus)
+    coder = knowing(coder, state.codebook(question), corpus)
     found = numbered(coder.propose(corpus) if batches else [])
     summary = f"Looked for new themes, and found {len(found) or 'none'}"
     return Change(summary, state.with_frame(question, proposals=found))

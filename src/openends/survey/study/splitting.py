@@ -16,7 +16,7 @@ from openends.survey.store.records import CodeName
 from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.store.verdicts import GUESS, Verdicts
 from openends.survey.study import plans, recoding
-from openends.survey.study.models import Models, rows_of, stored, with_rules, without_rules
+from openends.survey.study.models import Models, knowing, rows_of, stored, with_rules
 from openends.survey.study.wording import named
 
 
@@ -45,7 +45,7 @@ def _split(snapshot: Snapshot, models: Models, question: int, parent: Code, part
     old, rows = sheets[0].codebook, rows_of(sheets)
     coder = models.coder(state.frame(question))
     corpus = models.corpus(coder, rows)
-    coder = coder.extend(without_rules(old), corpus).split(parent.number, corpus, parts)
+    coder = knowing(coder, old, corpus).split(parent.number, corpus, parts)
     new = [code for code in coder.codebook_ if code.number not in old.numbers]
     new = [replace(code, never=parent.never) for code in new]
     codebook = with_rules(coder.codebook_, [*old, *new])

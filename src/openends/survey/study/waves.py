@@ -22,7 +22,7 @@ from openends.survey.store.snapshot import NO_CHANGE, Change, Snapshot
 from openends.survey.store.state import State, Wave
 from openends.survey.store.verdicts import Verdicts
 from openends.survey.study import batches, languages, recoding
-from openends.survey.study.models import Models, Rows, numbered, without_rules
+from openends.survey.study.models import Models, Rows, knowing, numbered
 from openends.survey.study.wording import clean, counted
 
 TELLING = 500
@@ -156,7 +156,7 @@ def _coded(state: State, models: Models, question: int) -> State:
     corpus, known = models.corpus(coder, rows), tuple(coder.codebook_.numbers)
     for owner, layer in zip(owners, rows.assignments(coder.code(corpus)), strict=True):
         state = state.with_batch(owner, wave, coding=layer.to_blob(), known=known)
-    found = coder.extend(without_rules(state.codebook(question)), corpus).propose(corpus)
+    found = knowing(coder, state.codebook(question), corpus).propose(corpus)
     return state.with_frame(question, proposals=numbered(found))
 
 
