@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from openends import Coder
+from openends.survey.store.records import Seen
 from openends.survey.store.store import EXACT_UNDOS
 
 
@@ -101,3 +102,15 @@ def test_relearning_does_not_fill_the_file_and_old_decisions_still_undo(study, c
     assert study.stale("why")
     study.relearn("why")
     assert coding(study) == before
+
+
+def test_accuracy_scores_what_the_person_saw(study):
+    drawn, revision = study.sample("why", 20), study.revision
+    others = set(study.select("why")) - {answer.id for answer in drawn}
+    study.decide("why", others, [1])
+    study.relearn("why")
+    now = study.answers("why", ids=[answer.id for answer in drawn], limit=20).answers
+    assert {(a.id, *a.codes) for a in now} != {(a.id, *a.codes) for a in drawn}
+    seen = {answer.id: Seen(answer.codes or answer.status, revision) for answer in drawn}
+    study.decide("why", list(seen), sampled=True, seen=seen)
+    assert (study.accuracy("why").checked, study.accuracy("why").estimate) == (20, 1)

@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+from openends import Study
 from openends.survey.study.estimating import SLACK, cut_off
 from openends.survey.tables.checks import Checks
 from openends.survey.tables.intervals import Audit, powered_share
@@ -154,3 +156,27 @@ def test_a_wave_without_checks_has_no_interval(survey, tmp_path):
     assert study.precision().checked == 0
     survey.correct(study, study.sample(None, 50), sampled=True)
     assert None not in [cell.low for cell in study.trend().rows[0].cells]
+
+
+def test_a_respondent_is_checked_once_all_their_boxes_are(survey, tmp_path):
+    boxes = survey.table["why"].to_numpy().reshape(-1, 2)
+    table = pd.DataFrame(boxes, columns=["Reason #1:Why?", "Reason #2:Why?"])
+    options = {"codebook": ["Price", "Staff", "Parking", "Food", "Noise"], "encoder": "tfidf"}
+    study = Study.create(table, tmp_path / "s", **options)
+    survey.correct(study, study.sample(None, 1), sampled=True)
+    assert study.crosstab().checked == 0
+    survey.correct(study, study.sample(None, 299), sampled=True)
+    study.recode()
+    truth = 100 * survey.truth.reshape(len(boxes), 2, -1).any(axis=1).mean(axis=0)
+    found = [cells(study.crosstab())[label].percent for label in options["codebook"]]
+    assert study.crosstab().checked >= 150 and np.abs(found - truth).mean() < 2.5
+
+
+def test_a_codebook_s_own_other_follows_the_checks_too(known, tmp_path):
+    survey = known(1000, 1, (0.5, 0.4, 0.3, 0.2, 0.3))
+    survey.codes = {t: [c.replace("Noise", "Other") for c in cs] for t, cs in survey.codes.items()}
+    study = checked(survey, tmp_path / "s", codebook=["Price", "Staff", "Parking", "Food", "Other"])
+    study.recode()
+    truth = 100 * np.mean(survey.truth[:, 4] | ~survey.truth.any(axis=1))
+    other = cells(study.crosstab())["Other"]
+    assert other.low < truth < other.high and other.percent == pytest.approx(truth, abs=4)

@@ -155,3 +155,18 @@ def test_a_panel_gets_a_paired_test(make_study, tmp_path, returning, marked):
     if returning:
         test = mcnemar(pd.crosstab(before, after), exact=False, correction=False)
         assert june.z[1] ** 2 == pytest.approx(test.statistic, rel=0.06)
+
+
+def test_answering_twice_adds_no_certainty(make_study, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"id": [f"R{n}" for n in range(300)], "site": rng.choice(["a", "b"], 300)})
+    table["why"] = rng.choice(["rude staff", "no parking"], 300)
+    study = make_study(table, tmp_path / "s", id="id")
+
+    def tests():
+        effect = study.prevalence(traits=["site"]).to_frame().set_index("label").loc["Staff"]
+        return cells_of(study.crosstab(by="site"), "Staff")[1].z[2], effect.high - effect.low
+
+    once = tests()
+    study.add_wave(table.assign(why="still " + table["why"]), "June")
+    assert tests() == pytest.approx(once, rel=0.01)

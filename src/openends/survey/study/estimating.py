@@ -73,7 +73,9 @@ def calibrated(
         ]
         if parts:
             stakes = Stakes(*map(np.concatenate, zip(*parts, strict=True)))
-            shifts[roles == role] = [_shift(stakes, n) for n in np.flatnonzero(roles == role)]
+            shifts[roles == role] = [
+                _shift(stakes, n) for n, own in enumerate(roles) if own == role
+            ]
 
     # A codebook's own Other can be earned, as a theme is. It also takes what the themes leave.
     is_left = (taught.margin > -np.inf) & (roles == "other")
@@ -128,9 +130,10 @@ def _table(sheet: Sheet, *mentions: Mentions) -> Mask:
 
 
 def _shift(stakes: Stakes, code: int) -> float:
-    margin, known, held, truth, stand = (table[:, code] for table in stakes[1:])
+    margin, stand = stakes.margin[:, code], stakes.stand[:, code]
     if np.count_nonzero(stand) < ENOUGH:
         return 0.0
+    known, held, truth = stakes.known[:, code], stakes.held[:, code], stakes.truth[:, code]
     share = powered_share(stakes.weights, known, held, truth, stand)
     now = np.average(margin >= 0, weights=stakes.weights)
     wanted = np.clip(now, share - SLACK, share + SLACK)

@@ -24,7 +24,7 @@ def pairs(
     chance = np.outer(shares.diagonal(), shares.diagonal())
     spread = shares.diagonal() * (1 - shares.diagonal())
     if (who := persons(snapshot.find(question))) is not None:
-        weights = np.bincount(who[rows], weights)  # Somebody who returns counts as one.
+        weights = np.bincount(who[rows], weights).astype(float)  # Whoever returns counts as one.
     effective = weights.sum() ** 2 / ((weights**2).sum() or 1)
     with np.errstate(invalid="ignore", divide="ignore"):
         z = (shares - chance) * np.sqrt(effective / np.outer(spread, spread))

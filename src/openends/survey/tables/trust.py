@@ -113,19 +113,21 @@ def precision(snapshot: Snapshot, question: str | None = None, margin: float = 5
     (audit, counts), size = tally.audit, len(responses.codebook)
     waiting = (tally.columns[0] & ~responses.confirmed).sum()
     shares, (lows, highs) = tally.shown.shares, tally.intervals()
-    stretched = np.not_equal([lows, highs], audit.interval()).any(axis=0)
+    bounds = audit.interval()
+    stretched = (lows < bounds[0]) | (highs > bounds[1])
     seen = audit.with_code + audit.added * audit.without
     codes = []
     for n, line in enumerate(tally.lines[:size]):
         is_judged = counts[n, 0] >= FEWEST and seen[n, 0] >= SEEN - 1e-9
         doubts = {
-            LAGS: counts[n, 0] >= FEWEST and stretched[n, 0],
+            LAGS: stretched[n, 0],
             "too few checked answers have it": not is_judged,
             "the machine often gets it wrong": audit.f1[n, 0] < FAIR,
         }
         doubt = next((reason for reason, holds in doubts.items() if holds and waiting), "")
-        percents = (_known(100 * figure[n, 0]) for figure in (shares, lows, highs))
-        codes.append(Trust(line, *percents, float(audit.f1[n, 0]) if is_judged else None, doubt))
+        percent, low, high = (_known(100 * figure[n, 0]) for figure in (shares, lows, highs))
+        f1 = float(audit.f1[n, 0]) if is_judged else None
+        codes.append(Trust(line, percent, low, high, f1, doubt))
     widest = _known(50 * (highs - lows)[:size].max(initial=0)) if tally.checked else None
     more = _respondents_needed(audit, counts, size, margin / 100, waiting)
     left = ~sheet.confirmed & (sheet.coding.status != BLANK)
@@ -173,7 +175,7 @@ def accuracy(sheet: Sheet) -> Accuracy:
     right = sum(
         guesses.status[id] == decisions.status[id]
         and set(guesses.codes_of(id)) == set(decisions.codes_of(id))
-        for id in ids
+        for id in ids.tolist()
     )
     share, spread = int(right) / n, Z_95**2 / n
     centre = (share + spread / 2) / (1 + spread)
