@@ -160,7 +160,7 @@ def test_a_wave_without_checks_has_no_interval(survey, tmp_path):
 
 def test_a_respondent_is_checked_once_all_their_boxes_are(survey, tmp_path):
     boxes = survey.table["why"].to_numpy().reshape(-1, 2)
-    table = pd.DataFrame(boxes, columns=["Reason #1:Why?", "Reason #2:Why?"])
+    table = pd.DataFrame(boxes, columns=["Q5_1", "Q5_2"])
     options = {"codebook": ["Price", "Staff", "Parking", "Food", "Noise"], "encoder": "tfidf"}
     study = Study.create(table, tmp_path / "s", **options)
     survey.correct(study, study.sample(None, 1), sampled=True)

@@ -28,13 +28,6 @@ SLACK = 0.003
 """How far a share may stay from its estimate. A rare code loses much F1 in that last stretch."""
 
 
-class Odds(NamedTuple):
-    """Answers x codes."""
-
-    margin: Floats
-    chance: Floats
-
-
 class Stakes(NamedTuple):
     """The respondents of the waves that have checks. The tables are respondents x codes."""
 
@@ -61,37 +54,37 @@ def calibrated(
     ends = list(pairwise(np.cumsum([0, *(len(sheet.answers) for sheet in sheets)])))
     if not len(numbers) or all(example is None for example in examples):
         return coder, [Assignments.silent(len(sheet.answers)) for sheet in sheets]
-    taught, blind = Odds(*coder.odds(corpus)), Odds(*coder.odds(corpus, examples))
+    margin, chance = coder.odds(corpus, examples)
     shifts = np.zeros(len(numbers), np.float32)
     roles = np.array([code.role for code in coder.codebook_])
 
-    def follow_checks(margin: Floats, role: str) -> None:
+    def follow_checks(role: str) -> None:
         parts = [
-            _stakes(sheet, Odds(margin[a:b], taught.chance[a:b]), blind.chance[a:b])
+            _stakes(sheet, margin[a:b], chance[a:b])
             for sheet, (a, b) in zip(sheets, ends, strict=True)
             if len(sheet.draws[0]) and role in roles
         ]
         if parts:
             stakes = Stakes(*map(np.concatenate, zip(*parts, strict=True)))
-            shifts[roles == role] = [
-                _shift(stakes, n) for n, own in enumerate(roles) if own == role
-            ]
+            for code in np.flatnonzero(roles == role).tolist():
+                shifts[code] = _shift(stakes, code)
 
-    # A codebook's own Other can be earned, as a theme is. It also takes what the themes leave.
-    is_left = (taught.margin > -np.inf) & (roles == "other")
-    for odds in (taught, blind):
-        odds.margin[(odds.margin == np.inf) & (roles == "other")] = -np.inf
-    follow_checks(taught.margin, "theme")
-    is_left &= (taught.margin + shifts < 0)[:, roles != "other"].all(axis=1, keepdims=True)
-    follow_checks(np.where(is_left, np.inf, taught.margin), "other")
-    given, held = (odds.margin + shifts >= 0 for odds in (taught, blind))
-    differs = (given != held).any(axis=1)
-    layers = [_layer(held[a:b], differs[a:b], numbers) for a, b in ends]
-    moved = {int(n): float(shift) for n, shift in zip(numbers, shifts, strict=True) if shift}
-    return coder.shifted(moved) if moved else coder, layers
+    follow_checks("theme")
+    # A codebook's own Other can be earned, as a theme is. It also takes what the themes now leave.
+    is_left = (margin + shifts < 0)[:, roles != "other"].all(axis=1, keepdims=True)
+    other = margin[:, roles == "other"]
+    earned = np.where(other == np.inf, -np.inf, other)
+    margin[:, roles == "other"] = np.where(is_left & (other > -np.inf), np.inf, earned)
+    follow_checks("other")
+
+    if shifts.any():
+        coder = coder.shifted(dict(zip(numbers.tolist(), shifts.tolist(), strict=True)))
+    held = margin + shifts >= 0
+    differs = (held != coder.code(corpus).table()).any(axis=1)
+    return coder, [_layer(held[a:b], differs[a:b], numbers) for a, b in ends]
 
 
-def _stakes(sheet: Sheet, taught: Odds, held: Floats) -> Stakes:
+def _stakes(sheet: Sheet, margin: Floats, chance: Floats) -> Stakes:
     """A wave has a say in proportion to its checks, so a few in a new one upset nothing."""
     responses = Responses(sheet)
     checks, wave = Checks.of(sheet, responses), responses.wave
@@ -106,17 +99,17 @@ def _stakes(sheet: Sheet, taught: Odds, held: Floats) -> Stakes:
     twin = twins(sheet, sheet.confirmed)
     fixed = ruled | ((twin >= 0) | judged_by_model(sheet))[:, None]
     has = _table(sheet, sheet.coding.mentions)[np.where(twin >= 0, twin, np.arange(len(twin)))]
-    margin = np.where(fixed, np.where(has, np.float32(np.inf), -np.inf), taught.margin)
+    margin = np.where(fixed, np.where(has, np.float32(np.inf), -np.inf), margin)
     boxes = sheet.answers.boxes[:, rows]
 
-    def in_any_box(chance: Floats) -> Floats:
-        return 1 - (1 - np.pad(chance, ((0, 1), (0, 0))))[boxes].prod(axis=0)
+    def in_any_box(own: Floats) -> Floats:
+        return 1 - (1 - np.pad(own, ((0, 1), (0, 0))))[boxes].prod(axis=0)
 
     return Stakes(
         (weights * scale)[rows],
         np.pad(margin, ((0, 1), (0, 0)), constant_values=-np.inf)[boxes].max(axis=0),
-        in_any_box(np.where(fixed, has, taught.chance)),
-        in_any_box(np.where(ruled, earned, held)),
+        in_any_box(np.where(fixed, has, chance)),
+        in_any_box(np.where(ruled, earned, chance)),
         responses.codes[rows],
         stand[rows],
     )
