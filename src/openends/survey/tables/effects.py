@@ -15,7 +15,7 @@ from openends.survey.store.responses import Responses
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.groups import WAVE, groups_by
 from openends.survey.tables.likeness import like_with_like
-from openends.survey.tables.lines import comparable_themes, smallest_cell, themes
+from openends.survey.tables.lines import comparable_themes, holders, smallest_cell, themes
 from openends.survey.tables.records import Estimate, Prevalence, ScoreRow, Scores, Term
 from openends.survey.tables.significance import Persons, persons
 from openends.survey.tables.sums import Floats, Mask
@@ -67,7 +67,7 @@ def prevalence(
                 b if is_wave and b.p > a.p else a
                 for a, b, is_wave in zip(*both, of_waves, strict=True)
             ]
-            for both in zip(estimates, fit(themes(Responses(sheet, like))[1]), strict=True)
+            for both in zip(estimates, fit(holders(Responses(sheet, like))), strict=True)
         ]
     note = (
         f"Base: the {rows.sum():,} who answered and are in a group of at least {least} on every "

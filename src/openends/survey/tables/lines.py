@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 
 from openends.survey.store.responses import Responses, nets_of
 from openends.survey.store.snapshot import Snapshot
@@ -39,26 +42,30 @@ def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
 
 def themes(responses: Responses) -> tuple[list[Line], Mask, Mask]:
     """The codes and then the nets: their lines, rows x lines, and waves x lines coded for."""
-    codebook, codes, nets = responses.codebook, responses.codes, responses.nets
+    lines, measured = theme_lines(responses)
+    return lines, holders(responses), measured
+
+
+def theme_lines(responses: Responses) -> tuple[list[Line], Mask]:
+    codebook, measured = responses.codebook, responses.measured
+    nets = nets_of(codebook, measured.T)
     lines = [Line("code", code.number, code.label, code.net) for code in codebook]
-    return (
-        lines + [Line("net", net, net) for net in nets],
-        np.column_stack([codes, *nets.values()]),
-        np.column_stack([responses.measured, *nets_of(codebook, responses.measured.T).values()]),
-    )
+    lines += [Line("net", net, net) for net in nets]
+    return lines, np.column_stack([measured, *nets.values()])
 
 
-def holders(responses: Responses, states: list[str]) -> Mask:
-    """Rows x lines: the `themes`, then these states."""
-    in_states = (responses.status == state for state in states)
-    return np.column_stack([themes(responses)[1], *in_states])
+def holders(
+    responses: Responses, states: Sequence[str] = (), rows: slice | NDArray = slice(None)
+) -> Mask:
+    """Rows x lines: the codes, the nets, then these states."""
+    others = [*responses.nets.values(), *(responses.statuses == state for state in states)]
+    return np.vstack([responses.codes[rows].T, *(line[rows] for line in others)]).T
 
 
 def comparable_themes(responses: Responses, rows: Mask, least: int) -> Mask:
     """Which `themes` all of `rows` were coded for, and at least `least` of them have and lack."""
-    _, members, measured = themes(responses)
-    counts = members[rows].sum(axis=0)
-    keep = measured[np.unique(responses.wave[rows])].all(axis=0)
+    counts = holders(responses, rows=rows).sum(axis=0)
+    keep = theme_lines(responses)[1][np.unique(responses.wave[rows])].all(axis=0)
     return keep & (np.minimum(counts, rows.sum() - counts) >= least)
 
 

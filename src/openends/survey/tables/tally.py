@@ -14,7 +14,7 @@ from openends.survey.tables import significance
 from openends.survey.tables.checks import FEWEST, Checks, audit
 from openends.survey.tables.intervals import Audit
 from openends.survey.tables.likeness import like_with_like, whole_waves
-from openends.survey.tables.lines import STATES, holders, in_base, themes
+from openends.survey.tables.lines import STATES, holders, in_base, theme_lines
 from openends.survey.tables.mentions import TONES, counting
 from openends.survey.tables.records import BaseName, Line, MentionKind
 from openends.survey.tables.sums import Floats, Mask, Sums
@@ -39,7 +39,7 @@ class Tally:
         rows = in_base(responses, base) & np.array(sheet.asked)[responses.wave]
         found = counted.statuses[rows & everyone].unique() if mentions not in TONES else ()
         self.states = [state for state in STATES if state in found]
-        lines, _, measured = themes(responses)
+        lines, measured = theme_lines(responses)
         self.lines = lines + [Line("state", state, STATES[state]) for state in self.states]
         self.measured = np.pad(measured, ((0, 0), (0, len(self.states))), constant_values=True)
         self.is_whole = bool(self.measured[np.array(sheet.asked)].all())

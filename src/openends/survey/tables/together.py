@@ -11,6 +11,9 @@ from openends.survey.tables.records import Line, Pair
 from openends.survey.tables.significance import persons
 from openends.survey.tables.sums import Sums
 
+COMMONEST = 60
+"""Only so many codes are paired. A long list of names would make many thousands of tests."""
+
 
 def pairs(
     snapshot: Snapshot, question: str | None = None, *, wave: str | None = None, least: int = 5
@@ -18,7 +21,10 @@ def pairs(
     """The codes that come together more often than by chance, at 95%, the most marked first."""
     responses = snapshot.responses(question)
     rows = responses.answering & responses.in_wave(wave)
-    codes, weights = responses.codes[rows], responses.weights[rows]
+    least = max(least, smallest_cell(snapshot, None))
+    sizes = np.count_nonzero(responses.codes, axis=0)
+    places = np.sort(np.argsort(-sizes, kind="stable")[:COMMONEST]).tolist()
+    codes, weights = responses.codes[:, places][rows], responses.weights[rows]
     sums = Sums.of(codes, codes.T, weights)
     counts, shares = sums.count, sums.weight / (weights.sum() or 1)
     chance = np.outer(shares.diagonal(), shares.diagonal())
@@ -28,10 +34,11 @@ def pairs(
     effective = weights.sum() ** 2 / ((weights**2).sum() or 1)
     with np.errstate(invalid="ignore", divide="ignore"):
         z = (shares - chance) * np.sqrt(effective / np.outer(spread, spread))
-    enough = counts >= max(least, smallest_cell(snapshot, None))
+    enough = counts >= least
     found = np.argwhere(np.triu(enough & np.isfinite(z) & (z > Z_95), 1)).tolist()
     found.sort(key=lambda pair: -z[*pair])
     lines = [Line("code", code.number, code.label, code.net) for code in responses.codebook]
+    lines = [lines[place] for place in places]
     return [
         Pair(lines[a], lines[b], int(counts[a, b]), 100 * shares[a, b], shares[a, b] / chance[a, b])
         for a, b in found
