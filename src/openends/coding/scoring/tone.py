@@ -11,11 +11,12 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.coding.arrays import Floats, directions
+from openends.coding.arrays import PIECE, Floats, directions
 from openends.coding.reading.block import Block
 from openends.coding.reading.parsing import bag
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.seeds import SEEDS, line_through
+from openends.compiled import spans
 from openends.text import words
 from openends.text.vectors import Vectors
 
@@ -75,9 +76,12 @@ class Precedents:
     tones: Floats
 
     def __call__(self, vectors: Vectors, lean: Floats) -> Floats:
-        cosines = vectors @ self.vectors.T
-        pull = np.clip((cosines.max(1) - NEAR) / (SAME - NEAR), 0, 1)
-        return lean + pull * (CLEAR * self.tones[cosines.argmax(1)] - lean)
+        lean = lean.copy()
+        for rows in spans(len(vectors), PIECE):
+            cosines = vectors[rows] @ self.vectors.T
+            pull = np.clip((cosines.max(1) - NEAR) / (SAME - NEAR), 0, 1)
+            lean[rows] += pull * (CLEAR * self.tones[cosines.argmax(1)] - lean[rows])
+        return lean
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,15 +129,17 @@ class Tone:
 
     def lean(self, block: Block) -> Floats:
         """Per clause: its place on the scale, given its neighbours and the question."""
+        known = self.scale, self.plain, self.idioms, self.contrast
+        lean = block.memory.keep("lean", known, lambda: self._own_lean(block)) + self.asked
+        return self.corrections(block.vectors, lean) if self.corrections else lean
+
+    def _own_lean(self, block: Block) -> Floats:
         lean = self.scale(block)
         means = np.bincount(block.owners, lean) / np.diff(block.bounds)
         lean += self.contrast * (lean - means[block.owners])
         if self.idioms:
             lean = self.idioms(block.vectors, lean)
-        if self.plain:
-            lean[self.plain(block) > PLAIN] = 0
-        lean += self.asked
-        return self.corrections(block.vectors, lean) if self.corrections else lean
+        return np.where(self.plain(block) > PLAIN, 0, lean) if self.plain else lean
 
     def place(self, vectors: Vectors) -> Floats:
         return self.scale.place(vectors)
