@@ -75,6 +75,9 @@ def by_script(answers, question, _):
     return found[:JUDGED]
 
 
+WAYS = {"Found": (coded, False), "Given": (coded, True), "Script": (by_script, True)}
+
+
 def timed(work, export, question, given):
     with export.open(encoding="utf-8", newline="") as file:
         answers = [answer for _, answer in csv.reader(file)][1:]
@@ -83,33 +86,27 @@ def timed(work, export, question, given):
 
 
 def accuracy():
-    print("| Question | Found | Given | Script, given |\n|---|---|---|---|")
     for name, question in LISTS["QUESTIONS"].items():
         answers, meant = LISTS["survey"](question, 1000, seed=7)
-        ways = (coded, False), (coded, True), (by_script, True)
-        shares = (right(work(answers, question, given), meant) for work, given in ways)
-        print(f"| {name} |", " | ".join(f"{share:.3f}" for share in shares), "|")
+        yield name, *(right(work(answers, question, given), meant) for work, given in WAYS.values())
 
 
 def speed(options):
     question = brands(options.names)
     answers, meant = LISTS["survey"](question, options.answers)
-    print(f"\n{len(answers):,} answers, {len(set(answers)):,} distinct\n")
-    print("| Way | Time | Processor | Memory | Rows right |\n|---|---|---|---|---|")
+    print(f"{len(set(answers)):,} distinct answers", file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
         export = Path(scratch) / "lists.csv"
         with export.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("id", question.wording), *enumerate(answers)])
-        ways = {"Found": (coded, False), "Given": (coded, True), "Script": (by_script, True)}
-        for name, (work, given) in ways.items():
+        for name, (work, given) in WAYS.items():
             run = measure.function(timed, work, export, question, given, seconds=600)
             found, seconds = run.value
-            share = right(found, meant)
-            print(f"| {name} | {run.time} | {seconds:.1f} s | {run.memory} | {share:.3f} |")
+            yield name, run.time, f"{seconds:.1f} s", run.memory, right(found, meant)
         if options.command:
             words = ["code", export, "--out", Path(scratch) / "study"]
             run = measure.command([sys.executable, "-m", "openends", *words], 600)
-            print(f"| `openends code` | {run.time} | | {run.memory} | |")
+            yield "`openends code`", run.time, "", run.memory, ""
 
 
 if __name__ == "__main__":
@@ -117,5 +114,6 @@ if __name__ == "__main__":
     parser.add_argument("--answers", type=int, default=1_000_000)
     parser.add_argument("--names", type=int, default=500)
     parser.add_argument("--command", action="store_true", help="also time the whole command")
-    accuracy()
-    speed(parser.parse_args())
+    options = parser.parse_args()
+    measure.table(["Question", *WAYS], accuracy())
+    measure.table(["Way", "Time", "Processor", "Memory", "Rows right"], speed(options))

@@ -58,6 +58,10 @@ def test_the_order_of_the_answers_does_not_matter(lists):
             {"1. Aldi 2. Lidl": 5, "1) Lidl\n2) Channel 4": 4, "1:Aldi": 3},
             {"Lidl": 9, "Channel 4": 4},
         ),
+        (
+            {"iPhone X": 90, "iPhone XS": 9, "Model X": 60, "Model S": 3},
+            {"iPhone X": 90, "Model X": 60},
+        ),
         ({"Python": 50, "Ruby": 20, "R": 4, "Cobol": 5}, {"Ruby": 20, "R": 4}),
         ({"The Guardian": 20, "Guardian": 6, "the Times": 3, "Times": 9}, {"The Guardian": 26}),
         ({"United States of America": 20, "USA": 6, "Peru": 9}, {"United States of America": 26}),
@@ -86,6 +90,14 @@ def test_rare_names_stay_in_other_and_are_listed(no_model):
 def test_no_label_is_other_or_a_part_of_an_address(counted):
     survey = {"Nike": 30, "Puma, Nike": 9, "Other": 4} | {f"Puma, {n}@shoes.org": 1 for n in "abcd"}
     assert counted(survey) == {"Nike": 39, "Puma": 13}
+
+
+@pytest.mark.parametrize("kind", ["names", "mixed"])
+@pytest.mark.parametrize("answers", [[], ["", "none"], ["Nike", "Puma"], ["Nike"] * 5])
+def test_too_few_answers_give_few_codes_and_no_error(kind, answers):
+    coder = Coder(kind=kind, encoder="tfidf").fit(answers)
+    assert coder.predict(["Nike"]).shape == (1, len(coder.codebook_))
+    assert coder.propose(answers) == []
 
 
 def test_a_number_of_codes_takes_the_commonest_names(counted):

@@ -13,12 +13,11 @@ import numpy as np
 from openends.coding.codebook import Code, Codebook
 from openends.coding.mentions import Mentions, certain
 from openends.coding.scoring.names.gathering import proper, sampled
-from openends.coding.scoring.names.lexicon import Hit, Lexicon
+from openends.coding.scoring.names.lexicon import Lexicon
+from openends.coding.scoring.names.listing import AROUND, UNLISTED, spelled
 from openends.coding.scoring.names.writing import (
     BREAKS,
-    Word,
     items,
-    key_of,
     length,
     name_key,
     spelling,
@@ -26,10 +25,7 @@ from openends.coding.scoring.names.writing import (
 )
 from openends.text import non_answer
 
-UNLISTED = -1
-"""In place of a code's number: a name that has no code."""
 FEWEST = 3  # People who give a name, before it has a code.
-AROUND = 2  # Words beside a name that still are about the name alone.
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +68,7 @@ class Names:
         """
         lexicon, votes = replace(self, learned={}).lexicon(codebook), defaultdict(set)
         for text, codes in examples:
-            found = list(_spelled(text, lexicon))
+            found = list(spelled(text, lexicon))
             missing = {n for n in self.numbers if n in codes} - {name for (name, _), _ in found}
             odd = [
                 form
@@ -143,7 +139,7 @@ class Names:
                 parts[part.strip()] += people
         forms: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
         for part, people in parts.items():
-            for place, form in _spelled(part, lexicon):
+            for place, form in spelled(part, lexicon):
                 forms[place][form] += people
         listed: defaultdict[int, dict[str, int]] = defaultdict(dict)
         for (number, _), some in sorted(
@@ -226,36 +222,3 @@ def _cutter(spellings: Iterable[str]) -> Callable[[str], list[str]]:
     used = set("".join(spellings))
     signs = "".join(sign for sign in BREAKS + "/" if sign not in used)
     return re.compile(f"[\0{re.escape(signs)}]").split
-
-
-def _spelled(text: str, lexicon: Lexicon) -> Iterator[tuple[tuple[int, str], str]]:
-    """Each name's code and key, and its spelling. That takes in the odd word beside the name, so
-    that a "New York" shows under York."""
-    words = written(text)
-    hits = lexicon.hits(text, words)
-    strangers = list(lexicon.strangers(words, hits))
-    for hit in hits:
-        first, last = (
-            _widened(hit, words, hits, strangers) if strangers and len(words) < 50 else hit[:2]
-        )
-        yield (hit.name, key_of(words[first:last])), spelling(text, words[first:last])
-    for first, last in strangers:
-        form = spelling(text, words[first:last])
-        if length(words[first:last]) <= 4 and not non_answer(form):
-            yield (UNLISTED, key_of(words[first:last])), form
-
-
-def _widened(
-    hit: Hit, words: list[Word], hits: list[Hit], strangers: list[tuple[int, int]]
-) -> tuple[int, int]:
-    """Takes the strangers that it joins out of their list."""
-    first, last, _ = hit
-    start, end = next(span for span in items(words) if span[0] <= first < span[1])
-    if sum(start <= other.first < end for other in hits) == 1:
-        for stranger in [span for span in strangers if start <= span[0] < end]:
-            if stranger[1] - stranger[0] <= AROUND and (
-                stranger[1] == first or stranger[0] == last
-            ):
-                first, last = min(first, stranger[0]), max(last, stranger[1])
-                strangers.remove(stranger)
-    return first, last

@@ -82,8 +82,10 @@ def sift(gathered: Gathered, phrases: bool = False, strays: Iterable[Item] = ())
 
 
 def _without_slips(found: dict[str, Item], answers: Sequence[Worded]) -> dict[str, Item]:
-    """A spelling joins a commoner one, unless it is too common for its kind of slip, or people
-    give the two together."""
+    """Each spelling joins a commoner one that it is a slip of.
+
+    It is none if it is too common for its kind of slip, or if people give the two together.
+    """
     givers = defaultdict(set)
     for number, (_, _, words) in enumerate(answers):
         for start, end in items(words):
@@ -91,6 +93,8 @@ def _without_slips(found: dict[str, Item], answers: Sequence[Worded]) -> dict[st
     speller, kept = Speller(), dict[str, Item]()
     for key, item in sorted(found.items(), key=lambda pair: (-pair[1].people, pair[0])):
         for cost, name in speller(key):
+            if _mark(item) != _mark(kept[name]):
+                continue
             usual = 1 if cost <= MILD else 0.08 if cost <= PLAIN else 0
             together = sum(answers[number].people for number in givers[key] & givers[name])
             if item.people <= 1 + usual * kept[name].people and together < 2:
@@ -101,6 +105,13 @@ def _without_slips(found: dict[str, Item], answers: Sequence[Worded]) -> dict[st
             if item.people > 1:
                 speller.add(key)
     return kept
+
+
+def _mark(item: Item) -> str:
+    """The short last word that tells one model from the next: the "XS" of "iPhone XS"."""
+    last = item.words[-1]
+    is_mark = len(item.words) > 1 and len(last.key) <= 2 and item.text[last.start - 1] == " "
+    return last.key if is_mark else ""
 
 
 def _uses(answers: Sequence[Worded], common: dict[str, Item]) -> Counter[str]:
