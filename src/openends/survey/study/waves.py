@@ -154,6 +154,9 @@ def _coded(state: State, models: Models, question: int) -> State:
     rows = Rows([state.questions[owner].batches[wave] for owner in owners])
     coder = models.coder(state.frame(question))
     corpus, known = models.corpus(coder, rows), tuple(coder.codebook_.numbers)
+    earlier = Rows([batch for owner in owners for batch in state.questions[owner].batches[:wave]])
+    if (quicker := coder.scaled_to(corpus, earlier.texts())) is not coder:
+        coder, state = quicker, state.with_frame(question, **models.describe(quicker))
     for owner, layer in zip(owners, rows.assignments(coder.code(corpus)), strict=True):
         state = state.with_batch(owner, wave, coding=layer.to_blob(), known=known)
     found = knowing(coder, state.codebook(question), corpus).propose(corpus)
