@@ -129,7 +129,7 @@ def _show_findings(study: Study, name: str, wave: str | None) -> None:
     is_quick = kind == "names" and study.counts(name, wave).distinct <= SPELLED
     if is_quick and (rare := study.spellings(name, wave).rare):
         some = "; ".join(f"{shorten(text, 30)} ({count})" for text, count in rare[:8])
-        say(f"{len(rare):,} rare names have no code: {some}. List all with: openends spellings")
+        say(f"{len(rare):,} names have no code: {some}. List all with: openends spellings")
     if copied := study.answers(name, near_copy=True, wave=wave, limit=0).count:
         say(f"{copied:,} long answers are near copies. They are counted, and listed in the report.")
     if proposals := study.proposals(name):
