@@ -59,8 +59,8 @@ def test_a_package_imports_only_from_the_layers_below_it():
     def is_upward(module, other):
         own, its = package(module), package(other)
         if own and its == "coding" and own.startswith("coding."):
-            # The codebook and the arrays lie under the coder's parts, which they must not need.
-            return any(package(name) not in ("coding", "text", None) for name in imported(other))
+            # What the coder's parts share, such as the codebook, lies under those that use it.
+            return any(name.startswith(f"{own}.") for name in imported(other))
         return own != its and LEVELS.get(its, -2) >= LEVELS.get(own, -1)
 
     modules = set(TREES) - {"__init__", "__main__"}

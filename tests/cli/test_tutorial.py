@@ -71,7 +71,7 @@ def test_the_client_s_files(tutorial):
     book = openpyxl.load_workbook(folder / "client.xlsx")
     assert book["Coded answers"].max_row == 601
     assert "Too expensive" in [cell.value for cell in book["Codebook"]["C"]]
-    assert {"By wave", "By Site", "By Age group"} < {cell.value for cell in book.worksheets[2]["A"]}
+    assert {"By wave", "By Site", "By Age group"} < {cell.value for cell in book.worksheets[3]["A"]}
     assert "showers" not in (folder / "counts-only.csv").read_text(encoding="utf-8")
     report = (folder / "study" / "report.html").read_text(encoding="utf-8")
     assert "Northgate" in report and "Pay as you go" not in report

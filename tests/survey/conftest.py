@@ -73,14 +73,3 @@ def facts(tracker):
     table[responses.codebook.labels] = responses.codes
     assert table[responses.codebook.labels].sum().min() > 10
     return table.assign(Money=table["Price"] | table["Fees"])
-
-
-@pytest.fixture
-def saved(tmp_path):
-    """Write text to a file, and give its path."""
-
-    def save(text, name="survey.csv", encoding="utf-8"):
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return tmp_path / name
-
-    return save

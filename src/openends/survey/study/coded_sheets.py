@@ -25,6 +25,7 @@ from openends.survey.store.verdicts import Verdicts
 from openends.survey.study.deciding import decide_each
 from openends.survey.study.queries import numbers
 from openends.survey.study.wording import quoted
+from openends.text.masking import mask_all
 
 
 class CodedLine(NamedTuple):
@@ -104,7 +105,18 @@ def allot(found: list[list[CodedLine]], questions: Sequence[Question]) -> list[l
 
 
 def locate(texts: pa.Array | pa.ChunkedArray, wanted: Sequence[str]) -> list[list[int]]:
-    """For each wanted text, the positions of the same answer in `texts`."""
+    """For each wanted text, the positions of the same answer in `texts`, or of its original.
+
+    A file that was handed over comes back masked.
+    """
+    found = _same(texts, wanted)
+    if any("[" in text and not places for text, places in zip(wanted, found, strict=True)):
+        masked = _same(pa.array(mask_all(texts.to_pylist()), TEXT), wanted)
+        return [places or others for places, others in zip(found, masked, strict=True)]
+    return found
+
+
+def _same(texts: pa.Array | pa.ChunkedArray, wanted: Sequence[str]) -> list[list[int]]:
     known_as = keys(pa.array(wanted, TEXT))
     firsts = pc.index_in(keys(texts), known_as).fill_null(-1).to_numpy()
     places = defaultdict(list)
