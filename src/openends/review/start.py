@@ -22,7 +22,7 @@ from openends.review.problems import Problem
 from openends.survey import Study
 from openends.survey.intake.columns import id_column, weight_columns
 from openends.survey.intake.exports import Export, read_export
-from openends.survey.intake.questions import open_questions
+from openends.survey.intake.questions import left_out, open_questions
 from openends.survey.intake.samples import sample
 
 routes = Blueprint("start", __name__)
@@ -94,6 +94,7 @@ def _choices(export: Export) -> dict[str, Any]:
         "others": others,
         "answers": {q: filled[list(q.columns)].any(axis=1).sum() for q in found + others},
         "samples": {q: sample(export.table, q.columns, 3) for q in found + others},
+        "reasons": left_out(export, found),
         "id": id_column(export),
         "weights": weight_columns(export),
         "folder": _new_folder(workspace().home, uploads.earlier()),

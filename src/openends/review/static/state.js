@@ -23,8 +23,7 @@ function adopt(state) {
     button.disabled = !state[step];
     button.title = state[step] ? `${name}: ${state[step].summary}` : `Nothing to ${step}`;
   }
-  Object.assign(one("#doing"), { title: state.doing, hidden: !state.doing });
-  one("#doing span").textContent = state.doing;
+  one("#doing").title = one("#doing span").textContent = state.doing;
 }
 
 /** Send one change; call it in turn. */
