@@ -147,13 +147,12 @@ def test_an_outdated_preview_is_made_anew(page, study):
 
 
 def test_a_split_moves_nothing_else_though_the_coder_learns(learning, page, study):
-    study.confirm("1", study.select("1")[:30])
-    study.recode("1")
-    before = study.counts("1").codes
     open_code(page, 2)
+    study.confirm("1", study.select("1")[:30])
     page.get_by_role("button", name="Split").click()
     page.get_by_label("Label of part 1").fill("First")
     promised = [int(text.split()[0]) for text in page.locator(".split label").all_inner_texts()]
+    before = study.counts("1").codes
     submit(page, "Split")
     expect(page.locator(".listing h2")).to_have_text("First")
     assert not study.stale("1")

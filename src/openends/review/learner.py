@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 
 from openends.review.problems import Problem
@@ -28,15 +28,24 @@ class Relearner:
         if question not in self._waiting:
             self._waiting.add(question)
             with suppress(RuntimeError):  # It has been stopped.
-                self._thread.submit(self._catch_up, question)
+                self._thread.submit(self._after_pause, question)
+
+    def caught_up(self, question: str) -> Study:
+        """Wait until it has learned all there is. A preview made earlier would not last."""
+        with suppress(RuntimeError, CancelledError):
+            self._thread.submit(self._catch_up, question).result()
+        return self.study
 
     def stop(self) -> None:
         """Wait for the work in hand, and take no more."""
         self._thread.shutdown(cancel_futures=True)
 
-    def _catch_up(self, question: str) -> None:
+    def _after_pause(self, question: str) -> None:
         time.sleep(PAUSE)
         self._waiting.discard(question)
+        self._catch_up(question)
+
+    def _catch_up(self, question: str) -> None:
         try:
             if question not in self._loaded:
                 self.doing = "Loading the coder"

@@ -10,6 +10,7 @@ from flask import Blueprint, request
 from openends.review.changes import Done, change, last_step
 from openends.review.context import desk, lines, number, numbers, question, study, text
 from openends.review.pages import page
+from openends.survey import Study
 from openends.survey.store.records import Conflict
 from openends.survey.study.plans import Plan
 
@@ -18,7 +19,11 @@ routes = Blueprint("previews", __name__)
 PREVIEWED = 12
 
 
-def shown(plan: Plan, template: str = "taken") -> str:
+def _ready() -> Study:
+    return desk().learner.caught_up(question())
+
+
+def _shown(plan: Plan, template: str = "taken") -> str:
     key = secrets.token_hex(8)
     desk().plans.append((key, plan))
     return page(f"previews/{template}.html", plan=plan, key=key)
@@ -29,20 +34,20 @@ def add() -> str:
     if not (label := text("label")):
         return page("previews/hint.html", hint="Type a label to see which answers it would take.")
     details = text("description"), lines("examples")
-    return shown(
-        study().plan_code(question(), label, *details, answers=numbers("answer"), limit=PREVIEWED)
+    return _shown(
+        _ready().plan_code(question(), label, *details, answers=numbers("answer"), limit=PREVIEWED)
     )
 
 
 @routes.post("/preview/proposal")
 def proposal() -> str:
-    return shown(study().plan_proposal(question(), text("label"), limit=PREVIEWED))
+    return _shown(_ready().plan_proposal(question(), text("label"), limit=PREVIEWED))
 
 
 @routes.post("/preview/split")
 def split() -> str:
-    plan = study().plan_split(question(), number("code"), number("parts"), limit=PREVIEWED)
-    return shown(plan, "parts")
+    plan = _ready().plan_split(question(), number("code"), number("parts"), limit=PREVIEWED)
+    return _shown(plan, "parts")
 
 
 @routes.post("/preview/rules")
@@ -55,8 +60,8 @@ def rules() -> str:
     if not altered:
         return page("previews/hint.html", hint="Change a list to see which answers would move.")
     seen = {name: tuple(was[name]) for name in altered}
-    plan = study().plan_change(question(), number("code"), limit=PREVIEWED, was=seen, **altered)
-    return shown(plan)
+    plan = _ready().plan_change(question(), number("code"), limit=PREVIEWED, was=seen, **altered)
+    return _shown(plan)
 
 
 @change(routes)

@@ -107,14 +107,15 @@ def code() -> dict[str, int]:
     if not (columns := form.getlist("columns")):
         raise Fixable("Tick at least one question.", "columns")
     codebooks = {name: file for name in columns if (file := uploads.received(f"codebook:{name}"))}
+    n_codes: Any = form.get("n_codes", type=int)
+    if n_codes and codebooks:
+        n_codes = {name: n_codes for name in columns if name not in codebooks}
     options: dict[str, Any] = reading() | {
         "columns": columns,
         "id": form.get("id") or None,
         "weight": form.get("weight") or None,
         "wave": text("wave") or None,
-        "n_codes": {
-            name: form.get("n_codes", type=int) for name in columns if name not in codebooks
-        },
+        "n_codes": n_codes,
         "encoder": form.get("encoder") or None,
         "all_rows": "all_rows" in form,
         "kind": form.get("kind") or None,
