@@ -41,6 +41,8 @@ def test_a_question_that_asks_for_neither_leaves_both_tones():
         ("How could the library serve you better?", -1),
         ("Was hat Ihnen nicht so gut gefallen?", -1),
         ("您觉得哪些方面需要改进？", -1),
+        ("What needs of yours does it not meet?", -1),
+        ("What decides whether or not you come? Please do not give names.", 0),
         ("What went well?", 1),
         ("¿Qué es lo que más te gusta del hotel?", 1),
         ("What do you like or dislike about it?", 0),
@@ -93,3 +95,17 @@ def test_a_correction_reaches_its_likes_and_nothing_else():
     block, tone = reader.read(texts, np.ones(4, int)), Tone.of(reader, None)
     assert tone(block).tolist() == [-1, -1, -1, 1]
     assert tone.taught(block.vectors[:1], [1])(block).tolist() == [1, 1, -1, 1]
+
+
+def test_answers_that_state_facts_have_no_tone():
+    ways = [
+        "a docker container",
+        "my own server",
+        "the command line",
+        "a cloud account",
+        "a laptop",
+    ]
+    texts = [f"{start} {way}" for start in ("From", "Through", "I run it on") for way in ways]
+    coder = Coder(codebook=["Server"], outliers=0, question="How do you run it?", kind="themes")
+    tones = coder.fit(texts).code([*texts, "The server is dreadful"]).mentions["tone"]
+    assert tones.tolist() == [0] * (len(tones) - 1) + [-1]

@@ -106,7 +106,8 @@ def _blank(settings: Settings, corpus: Corpus, book: Codebook) -> Meaning:
     """Load an encoder, and take the measure of the survey."""
     glance = corpus.texts[: min(corpus.voices, GLANCE)]
     reader = Reader.of(glance, book.labels, settings.encoder, settings.cache)
-    space, tone = Space.of(corpus.sample(reader)), Tone.of(reader, settings.question)
+    block = corpus.sample(reader)
+    space, tone = Space.of(block), Tone.of(reader, settings.question).among(block)
     return Meaning(Codebook(), reader, settings.question, space, tone)
 
 

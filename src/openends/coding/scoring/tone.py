@@ -29,6 +29,7 @@ WORD_RIDGE = 28
 NEUTRAL = 0.6  # A label or clause closer to 0 than this takes no side.
 ASKED = 1.5  # How far a question that asks for one tone leans its answers that way.
 PLAIN = 0.55  # Above this, a clause only names a subject or states a fact.
+FACTUAL = (0.22, 0.36)  # Its mean over a survey of opinions, at most, and over one of facts.
 CLEAR = 2.0  # Where plain praise is on the scale.
 NEAR, SAME = 0.65, 0.95  # The cosines at which a precedent starts to count, and decides.
 
@@ -116,6 +117,11 @@ class Tone:
         idioms = Precedents(vectors[kept], signs[kept]) if kept.any() else None
         plain = Scale.through(vectors, (signs == 0).astype(float), 1)
         return cls(scale, ASKED * asked_for(question or ""), plain, idioms)
+
+    def among(self, survey: Block) -> Tone:
+        """Where answers mostly name things or state facts, a faint lean is noise and no tone."""
+        plain = self.plain(survey).mean() if self.plain and len(survey) else 0
+        return replace(self, neutral=float(np.interp(plain, FACTUAL, (self.neutral, 1))))
 
     def taught(self, vectors: Vectors, tones: Sequence[int]) -> Tone:
         """Learn from the tones that a person gave these clauses, in place of any earlier ones."""
