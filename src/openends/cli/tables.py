@@ -45,7 +45,7 @@ def crosstab(study: Study, question: str | None, by: tuple[str, ...], **options:
     """Tabulate codes and nets, in all or by group, with significance letters."""
     for name in chosen(study, question):
         for column in by or [None]:
-            _show(study.crosstab(name, column, **options))
+            show_table(study.crosstab(name, column, **options))
 
 
 @main.command()
@@ -60,7 +60,7 @@ def trend(study: Study, question: str | None, **options: Any) -> None:
     if len(study.waves) < 2:
         raise ValueError("A trend needs two waves. Add one with: openends wave")
     for name in chosen(study, question):
-        _show(study.trend(name, **options))
+        show_table(study.trend(name, **options))
 
 
 @main.command()
@@ -161,7 +161,7 @@ def _interval(estimate: Estimate, places: int) -> list[str]:
     return [value, f"{low} to {high}", "*" * estimate.significant]
 
 
-def _show(result: Table) -> None:
+def show_table(result: Table) -> None:
     """Each group has a column of percentages, and a narrow one for their intervals and marks."""
     _title(result.title)
     header = ["", *(part for base in result.bases for part in (shorten(base.name, 18), base.marks))]

@@ -18,6 +18,11 @@ from openends.survey.tables.sums import Floats
 from openends.survey.tables.tally import Tally
 
 UNCHECKED = "{} is an unchecked draft: no random sample of its codes has been checked."
+LETTERS = (
+    "Letters name the columns that a cell exceeds: capitals at 95% confidence, small letters "
+    "at 90% (two-sided z-tests on effective bases, not corrected for multiple comparisons). "
+    f"Effective bases under {SMALL_BASE} are small (*), and not tested."
+)
 
 
 def crosstab(
@@ -60,7 +65,7 @@ def tabulate(
     for n in in_table_order(tally.lines, others, np.nan_to_num(shares[:, 0]).tolist()):
         figures = zip(counts[n], shares[n], low[n], high[n], z[n], strict=True)
         cells = [
-            Cell(None, None, hidden=True) if is_hidden else _cell(*some, heads)
+            Cell(None, None, hidden=True) if is_hidden else cell_of(*some, heads)
             for some, is_hidden in zip(figures, hidden[n], strict=True)
         ]
         rows.append(
@@ -85,7 +90,7 @@ def _heads(tally: Tally) -> tuple[Base, ...]:
     return tuple(head(n, tally.names[n], *some) for n, some in enumerate(sizes))
 
 
-def _cell(
+def cell_of(
     count: float, share: float, low: float, high: float, z: Floats, bases: tuple[Base, ...]
 ) -> Cell:
     if np.isnan(share):
@@ -123,9 +128,7 @@ def _note(tally: Tally, base: str, wave: str | None, min_count: int, low: Floats
         and bool((np.isnan(low) & np.isfinite(tally.shown.shares)).any()),
         "A wave that did not ask the question is in no base.": not all(sheet.asked) and not wave,
         "A code that was added later counts only in the waves coded for it.": not tally.is_whole,
-        "Letters name the columns that a cell exceeds: capitals at 95% confidence, small letters "
-        "at 90% (two-sided z-tests on effective bases, not corrected for multiple comparisons). "
-        f"Effective bases under {SMALL_BASE} are small (*), and not tested.": bool(groups.names),
+        LETTERS: bool(groups.names),
         "▲ and ▼ mark a change since the wave before, at 95%.": groups.is_waves,
         "A change is marked only if it also shows without the corrections of single answers, "
         "which waves have unevenly.": tally.like is not None,

@@ -38,7 +38,7 @@ class SomeMentions(Responses):
         found = self.mentions()
         found = found[~found["row"].duplicated() if tone is None else found["tone"] == tone]
         places = {number: place for place, number in enumerate(self.codebook.numbers)}
-        self._codes = np.zeros_like(self._codes)
+        self._codes[:] = False
         self._codes[found["code"].map(places).to_numpy(int), found["row"].to_numpy()] = True
         if tone is None:
             rare, own = starts_with_other(sheet), sheet.stand_ins.codes.get("other")

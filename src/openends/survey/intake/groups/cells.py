@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from openends.formats.headings import tidy
 from openends.missing import R_MARKER, is_missing
@@ -39,13 +39,18 @@ class Groups:
         return bool((self.members.sum(axis=0) > 1).any())
 
 
-def group_cells(cells: pd.Series, column: str, most: int | None = MOST_GROUPS) -> Groups:
+def group_cells(
+    cells: pd.Series, column: str, most: int | None = MOST_GROUPS, times: ArrayLike | None = None
+) -> Groups:
     """One group a value, whatever its letter case. Many numbers make bands, and lists choices.
 
-    Past the `most` commonest, the choices are one group.
+    Past the `most` commonest, the choices are one group. A cell may stand for several `times`.
     """
     rows, distinct = pd.factorize(cells)
-    values, sizes = [tidy(value) for value in distinct.tolist()], np.bincount(rows)
+    values, sizes = (
+        [tidy(value) for value in distinct.tolist()],
+        np.bincount(rows, times).astype(int),
+    )
     numbers = read_numbers(values, column)
     is_absent = is_missing_code(numbers) | _is_marker(values, numbers)
     numbers = np.where(is_absent, np.nan, numbers)
