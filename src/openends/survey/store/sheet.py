@@ -50,7 +50,9 @@ class Sheet:
         state, question, frame = self.state, self.question, self.frame
         shares = [state.questions[i].name for i in state.sharing(self.index) if i != self.index]
         columns = max((batch.columns for batch in self.batches), key=len)
-        options = {k: v for k, v in state.options.items() if k not in ("codebook", "share")}
+        given = state.options.items()
+        own = {k: v.get(question.name) if isinstance(v, dict) else v for k, v in given}
+        options = {k: v for k, v in own.items() if k not in ("codebook", "share") and v is not None}
         details = frame.model, options, frame.source, dict(frame.reliability), frame.kind
         return QuestionInfo(
             question.name, question.text, columns, (*shares,), *details, question.closed

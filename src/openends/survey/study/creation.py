@@ -85,10 +85,13 @@ class Brief:
 
     def options(self) -> dict[str, Any]:
         """All that shapes the codebooks, as plain values."""
-        plain = {
-            name: value if isinstance(value, str | int | float | dict) else type(value).__name__
+        plain: dict[str, Any] = {
+            name: value if isinstance(value, str | int | float) else type(value).__name__
             for name, value in self.settings.items()
         }
+        for name, given in self.settings.items():
+            if isinstance(given, Mapping):
+                plain[name] = {one.name: self.for_question(given, one) for one in self.questions}
         if self.codebook is not None:
             books = [book for q in self.questions if (book := self.codebook_for(q))]
             plain["codebook"] = Blob.of_json(list(map(_as_given, books))).digest
