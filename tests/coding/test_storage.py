@@ -31,7 +31,7 @@ class Letters:
 
 def test_a_taught_and_split_coder_codes_alike_in_a_new_process(coder, answers, next_wave, tmp_path):
     examples = [[1 + row % 3] if row < 30 else None for row in range(len(answers))]
-    taught = coder.revise(coder.codebook_, answers, examples).split(4, answers)
+    taught = coder.revise(coder.codebook_, answers, examples).split(1, answers)
     taught.save(tmp_path / "coder")
     script = (
         "import json, sys; from openends import Coder; coder = Coder.load(sys.argv[1]);"

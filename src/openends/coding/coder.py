@@ -207,10 +207,9 @@ class Coder(Estimator):
     @serial_blas()
     def stability(self, answers: Answers) -> float:
         """Discover codes in two random halves, code both with each, and give the matched F1."""
-        sample = self._meaning("Stability").sample(self._fitted.unnamed(corpus_of(answers)))
-        return drafting.stability(
-            sample, self._meaning("Stability").reader, self.n_codes, self.engine, self.random_state
-        )
+        meaning = self._meaning("Stability")
+        sample = meaning.sample(self._fitted.unnamed(corpus_of(answers)))
+        return drafting.stability(meaning, sample, self.n_codes, self.engine, self.random_state)
 
     def plot_map(self, answers: Answers, ax: Axes | None = None) -> Axes:
         """Draw the answers by their meaning, in the colours of their codes."""

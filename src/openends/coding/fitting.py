@@ -7,7 +7,7 @@ import numpy as np
 
 from openends.coding.arrays import Floats
 from openends.coding.codebook import Code, Codebook
-from openends.coding.discovery import drafting
+from openends.coding.discovery.drafting import discover
 from openends.coding.examples import WEIGHTS, Example, Lessons, codebook_from
 from openends.coding.model import Model
 from openends.coding.reading.block import Block
@@ -117,14 +117,8 @@ def _drafted(model: Model, settings: Settings, corpus: Corpus) -> Model:
     meaning = _blank(settings, left, book)
     count = settings.n_codes and settings.n_codes - len(book)
     if left.size:
-        themes, book = drafting.discover(
-            meaning.sample(left),
-            meaning.reader,
-            count,
-            settings.engine,
-            settings.random_state,
-            book,
-        )
+        meaning, sample = replace(meaning, codebook=book), meaning.sample(left)
+        themes, book = discover(meaning, sample, count, settings.engine, settings.random_state)
         meaning = (meaning.then(themes) if themes.numbers else meaning).knowing(book)
     return replace(model, codebook=book, meaning=meaning)
 

@@ -8,7 +8,6 @@ from openends.coding.arrays import Flags, directions
 from openends.coding.codebook import Code
 from openends.coding.discovery.drafting import discover, given
 from openends.coding.reading.block import Block
-from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample, Space
 from openends.coding.scoring.labelled import as_drafted
 from openends.coding.scoring.meaning import Meaning
@@ -23,24 +22,24 @@ PER_PART = 1000  # Clauses that a split looks at.
 
 def propose(meaning: Meaning, others: Sample, whole: Sample, seed: int) -> list[Code]:
     """Themes among the `others`, which have no code. Each is tried out on the `whole` survey."""
-    book, reader = meaning.codebook, meaning.reader
+    book = meaning.codebook
     if len(others.block) < FEWEST:
         return []
-    themes, drafted = discover(others, reader, None, None, seed, book)
+    themes, drafted = discover(meaning, others, None, None, seed)
     if not themes.numbers:
         return []
     kept: list[Code] = []
     for code, promised in zip(drafted.codes[len(book) :], given(themes, others).T, strict=True):
-        if len(kept) < MOST_PROPOSALS and _keeps_promise(code, promised, others, whole, reader):
+        if len(kept) < MOST_PROPOSALS and _keeps_promise(code, promised, others, whole, meaning):
             kept.append(replace(code, number=book.next_number + len(kept), net=""))
     return kept
 
 
 def _keeps_promise(
-    code: Code, promised: Flags, others: Sample, whole: Sample, reader: Reader
+    code: Code, promised: Flags, others: Sample, whole: Sample, meaning: Meaning
 ) -> bool:
     """Whether the code, once accepted, takes the answers that it was found among, and few more."""
-    accepted = promised.sum() >= FEWEST and as_drafted([code], whole, reader)
+    accepted = promised.sum() >= FEWEST and as_drafted([code], whole, meaning)
     if not accepted:
         return False
     accepted = replace(accepted, floor=accepted.cut)
@@ -62,7 +61,7 @@ def split(meaning: Meaning, code: Code, parts: int, sample: Sample, seed: int) -
     clauses = _as_answers(sample, earned)
     # What they all have in common is now their subject, and tells no part from another.
     inside = Sample(clauses, Space.of(clauses), f"{sample.question or ''} {code.label}")
-    themes, drafted = discover(inside, meaning.reader, parts, None, seed, book)
+    themes, drafted = discover(meaning, inside, parts, None, seed)
     new = drafted.codes[len(book) :]
     if len(new) < 2:
         raise ValueError(f"The answers of {code.label!r} all say the same, so it cannot be split.")

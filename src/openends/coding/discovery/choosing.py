@@ -12,6 +12,7 @@ from openends.coding.discovery.labels import Label
 
 MOST_CODES = 40
 LEAST = 0.06  # What a code must add, per square root of the number of clauses.
+FEWEST = 2.8  # And at least, unless the survey is very small.
 TRUSTED = 0.1  # The least trust in a label that is chosen freely.
 MISTAKE = 0.1  # What a wrong clause costs, where a right one gains 1.
 OWN = 0.4  # The share of a phrase's clauses that no other code may explain.
@@ -37,7 +38,7 @@ def _best_first(claims: Claims, n_codes: int | None) -> Iterator[Choice]:
     """The next code is the one that adds most to those before it."""
     weights, right = claims.sample.weights, claims.right
     mistakes = MISTAKE * (claims.sizes - weights @ right)
-    least = 0 if n_codes else max(LEAST * weights.sum() ** 0.5, min(weights.sum() / 80, 2))
+    least = 0 if n_codes else max(LEAST * weights.sum() ** 0.5, min(weights.sum() / 100, FEWEST))
     covered, added = np.zeros(len(weights)), right.copy()
     keys = np.array([label_key(label.text) for label in claims.labels])
     unused, good = np.ones(len(keys), bool), claims.trust >= TRUSTED

@@ -1,5 +1,7 @@
 """What each label would take if it were a code, and how far that bears the label out."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
@@ -18,6 +20,7 @@ ODDS = (-2.1, 10.6, 0.7, 2.0)
 """The log-odds that a clause mentions a label: a constant, and the weights of its score over the
 cut, of its saying the label, and of its cosine with the label."""
 UNLIKE, LIKE = 0.15, 0.4  # The mean cosine of a label with its clauses: useless, and enough.
+ABSTRACT = 0.05  # What a general heading may fall short of that.
 LITERAL = 0.5  # The share of its clauses that should say it.
 AGREED = 0.7  # The F1 that they should reach with a few whole groups.
 RARE = 0.3  # The trust that is left without that: a rare theme has no group of its own.
@@ -50,11 +53,11 @@ class Claims:
         rows = self.said[:, label]
         return np.maximum(shared, weights[rows] @ self.said[rows] / self.uses)
 
-    def said_by(self, codes: list[list[int]]) -> Flags:
+    def said_by(self, codes: Sequence[list[int]]) -> Flags:
         """Clauses × codes, where each code has some of the labels."""
         return np.column_stack([self.said[:, code].any(1) for code in codes])
 
-    def themes(self, codes: list[list[int]], first: int = 1) -> Themes:
+    def themes(self, codes: Sequence[list[int]], first: int = 1) -> Themes:
         seeds = np.column_stack([self._seeds[:, code].max(1).toarray() for code in codes])
         meanings = np.array([self.meanings[code].mean(0) for code in codes])
         centres = centres_of(self.sample, meanings, seeds)
@@ -79,8 +82,9 @@ class Claims:
         """A label's form, less for each way in which its clauses fail to bear it out."""
         weights = self.sample.weights
         literal, like = (weights @ (self.taken * t) / self.sizes for t in (self.said, likeness))
+        general = np.array([bool(label.net) for label in self.labels])
         tests = (
-            (like - UNLIKE) / (LIKE - UNLIKE),
+            (like + ABSTRACT * general - UNLIKE) / (LIKE - UNLIKE),
             (literal / LITERAL) ** 2,
             np.maximum(self._agreement() / AGREED, RARE),
         )

@@ -17,24 +17,29 @@ from openends.coding.discovery.labels import labels_for
 from openends.coding.discovery.nets import nets
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample, Space
+from openends.coding.scoring.labelled import sided
+from openends.coding.scoring.meaning import Meaning
 from openends.coding.scoring.themes import Themes, margins
 
 
 def discover(
-    sample: Sample, reader: Reader, n_codes: int | None, engine: Any, seed: int, book: Codebook
+    meaning: Meaning, sample: Sample, n_codes: int | None, engine: Any, seed: int
 ) -> tuple[Themes, Codebook]:
     """The codebook with the sample's themes added, and the scorer for them."""
     progress.report("Finding the themes")
+    book, reader = meaning.codebook, meaning.reader
     groups = group(sample, n_codes, engine, seed)
     claims = Claims(sample, groups, reader, *labels_for(sample, groups, reader, book.labels))
     chosen = _in_order(claims, choose(claims, n_codes), reader)
     if not chosen:
         return Themes([], sample.vectors[:0]), book
-    themes = claims.themes([choice.claims for choice in chosen], book.next_number)
-    members = _members(themes, sample, claims.said_by([choice.claims for choice in chosen]))
+    labels, parts = zip(*chosen, strict=True)
+    themes, said = claims.themes(parts, book.next_number), claims.said_by(parts)
+    themes = sided(themes, [label.text for label in labels], said, sample, meaning)
+    members = _members(themes, sample, said)
     codes = (
-        describe(number, choice.label, column, sample, groups)
-        for number, choice, column in zip(themes.numbers, chosen, members.T, strict=True)
+        describe(number, label, column, sample, groups)
+        for number, label, column in zip(themes.numbers, labels, members.T, strict=True)
     )
     return themes, replace(book, codes=(*book, *codes))
 
@@ -66,7 +71,9 @@ def _members(themes: Themes, sample: Sample, said: Flags) -> Flags:
     return np.where(earning.any(0), earning, said)
 
 
-def stability(sample: Sample, reader: Reader, n_codes: int | None, engine: Any, seed: int) -> float:
+def stability(
+    meaning: Meaning, sample: Sample, n_codes: int | None, engine: Any, seed: int
+) -> float:
     """The matched F1 between the codes that two random halves of the people give rise to."""
     from openends.metrics import matched_f1
 
@@ -79,6 +86,6 @@ def stability(sample: Sample, reader: Reader, n_codes: int | None, engine: Any, 
         half = replace(block, counts=counts).take(np.flatnonzero(counts))
         space = Space.of(half)
         part = Sample(half, space, sample.question)
-        themes, _ = discover(part, reader, n_codes, engine, seed, Codebook())
+        themes, _ = discover(replace(meaning, codebook=Codebook()), part, n_codes, engine, seed)
         codings.append(given(themes, Sample(block, space)))
     return matched_f1(*codings)

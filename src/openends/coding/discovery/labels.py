@@ -94,10 +94,10 @@ def labels_for(
 
 
 def _own_phrases(sample: Sample) -> dict[str, Phrase]:
-    """By their cues. Of the forms of one phrase, the most used stands for all."""
+    """By their cues. Of the forms of one phrase, the most used stands for all, or its plural."""
     found = phrases(sample.clauses, sample.weights.tolist(), sample.function_words, PHRASES)
     by_cue: dict[str, Phrase] = {}
-    for phrase in sorted(found, key=lambda phrase: -phrase.support):
+    for phrase in sorted(found, key=lambda one: -one.support * (1 + 2 * one.text.endswith("s"))):
         if len(phrase.text) <= LONGEST:
             by_cue.setdefault(cue_of(phrase.text, sample.function_words), phrase)
     return by_cue
@@ -121,8 +121,9 @@ def _formed(own: dict[str, Phrase], sample: Sample, reader: Reader) -> Iterator[
         form = float(expit(odds + LONG * (len(rest) > 1)))
         if first in _FAULTS:
             form = FAULT * phrase.usage.closed
-        says_nothing = all(empty.intersection(roots(word)) for word in phrase.words)
-        yield Label(capital(phrase.text), (cue,), LAST_RESORT * form if says_nothing else form)
+        vague = [not empty.isdisjoint(roots(word)) for word in phrase.words]
+        form *= LAST_RESORT if all(vague) else 1 - sum(vague) / len(vague)
+        yield Label(capital(phrase.text), (cue,), form)
 
 
 def _varied(general: list[Heading], sample: Sample) -> Iterator[Label]:

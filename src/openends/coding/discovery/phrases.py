@@ -18,11 +18,12 @@ _TOKEN = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+(?:['’/.&-][^\W{_HAN}]+)*[+#]*|\S"
 _UNSPACED = re.compile(f"[{_HAN}]")
 LONGEST = 4
 FRAGMENT = 0.85  # A phrase is only a piece of a longer one that has this share of its uses.
+ACRONYM = 7  # More capitals than this in a row are a shout.
 LOOKED_AT = 40  # Uses of a phrase that show how it is used.
 
-_BEFORE_NOUNS, _BEFORE_OTHERS, _LINKS, _OPENERS = (
+_BEFORE_NOUNS, _BEFORE_OTHERS, _AFTER_VERBS, _LINKS, _OPENERS = (
     frozenset(SEEDS["phrases"][kind].split())
-    for kind in ("before_nouns", "before_others", "links", "openers")
+    for kind in ("before_nouns", "before_others", "after_verbs", "links", "openers")
 )
 
 
@@ -36,7 +37,7 @@ class Usage(NamedTuple):
     noun: float
     """It is closed, and follows an article or a preposition."""
     other: float
-    """It follows a word that verbs and adjectives do."""
+    """It stands where verbs and adjectives do."""
 
 
 class Phrase(NamedTuple):
@@ -78,12 +79,13 @@ class _Clause:
         return self.text[start:end], self.text
 
     def usage(self, first: int, size: int) -> Usage:
-        closed, before = not self.content[first + size], self.words[first - 1] if first else ""
+        closed, around = not self.content[first + size], ["", *self.words, ""]
+        before, after = around[first], around[first + size + 1]
         return Usage(
             closed,
             size == len(self.words),
             closed and before in _BEFORE_NOUNS,
-            before in _BEFORE_OTHERS,
+            before in _BEFORE_OTHERS or after in _AFTER_VERBS,
         )
 
 
@@ -124,7 +126,8 @@ def _usual(spellings: list[tuple[str, str]]) -> str:
     """
     votes: Counter[str] = Counter()
     for text, clause in spellings:
-        unsure = clause.isupper() or (clause.startswith(text) and text == text.capitalize())
+        shouted = clause.isupper() or (text.isupper() and len(text) > ACRONYM)
+        unsure = shouted or (clause.startswith(text) and text == text.capitalize())
         lowered = unsure and (len(text) > 4 or not text.isupper())
         named = any(word[1:] != word[1:].lower() for word in text.split())
         votes[" ".join((text.lower() if lowered else text).split())] += (

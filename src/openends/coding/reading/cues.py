@@ -68,6 +68,8 @@ def roots(word: str) -> tuple[str, ...]:
 def singular(word: str) -> str:
     if len(word) <= SHORTEST or word.endswith(("ss", "us", "is")):
         return word
+    if word.endswith(("sses", "xes", "shes")):
+        return word[:-2]
     return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
 
 

@@ -1,6 +1,7 @@
 """Codes that are defined by their labels: by the clauses that say a label, and those like them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,27 +11,45 @@ from openends.coding.reading.cues import cues_of, saying
 from openends.coding.reading.headings import headings
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
+from openends.coding.scoring.meaning import Meaning
+from openends.coding.scoring.sides import Sides, sides_of
 from openends.coding.scoring.themes import CUT, Themes
 from openends.text.vectors import Vectors, unit_rows
 
 OWN_WEIGHT = 0.3  # A label counts as this many of the clauses that say it.
 STRICT = 0.33  # The score from which a clause earns a rare code.
 COMMON = 0.38  # How much lower that is, per square root of the share of clauses that say the label.
+USUAL = 0.06  # Past this share it falls no further.
 RIVALRY = 0.23
 DILUTION = 0.03
+MISREAD = 0.25
 GRACE = 0.03  # How much less an answer's best code needs.
 
 
-def as_drafted(codes: Sequence[Code], sample: Sample, reader: Reader) -> Themes | None:
+def as_drafted(codes: Sequence[Code], sample: Sample, meaning: Meaning) -> Themes | None:
     """Themes for codes that a draft made, such as proposals, if the sample says their labels."""
     general = {heading.label: heading.cues for heading in headings()}
     cues = [general.get(c.label) or cues_of(c.label, sample.function_words) for c in codes]
     said = saying(sample.block, cues)
     if not (all(code.quote for code in codes) and said.any(0).all()):
         return None
-    meanings = meanings_of(sample, reader, [f"{code.label}: {code.quote}" for code in codes])
+    meanings = meanings_of(
+        sample, meaning.reader, [f"{code.label}: {code.quote}" for code in codes]
+    )
     seeds = said * weight_of(sample.space.by_clause(sample.block, meanings))
-    return themes_at(sample, centres_of(sample, meanings, seeds), said, [c.number for c in codes])
+    themes = themes_at(sample, centres_of(sample, meanings, seeds), said, [c.number for c in codes])
+    return sided(themes, [code.label for code in codes], said, sample, meaning)
+
+
+def sided(
+    themes: Themes, labels: list[str], said: Flags, sample: Sample, meaning: Meaning
+) -> Themes:
+    """ "Rude staff" takes no praise. A side that many who say the label are not on is misread."""
+    lowest, highest, _ = sides_of(labels, meaning.tone, meaning.reader, sample.function_words)
+    barred = said & Sides(meaning.tone, lowest, highest).bars(sample.block)
+    misread = sample.weights @ barred > MISREAD * (sample.weights @ said)
+    lowest[misread], highest[misread] = -np.inf, np.inf
+    return replace(themes, sides=Sides(meaning.tone, lowest, highest))
 
 
 def meanings_of(sample: Sample, reader: Reader, texts: list[str]) -> Vectors:
@@ -51,7 +70,7 @@ def centres_of(sample: Sample, meanings: Vectors, seeds: Floats) -> Vectors:
 def themes_at(sample: Sample, centres: Vectors, said: Flags, numbers: list[int]) -> Themes:
     """Strict themes: an answer is left in Other unless it comes close to one."""
     shares = sample.weights @ said / max(sample.weights.sum(), 1)
-    boosts = (CUT - STRICT + COMMON * np.sqrt(shares)).astype(np.float32)
+    boosts = (CUT - STRICT + COMMON * np.sqrt(shares.clip(0, USUAL))).astype(np.float32)
     aims = directions(sample.aims(centres) + centres)
     return Themes(
         numbers, aims, floor=CUT - GRACE, boosts=boosts, rivalry=RIVALRY, dilution=DILUTION

@@ -41,7 +41,7 @@ def with_new_codes(
     meaning = _with_rest(meaning, book)
     codes = _by_meaning(meaning, named)
     if numbers := [code.number for code in codes if code.number not in meaning.wordings]:
-        drafted = as_drafted([c for c in codes if c.number in numbers], sample, meaning.reader)
+        drafted = as_drafted([c for c in codes if c.number in numbers], sample, meaning)
         themes = drafted or match(codes, numbers, sample, meaning.tone, meaning.reader)
         meaning = meaning.then(replace(themes, floor=CUT) if meaning.steps else themes)
     return meaning.knowing(book)
