@@ -1,5 +1,5 @@
 import random
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 import pytest
@@ -38,9 +38,12 @@ def test_only_related_codes_share_a_net():
     assert nets["website"] == nets["invoices"] == ""
 
 
-def test_codes_are_numbered_from_the_largest(coder, answers):
-    counts = coder.predict(answers).sum(0).tolist()
-    assert counts == sorted(counts, reverse=True)
+def test_codes_go_from_the_largest_down_with_each_net_s_together(coder, answers):
+    counted = zip(coder.codebook_, coder.predict(answers).sum(0).tolist(), strict=True)
+    runs = groupby(counted, lambda pair: pair[0].net or pair[0].label)
+    nets, counts = zip(*((net, [n for _, n in run]) for net, run in runs), strict=True)
+    assert len(set(nets)) == len(nets) < len(coder.codebook_)
+    assert all(some == sorted(some)[::-1] for some in (*counts, [some[0] for some in counts]))
 
 
 def test_labels_keep_idioms_whole_and_names_as_they_are_spelled():

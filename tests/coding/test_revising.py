@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from openends import Codebook
@@ -43,3 +44,16 @@ def test_the_parts_of_a_split_share_out_exactly_its_answers(coder, answers, next
 def test_a_code_of_one_answer_cannot_be_split(coder):
     with pytest.raises(ValueError, match="cannot be split"):
         coder.split(1, [coder.codebook_[0].quote] * 5)
+
+
+def test_the_parts_of_a_split_stay_apart_when_the_coder_learns(coder, answers):
+    split = coder.split("Parking", answers, 3)
+    parts = [n for n, code in enumerate(split.codebook_) if code.number > len(coder.codebook_)]
+    before, book = split.predict(answers), split.codebook_
+    others = np.flatnonzero(~before[:, parts].any(1))[:15]
+    examples = [
+        np.compress(row, book.labels).tolist() if n in others else None
+        for n, row in enumerate(before)
+    ]
+    after = split.revise(book, answers, examples).predict(answers)
+    assert (after[:, parts] != before[:, parts]).any(1).sum() < 0.1 * before[:, parts].sum()

@@ -51,7 +51,7 @@ def by_row(examples: Examples | None, rows: int, codebook: Codebook | None) -> d
     return {
         row: entry if isinstance(entry, Example) else Example(_listed(entry))
         for row, entry in enumerate(given)
-        if isinstance(entry, Example | Iterable | Integral)  # Not None, NaN or NA.
+        if entry is not None and isinstance(entry, Example | Iterable | Integral)  # Not NaN or NA.
     }
 
 

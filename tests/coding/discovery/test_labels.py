@@ -71,7 +71,9 @@ def test_contact_details_and_placeholders_reach_no_code(encoder):
 
 
 def test_a_proposal_takes_what_it_promised(answers, cache):
-    rare = [f"{start} goggles{end}" for start in ("Sell", "Lend") for end in (" at the pool", "!")]
+    rare = [
+        f"{start} goggles{end}" for start in ("Lend", "Rinse") for end in (" here", "!", " too")
+    ]
     texts = [*answers, *rare, "goggles for the pool", "spare goggles"]
     coder = Coder(codebook=["Parking", "Price", "Staff", "Classes"], cache=cache).fit(texts)
     (new,) = [code for code in coder.propose(texts) if "goggles" in code.keywords]

@@ -17,6 +17,7 @@ FEWEST = 4  # Different answers that a proposal needs.
 MOST_PROPOSALS = 10
 KEPT = 0.6  # The share of its answers that a proposal must take, once it is a code.
 NEW = 0.25  # And their share of all that it then takes.
+APART = 6.0  # Parts are much alike. Were they near misses too, learning would give each all.
 PER_PART = 1000  # Clauses that a split looks at.
 
 
@@ -70,7 +71,7 @@ def split(meaning: Meaning, code: Code, parts: int, sample: Sample, seed: int) -
     place, rest = book.numbers.index(code.number), book.delete(code.number)
     new = tuple(replace(part, net=code.net) for part in new)
     codebook = replace(rest, codes=rest.codes[:place] + new + rest.codes[place:])
-    step = Split(code.number, themes.numbers, directions(sample.centres(members)))
+    step = Split(code.number, themes.numbers, directions(sample.centres(members)), APART)
     return replace(meaning.then(step), codebook=codebook)
 
 

@@ -19,6 +19,7 @@ OWN = 0.4  # The share of a phrase's clauses that no other code may explain.
 TWINS = 0.7  # A label adds nothing if this share of its clauses are one code's already.
 KINDRED, ONE_THING = 0.15, 0.55  # Cosines of two labels' clauses: for synonyms, and for any two.
 RELATED, SYNONYM = 0.2, 0.7  # Cosines of the labels themselves.
+SLIPS = 0.2  # A slip is used at most this often, for each use of the word.
 PARTNER = 0.2  # What a second phrase must add to a first, to be named beside it.
 USUAL = 0.6  # A longer phrase is a word's usual name, if this share of its uses are in it.
 
@@ -70,7 +71,7 @@ def _with_twins(claims: Claims, first: int, free: Flags) -> Choice:
         if label.net or label.words < own.words or new < TWINS * claims.uses[other]:
             continue
         merit = new * claims.trust[other] / (claims.sizes[first] * claims.trust[first])
-        if alike[other] >= SYNONYM or own.is_like(label):
+        if alike[other] >= SYNONYM or (own.is_like(label) and new < SLIPS * claims.uses[first]):
             same.append(other)
         elif close[other] >= ONE_THING and alike[other] >= RELATED and merit > PARTNER:
             partners += [(merit, other)] * own.pairs_with(label)

@@ -113,6 +113,8 @@ class Split:
     parent: int
     numbers: list[int]
     centres: Vectors
+    apart: float = 1
+    """How far an answer stays under the cut-offs of the other parts."""
 
     def __call__(self, before: Evidence, block: Block, space: Space, book: Codebook) -> Evidence:
         margin, confidence, clause = before.united([self.parent], book).tables
@@ -120,8 +122,8 @@ class Split:
         chosen = closest == np.arange(len(self.numbers))
         parts = Evidence(
             self.numbers,
-            np.where(chosen, margin, np.minimum(margin, -1)),
-            np.where(chosen, confidence, np.minimum(confidence, expit(np.float32(-1)))),
+            np.where(chosen, margin, np.minimum(margin, -self.apart)),
+            np.where(chosen, confidence, np.minimum(confidence, expit(np.float32(-self.apart)))),
             np.broadcast_to(clause, chosen.shape),
         )
         return before.beside(parts)
