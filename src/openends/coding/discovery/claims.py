@@ -15,13 +15,13 @@ from openends.coding.scoring.labelled import centres_of, meanings_of, themes_at,
 from openends.coding.scoring.themes import CUT, Themes
 
 CORE = 0.03  # Labels are judged by the clauses that they take with this much to spare.
-OWNED = 0.4  # A group belongs to a label that this share of it says.
+OWNED = 0.3  # A group belongs to a label that this share of it says.
 ODDS = (-2.1, 10.6, 0.7, 2.0)
 """The log-odds that a clause mentions a label: a constant, and the weights of its score over the
 cut, of its saying the label, and of its cosine with the label."""
 UNLIKE, LIKE = 0.15, 0.4  # The mean cosine of a label with its clauses: useless, and enough.
 ABSTRACT = 0.05  # What a general heading may fall short of that.
-LITERAL = 0.5  # The share of its clauses that should say it.
+LITERAL = 0.55  # The share of its clauses that should say it, against that of a literal label.
 AGREED = 0.7  # The F1 that they should reach with a few whole groups.
 RARE = 0.3  # The trust that is left without that: a rare theme has no group of its own.
 DOUBTED = 0.02  # The least that any of these three leaves of the trust in a label.
@@ -85,7 +85,7 @@ class Claims:
         general = np.array([bool(label.net) for label in self.labels])
         tests = (
             (like + ABSTRACT * general - UNLIKE) / (LIKE - UNLIKE),
-            (literal / LITERAL) ** 2,
+            (literal / (LITERAL * np.quantile(literal, 0.75) + 1e-9)) ** 2,
             np.maximum(self._agreement() / AGREED, RARE),
         )
         return np.clip(tests, DOUBTED, 1).prod(0) * [label.form for label in self.labels]

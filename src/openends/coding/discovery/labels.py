@@ -31,6 +31,7 @@ NARROW, VARIED = 0.7, 1.4  # The form of a heading that one cue speaks for, and 
 # The log-odds that a phrase reads as a label: a constant, and what it gains from ending in a noun,
 # from having over two words, and from the ways in which it is used.
 PLAIN, NOUN, LONG = -2.8, 3.5, -1.5
+AS_HEADING = 0.7, 0.85  # By such cosines, a phrase in any language is a general heading.
 USAGE = Usage(closed=0.6, alone=6.5, noun=1.1, other=-3.2)
 
 _VAGUE, _FAULTS = (frozenset(SEEDS["phrases"][kind].split()) for kind in ("vague", "faults"))
@@ -115,9 +116,12 @@ def _formed(own: dict[str, Phrase], sample: Sample, reader: Reader) -> Iterator[
     """People label with a whole noun phrase, and not with a vague word or the question's own."""
     classes = word_classes((phrase.words[-1] for phrase in own.values()), reader)
     empty = _VAGUE.union(map(singular, sample.asked))
-    for cue, phrase in own.items():
+    general = reader.stock.alone([heading.label for heading in headings()])
+    nearest = (reader.alone([phrase.text for phrase in own.values()]) @ general.T).max(1)
+    for (cue, phrase), near in zip(own.items(), nearest.tolist(), strict=True):
         first, *rest = phrase.text.casefold().split()
-        odds = PLAIN + NOUN * classes[phrase.words[-1]][0] + np.dot(USAGE, phrase.usage)
+        noun = max(classes[phrase.words[-1]][0], np.interp(near, AS_HEADING, (0, 1)))
+        odds = PLAIN + NOUN * noun + np.dot(USAGE, phrase.usage)
         form = float(expit(odds + LONG * (len(rest) > 1)))
         if first in _FAULTS:
             form = FAULT * phrase.usage.closed

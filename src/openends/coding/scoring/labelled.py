@@ -17,10 +17,9 @@ from openends.coding.scoring.themes import CUT, Themes
 from openends.text.vectors import Vectors, unit_rows
 
 OWN_WEIGHT = 0.3  # A label counts as this many of the clauses that say it.
-STRICT = 0.33  # The score from which a clause earns a rare code.
-COMMON = 0.38  # How much lower that is, per square root of the share of clauses that say the label.
+STRICT = 0.36  # The score from which a clause earns a rare code.
+COMMON = 0.5  # How much lower that is, per square root of the share of clauses that say the label.
 USUAL = 0.06  # Past this share it falls no further.
-RIVALRY = 0.23
 DILUTION = 0.03
 MISREAD = 0.25
 GRACE = 0.03  # How much less an answer's best code needs.
@@ -72,6 +71,4 @@ def themes_at(sample: Sample, centres: Vectors, said: Flags, numbers: list[int])
     shares = sample.weights @ said / max(sample.weights.sum(), 1)
     boosts = (CUT - STRICT + COMMON * np.sqrt(shares.clip(0, USUAL))).astype(np.float32)
     aims = directions(sample.aims(centres) + centres)
-    return Themes(
-        numbers, aims, floor=CUT - GRACE, boosts=boosts, rivalry=RIVALRY, dilution=DILUTION
-    )
+    return Themes(numbers, aims, floor=CUT - GRACE, boosts=boosts, dilution=DILUTION)

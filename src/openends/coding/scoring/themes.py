@@ -53,10 +53,8 @@ class Themes:
     """Codes × codes: a net's own "Other" stands behind the rest of its net."""
     boosts: Vectors | None = None
     """What each code adds to its scores."""
-    rivalry: float = 0
-    """What a clause's score loses, per unit that it lies under that clause's best."""
     dilution: float = 0
-    """What it loses, per unit of the logarithm of the number of clauses in the answer."""
+    """What a clause's score loses, per unit of the logarithm of the number of clauses in the answer."""
 
     def __call__(self, before: Evidence, block: Block, space: Space, _: Codebook) -> Evidence:
         best, clause = block.memory.keep(
@@ -71,7 +69,6 @@ class Themes:
         """Clauses × codes. Those that a clause must not earn stay below the cut."""
         scores = space.scores(block, self.aims)
         if self.boosts is not None:
-            scores -= np.float32(self.rivalry) * (scores.max(1, keepdims=True) - scores)
             lengths = np.log(np.diff(block.bounds) / 2, dtype=np.float32)[block.owners, None]
             scores += self.boosts - np.float32(self.dilution) * lengths
         if self.sides:
