@@ -54,7 +54,7 @@ class Themes:
     boosts: Vectors | None = None
     """What each code adds to its scores."""
     dilution: float = 0
-    """What a clause's score loses, per unit of the logarithm of the number of clauses in the answer."""
+    """What a clause's score loses, per unit of the logarithm of its answer's clauses."""
 
     def __call__(self, before: Evidence, block: Block, space: Space, _: Codebook) -> Evidence:
         best, clause = block.memory.keep(
