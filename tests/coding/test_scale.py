@@ -2,10 +2,11 @@ import random
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from openends import Coder
-from openends.coding import fitting
+from openends import Coder, Study
+from openends.coding import scaling
 from openends.coding.arrays import directions, highest
 from openends.coding.reading import corpus, reader
 from openends.metrics import matched_f1
@@ -19,21 +20,47 @@ def large(answers, monkeypatch):
     monkeypatch.setattr(corpus, "RESIDENT", 1000)
     monkeypatch.setattr(corpus, "CHUNK", 700)
     monkeypatch.setattr(corpus, "SAMPLE", 1500)
-    monkeypatch.setattr(fitting, "IMITATED", 500)
+    monkeypatch.setattr(corpus, "FIRST", 750)
+    monkeypatch.setattr(scaling, "WORTHWHILE", 1000)
     rng = random.Random(0)
     said = sorted({answer for answer in answers if 15 < len(answer) < 60})
     return list({". ".join(rng.sample(said, 2)) for _ in range(2000)})
 
 
-def test_the_word_table_codes_like_the_encoder_whatever_the_batch(large, tmp_path, monkeypatch):
-    quick = Coder(n_codes=8).fit(large)
-    found = quick.predict(large)
+@pytest.fixture
+def encoded(monkeypatch):
+    """The answers that the model has read."""
+    texts, read = [], SentenceEncoder.token_vectors
+    monkeypatch.setattr(SentenceEncoder, "token_vectors", lambda *a: texts.extend(a[1]) or read(*a))
+    return texts
+
+
+@pytest.mark.parametrize("resident", [1000, 10_000])
+def test_the_word_table_codes_like_the_encoder_whatever_the_batch(
+    large, encoded, resident, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(corpus, "RESIDENT", resident)
+    quick = Coder(n_codes=8).fit(answers := corpus.Corpus(large))
+    found = quick.predict(answers)
+    if answers.resident:
+        read = [text for text in encoded if ". " in text]
+        assert len(set(read)) == pytest.approx(750 * (1 + np.log(len(large) / 750)), rel=0.03)
+        assert len(read) < 1.02 * len(set(read))
     quick.save(tmp_path / "coder")
-    assert (Coder.load(tmp_path / "coder").predict(large[:40]) == found[:40]).all()
-    monkeypatch.setattr(corpus, "RESIDENT", 10_000)
-    full = Coder(n_codes=8).fit(large)
-    assert full.codebook_ == quick.codebook_
-    assert matched_f1(full.predict(large[:400]), found[:400]) > 0.9
+    assert (Coder.load(tmp_path / "coder").predict(large[:200]) == found[:200]).all()
+    assert all((quick.predict([large[i]]) == found[i]).all() for i in range(20))
+    full = quick._with(quick._fitted.reading(word_table=None)).predict(large[:400])
+    assert matched_f1(full, found[:400]) > 0.98
+    assert found[:400].sum() == pytest.approx(full.sum(), rel=0.02)
+
+
+def test_a_small_first_wave_does_not_slow_a_large_second(answers, large, encoded, tmp_path):
+    study = Study.create(pd.DataFrame({"Why?": answers}), tmp_path / "study", columns=["Why?"])
+    before = study.coder().code(answers).mentions
+    encoded.clear()
+    study.add_wave(pd.DataFrame({"Why?": large}))
+    assert len(encoded) < 0.85 * len(large)
+    assert (Study(tmp_path / "study").coder().code(answers).mentions == before).all()
 
 
 def test_words_that_the_word_table_never_met_go_to_the_encoder(large):

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
-from openends.coding.arrays import Floats
+from openends.coding.arrays import Floats, snap
+from openends.coding.memory import Memory
 from openends.coding.model import Model
 from openends.coding.reading import corpus
 from openends.coding.reading.block import Block
@@ -18,7 +20,8 @@ from openends.coding.reading.word_table import WordTable
 from openends.coding.scoring.meaning import Meaning
 
 WORTHWHILE = 20_000  # Distinct answers, from which a word table saves more time than it takes.
-TRIAL = 3000  # Answers that show how much doubt is usual.
+TRIAL = 1 / 8  # Of the first answers, those that the table is tried on and does not learn from.
+LENGTHS = np.linspace(0.8, 1.05, 6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +31,9 @@ class CloseCalls:
     meaning: Meaning
 
     def __call__(self, block: Block) -> Floats:
-        return np.exp(-abs(self.meaning.evidence(block).margin), dtype=float).sum(1).round(4)
+        """Per character, since that is what reading costs."""
+        calls = np.exp(-abs(self.meaning.evidence(block).margin), dtype=float).sum(1)
+        return calls.round(4) / list(map(len, block.texts))
 
 
 def scaled(model: Model, answers: Corpus, earlier: Answers = ()) -> Model:
@@ -41,16 +46,27 @@ def scaled(model: Model, answers: Corpus, earlier: Answers = ()) -> Model:
         return model
     reader, first = model.meaning.reader, corpus.FIRST
     share = first * math.log(left.population / first) / (left.population - first)
-    if left.voices <= first or (reader.word_table and reader.word_table.share < 2 * share):
+    if left.voices < first or (reader.word_table and reader.word_table.share < 2 * share):
         return model
+    taught, tried = np.split(np.arange(first), [round((1 - TRIAL) * first)])
     if (table := reader.word_table) is None:
-        kept = [*left.texts[:first], *model.unnamed(corpus_of(earlier)).texts]
-        table = WordTable.imitating(left.block(reader, np.arange(first)))
         judge = replace(model.meaning.opened(), reader=Reader(None))
-        table = replace(table, doubt=CloseCalls(judge), exact=distinct(kept).marks)
-    trial = slice(first, min(first + TRIAL, left.voices))
-    block, strange = replace(reader, word_table=table).skim(left.texts[trial], left.counts[trial])
+        kept = distinct([*left.texts[:first], *model.unnamed(corpus_of(earlier)).texts]).marks
+        table = WordTable.imitating(left.block(reader, taught))
+        table = replace(table, length=1.0, doubt=CloseCalls(judge), exact=kept)
+        length = _fair_length(judge, replace(reader, word_table=table), left.block(reader, tried))
+        table = replace(table, length=length)
+    texts = [left.texts[position] for position in tried]
+    block, strange = replace(reader, word_table=table).skim(texts, left.counts[tried])
     assert table.doubt
-    doubts = np.where(strange, len(model.codebook), table.doubt(block))
-    tolerance = float(np.quantile(doubts, 1 - share))
+    doubts, costs = np.where(strange, len(model.codebook), table.doubt(block)), [*map(len, texts)]
+    tolerance = float(np.quantile(doubts, 1 - share, weights=costs, method="inverted_cdf"))
     return model.reading(word_table=replace(table, tolerance=tolerance, share=share))
+
+
+def _fair_length(judge: Meaning, reader: Reader, read: Block) -> float:
+    """The length at which the table's guesses earn as many codes as the encoder's vectors."""
+    guessed, strange = reader.skim(read.texts, read.counts)
+    tries = (replace(guessed, vectors=snap(x * guessed.vectors), memory=Memory()) for x in LENGTHS)
+    wanted, *given = (judge.evidence(b).given[~strange].sum() for b in chain([read], tries))
+    return float(np.interp(wanted, np.maximum.accumulate(given), LENGTHS))

@@ -149,6 +149,8 @@ class Reader:
             return self.encoder.encode([])
 
         def reported(positions: list[int]) -> list[Vectors]:
+            if isinstance(self.encoder, SentenceEncoder):
+                self.encoder.encode([])  # Fetching the model is a step of its own.
             with progress.part_of(step, positions[0], len(keys)):
                 return encode(positions)
 

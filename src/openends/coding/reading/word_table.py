@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from openends import progress
-from openends.coding.arrays import Flags, Floats, Indices, directions, snap
+from openends.coding.arrays import PIECE, Flags, Floats, Indices, snap
 from openends.coding.reading.block import Block
 from openends.coding.reading.distinct import distinct
 from openends.coding.reading.parsing import bag
-from openends.text.vectors import Vectors
+from openends.compiled import spans
+from openends.text.vectors import Vectors, normalize
 
-IMITATED = 15_000
 CONTEXT = 0.2  # The share of a clause's vector that comes from the clauses beside it.
 RIDGE = 0.05
 ROUNDS = 12
@@ -33,8 +33,10 @@ class WordTable:
     word_vectors: Vectors
     table: Vectors
     middle: Vectors
+    length: float = 0
+    """Of a guess. As the regression makes it, with 0, it earns a tenth too few codes."""
     doubt: Callable[[Block], Floats] | None = None
-    """How many close calls each answer has. Tables from the first release have no such judge."""
+    """How much each answer would gain from the encoder. Tables in format 1 have none."""
     tolerance: float = 0
     """An answer with more doubt than this goes to the encoder."""
     share: float = 0
@@ -71,10 +73,11 @@ class WordTable:
     def guess(self, block: Block, words: list[list[str]]) -> Flags:
         """Fill in the block's vectors, and say which answers have too many words that are new."""
         found = bag(words, self.vocabulary)
-        guess = _blend(block.bounds) @ (_means(found) @ self.table)
-        guess += self.middle
-        # A regression's guess is too short, and would earn a tenth fewer codes.
-        block.vectors[:] = directions(guess) if self.doubt else snap(guess)
+        for part in spans(len(block), PIECE):
+            bounds = block.bounds[part.start : part.stop + 1]
+            own = slice(bounds[0], bounds[-1])
+            guess = _blend(bounds - bounds[0]) @ (_means(found[own]) @ self.table) + self.middle
+            block.vectors[own] = snap(self.length * normalize(guess) if self.length else guess)
         known = np.diff(found.indptr[block.bounds])
         said = np.add.reduceat([len(set(some)) for some in words], block.bounds[:-1])
         return known <= (1 - STRANGE) * said
