@@ -50,8 +50,9 @@ def test_a_busy_hub_is_tried_again(failures):
 
 def test_the_error_says_what_the_server_answered(failures):
     failures += [502] * 3
-    with pytest.raises(OSError, match="the server answered 502"):
+    with pytest.raises(OSError, match="the server answered 502") as refusal:
         hub.fetch("a/b")
+    assert refusal.value.setting == "encoder"
 
 
 def test_a_pinned_model_takes_only_its_own_weights(failures, monkeypatch):

@@ -35,6 +35,10 @@ PINNED = {  # A built-in model's commit, and the SHA-256 of its weights. Stored 
 PAUSES = (1, 3, 9)  # Seconds before each new try, while the Hub is busy.
 
 
+class Unreachable(Fixable, OSError):
+    """A model could not be downloaded."""
+
+
 def fetch(repository: str) -> Path:
     """The folder of a model in the Hub's cache. It is downloaded unless it is all there."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -89,11 +93,12 @@ def _download(repository: str, revision: str | None) -> Path | None:
                 return None
             if not (status == 429 or status >= 500) or (pause := next(pauses, None)) is None:
                 cause = f"the server answered {status}" if status else " ".join(str(error).split())
-                raise OSError(
+                raise Unreachable(
                     f"Cannot download the model {repository}, which is needed once: "
                     f"{cause[:200].rstrip('.') or type(error).__name__}. Check the connection and "
                     "try again, or take as the encoder a folder that holds the model, or tfidf, "
-                    "which needs no download."
+                    "which needs no download.",
+                    "encoder",
                 ) from error
             time.sleep(pause)
 
