@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from openends import Coder
 from openends.cli import main
-from openends.coding import fitting
+from openends.coding import scaling
 from openends.coding.reading import corpus
 
 dd = pytest.importorskip("dask.dataframe")
@@ -16,7 +16,8 @@ dd = pytest.importorskip("dask.dataframe")
 def test_a_large_column_gets_the_codes_of_one_machine(client, answers, monkeypatch):
     monkeypatch.setattr(corpus, "RESIDENT", 200)
     monkeypatch.setattr(corpus, "SAMPLE", 200)
-    monkeypatch.setattr(fitting, "IMITATED", 180)
+    monkeypatch.setattr(corpus, "FIRST", 150)
+    monkeypatch.setattr(scaling, "WORTHWHILE", 200)
     column = pd.Series([*answers, None, *answers[:50]], name="answer")
     here, parts = Coder().fit(column), dd.from_pandas(column.to_frame(), npartitions=6)
     there = Coder().fit(parts)
@@ -56,4 +57,7 @@ def test_the_command_writes_the_lines_of_one_machine(client, coder, answers, tmp
     assert there.drop(columns="answer").equals(here.drop(columns="answer"))
     shared = ["question", "number", "label", "net", "count", "percent"]
     assert read("there/codebook.csv")[shared].equals(read("here/codebook.csv")[shared])
+    options = "--scheduler", client.scheduler.address, "--study", str(tmp_path / "here")
+    assert "unchecked draft" in code("set", "again", *options).output
+    assert read("again/codebook.csv")[shared].equals(read("here/codebook.csv")[shared])
     assert "already" in code("set", "there", "--scheduler", client.scheduler.address).output

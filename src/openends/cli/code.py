@@ -67,6 +67,15 @@ def _kinds(context: click.Context, option: click.Parameter, values: tuple[str, .
     return kinds.get("") or kinds or None
 
 
+def _placed(study: Study, pairs: Sequence[str]) -> dict[str, list[str]]:
+    """Each question's columns, from QUESTION=COLUMN."""
+    placed: dict[str, list[str]] = {}
+    for pair in pairs:
+        question, _, column = pair.partition("=") if "=" in pair else (None, "", pair)
+        placed.setdefault(question or study.question(None).name, []).append(column)
+    return placed
+
+
 def _finish(study: Study, notes: Sequence[str], wave: str | None = None) -> None:
     write_views(study)
     show_codes(study, wave=wave)
@@ -132,6 +141,10 @@ def _finish(study: Study, notes: Sequence[str], wave: str | None = None) -> None
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Code a partitioned Parquet set on this Dask cluster."
 )
+@click.option("--study", metavar="DIR", type=PATH, help="With --scheduler: use this study's coder.")
+@click.option(
+    "--by", metavar="COLUMN", multiple=True, help="With --scheduler: tabulate by this question."
+)
 @click.option("--assist", metavar="MODEL", help="Then let this language model teach the coder.")
 @model_options
 def code(
@@ -151,8 +164,15 @@ def code(
     if scheduler:
         from openends.cli.scheduler import code_on_cluster
 
+        if options["study"]:
+            from openends.survey import Study
+
+            study = Study(options["study"])
+            options |= {"study": study, "columns": _placed(study, options["columns"])}
         code_on_cluster(scheduler, file, out, options)
         return
+    if any([options.pop("study"), options.pop("by")]):
+        raise click.UsageError("--study and --by need --scheduler.")
     with progress_bar():
         from openends.survey import Study
 
@@ -212,10 +232,7 @@ def wave(
 
         study = Study(folder)
         study.check_views()
-        placed: dict[str, list[str]] = {question: [] for question in not_asked}
-        for pair in columns:
-            question, _, column = pair.partition("=") if "=" in pair else (None, "", pair)
-            placed.setdefault(question or study.question(None).name, []).append(column)
+        placed = {question: list[str]() for question in not_asked} | _placed(study, columns)
         try:
             summary = study.add_wave(file, columns=placed, **options)
         except Fixable as error:

@@ -1,0 +1,190 @@
+"""Find the questions and their coders, send the partitions out, and write what comes back."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from openends import progress
+from openends.coding import Coder
+from openends.coding.partitioned import travelling
+from openends.errors import Fixable
+from openends.formats.writing import write_csv
+from openends.lazy import is_dask
+from openends.survey.intake.codebooks import read_codebook
+from openends.survey.intake.columns import id_column
+from openends.survey.intake.exports import Export
+from openends.survey.intake.personal import is_personal
+from openends.survey.intake.questions import open_questions
+from openends.survey.partitioned.figures import Counted
+from openends.survey.partitioned.parts import Totals, added, code_part
+from openends.survey.store.snapshot import Snapshot
+from openends.survey.store.state import State
+from openends.survey.study import Study, views, waves
+from openends.survey.tables import Table
+
+LOOKED_AT = 5000  # Rows in which the questions and the ID column are looked for.
+
+Boxes = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Results:
+    codebook: pd.DataFrame
+    """The lines of codebook.csv."""
+    tables: list[Table]
+    """For each question, one for each of `by`, or else its total."""
+    quotes: pd.DataFrame
+
+
+def code_parquet(
+    source: Any,
+    out: str | PathLike[str],
+    columns: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+    id: str | None = None,
+    codebook: Path | None = None,
+    *,
+    study: Study | None = None,
+    weight: str | None = None,
+    by: Sequence[str] = (),
+    **settings: Any,
+) -> Results:
+    """Code a Parquet set or a Dask DataFrame on the current client, whose workers must see `out`.
+
+    With a `study`, its coders and preferences hold, and `columns` places its questions as in
+    `add_wave`. Otherwise a `Coder` with these `settings` is fitted to each question.
+    """
+    import dask.dataframe as dd
+
+    if (out := Path(out)).exists():
+        raise Fixable(f"{out} is there already.", "out")
+    settings = {name: value for name, value in settings.items() if value is not None}
+    if study and (codebook or settings):
+        raise ValueError("A study's coder has its own codebook and settings. Leave those out.")
+    table = source if is_dask(source) else dd.read_parquet(Path(source).resolve(strict=True))
+    heads = table.partitions[:3].map_partitions(pd.DataFrame.head, LOOKED_AT)
+    export = Export.from_frame(heads.compute().head(LOOKED_AT))
+    table = table.rename(columns=dict(zip(table.columns, export.table, strict=True)))
+    snapshot = study.snapshot() if study else Snapshot(State())
+    if study:
+        if not isinstance(columns, Mapping):
+            columns = {study.question(None).name: columns} if columns else {}
+        arrival = waves.Arrival(export, columns=columns, id=id, weight=weight)
+        (found := waves.match(snapshot.state, arrival)).settled(export)
+        boxes = {name: own for name, own in found.questions.items() if own}
+        id, weight = found.id, found.weight
+    else:
+        asked = {question.name: question for question in open_questions(export, list(columns))}
+        boxes = {name: question.columns for name, question in asked.items()}
+        id, weight = (
+            export.column(id) if id else id_column(export),
+            weight and export.column(weight),
+        )
+    by = list(dict.fromkeys(map(export.column, [by] if isinstance(by, str) else by)))
+    _check_groups(export, by, boxes, snapshot.masked)
+    if weight:
+        _check_weights(table[weight])
+
+    coders = {}
+    for name, own in boxes.items():
+        answers = dd.concat([table[column].rename("answer") for column in own])
+        if study:
+            earlier = snapshot.find(name).answers.texts.to_pylist()
+            coders[name] = study.coder(name).scaled_to(answers, earlier)
+        else:
+            book = read_codebook(codebook, name) if codebook else None
+            coders[name] = Coder(codebook=book, question=asked[name].text, **settings).fit(answers)
+
+    draft = out.resolve().with_name(f".{out.name}.tmp")
+    shutil.rmtree(draft, ignore_errors=True)
+    (draft / "coded").mkdir(parents=True)
+    progress.report("Coding the partitions")
+    totals = _totals(table, boxes, coders, id, weight, by, draft / "coded")
+    counted = [
+        Counted(name, coder.codebook_, own, bool(weight), snapshot)
+        for (name, coder), own in zip(coders.items(), totals, strict=True)
+    ]
+    samples = (export.table[boxes[one.question][0]].tolist() for one in counted)
+    quotes = [q for one, sample in zip(counted, samples, strict=True) for q in one.quotes(sample)]
+    results = Results(
+        views.codebook_table(entry for one in counted for entry in one.entries()),
+        [one.table(column) for one in counted for column in by or [""]],
+        pd.DataFrame(quotes, columns=["question", "label", "quote"], dtype=str),
+    )
+    write_csv(results.codebook, draft / views.CODEBOOK)
+    write_csv(pd.DataFrame(_cells(results.tables)), draft / "tables.csv")
+    write_csv(results.quotes, draft / "quotes.csv")
+    for number, coder in enumerate(coders.values(), 1):
+        coder.save(draft / f"question-{number}.coder")
+    draft.rename(out)
+    return results
+
+
+def _check_groups(export: Export, by: Sequence[str], boxes: Boxes, masked: bool) -> None:
+    for column in by:
+        if any(column in own for own in boxes.values()):
+            raise ValueError(f"{column!r} is open-ended. Name a closed question.")
+        if masked and is_personal(export, column):
+            raise ValueError(f"{column!r} says who respondents are, so it makes no groups.")
+
+
+def _check_weights(weights: Any) -> None:
+    """Before any work. Text is refused, since each partition might read its commas otherwise."""
+    if not pd.api.types.is_numeric_dtype(weights.dtype):
+        raise ValueError(f"The weight {weights.name!r} is stored as text. Store it as numbers.")
+    numbers = weights.astype(float)
+    if not (numbers.between(0, np.inf, "left").all() & numbers.any()).compute():
+        raise ValueError(
+            f"Some weights in {weights.name!r} are missing or negative, or all are 0. "
+            "Give every respondent a weight of 0 or more."
+        )
+
+
+def _totals(
+    table: Any,
+    boxes: Boxes,
+    coders: Mapping[str, Coder],
+    id: str | None,
+    weight: str | None,
+    by: Sequence[str],
+    folder: Path,
+) -> list[Totals]:
+    """Code each partition into a file, under names that sort in input order."""
+    from dask import delayed
+
+    wanted = [column for own in boxes.values() for column in own]
+    table = table[list(dict.fromkeys([*wanted, *by, *filter(None, [id, weight])]))]
+    sizes = [0] * table.npartitions if id else table.map_partitions(len).compute()
+    firsts = np.cumsum([1, *sizes]).tolist()
+    sent = {name: (boxes[name], travelling(coder._fitted)) for name, coder in coders.items()}
+    parts = [
+        delayed(code_part)(part, sent, id or firsts[n], weight, by, folder / f"part-{n:06}.parquet")
+        for n, part in enumerate(table.to_delayed())
+    ]
+    while len(parts) > 1:
+        pairs = zip(parts[::2], parts[1::2], strict=False)
+        parts = [delayed(added)(*pair) for pair in pairs] + parts[len(parts) // 2 * 2 :]
+    return parts[0].compute()
+
+
+def _cells(tables: Sequence[Table]) -> Iterator[dict[str, object]]:
+    for table in tables:
+        for row in table.rows:
+            for base, cell in zip(table.bases, row.cells, strict=True):
+                yield {
+                    "question": table.question,
+                    "by": table.by,
+                    "group": base.heading,
+                    "base": base.count,
+                    "line": row.line.heading,
+                    "count": cell.placeholder if cell.count is None else str(cell.count),
+                    "percent": "" if cell.percent is None else f"{cell.percent:.1f}",
+                    "letters": cell.letters,
+                }
