@@ -60,7 +60,7 @@ def test_the_tables_show_what_the_tutorial_says(tutorial):
     assert re.search(r" -\d.*\*$", line_of(printed["scores"], "Rude staff"))
     assert "app" in line_of(printed["wave"], "Proposed").lower()
     assert "▼" in line_of(printed["trend"], "Dirty changing rooms")
-    assert "–" in line_of(printed["trend"], "Booking app")
+    assert re.search(r" 0\.0% .*▲", line_of(printed["trend"], "Booking app"))
     assert float(line_of(printed["agreement"], "Parking").split()[-1]) > 0.667
     assert "100 answers was coded independently by 1 coder and the software" in printed["methods"]
     assert list(printed["python"]["by_site"]) == ["Total", "Northgate", "Old Town", "Riverside"]
