@@ -43,6 +43,7 @@ def fill_in(study, path, change=lambda codes: codes):
     assert list(sheet) == ["row", "answer", "codes"] and set(sheet["codes"]) == {""}
     codes = study.frame(layout="labels")["why_codes"].take(sheet["row"].astype(int) - 1)
     sheet["codes"] = change(pd.Series(codes.replace("", "none").tolist()))
+    sheet["row"] = sheet["row"].astype(float)
     write = pd.DataFrame.to_csv if path.suffix == ".csv" else pd.DataFrame.to_excel
     write(sheet.sort_values("answer"), path, index=False)
     return path

@@ -12,6 +12,7 @@ import pandas as pd
 
 from openends.survey.intake.code_cells import cell_codes
 from openends.survey.intake.exports import read_sheet
+from openends.survey.intake.numbers import read_numbers
 from openends.survey.store.responses import Responses
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.display import Shown
@@ -99,10 +100,11 @@ def read_said(path: Path, responses: Responses) -> Said:
     sheet, said = read_sheet(path), Said()
     try:
         lines = sheet.table[[sheet.column(name) for name in ("row", "answer", "codes")]]
-        for cell, text, codes in lines.itertuples(index=False):
+        numbers = np.nan_to_num(read_numbers(lines.iloc[:, 0], "row"))
+        for number, (cell, text, codes) in zip(numbers, lines.to_numpy(), strict=True):
             if not codes.strip():
                 continue
-            row = int(cell) - 1 if cell.strip().isdecimal() else -1
+            row = int(number) - 1
             original = responses.texts.iloc[row] if 0 <= row < len(responses) else None
             if original is None or _gist(text) not in (_gist(original), _gist(mask(original))):
                 raise ValueError(
