@@ -109,7 +109,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         made = options.keep or Path(scratch, "made")
         if not (made / "study.db").exists():
-            Study.create(export(options.data, options.rows), made, columns=["answer"], n_codes=50)
+            Study.create(
+                export(options.data, options.rows),
+                made,
+                columns=["answer"],
+                n_codes=50,
+                encoder="english",
+            )
         folder = shutil.copytree(made, Path(scratch, "study"))
         rows = (
             (name, f"{statistics.median(times):,.0f} ms", f"{max(times):,.0f} ms")
