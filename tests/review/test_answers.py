@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 
 import pytest
 
-from openends.review.answers import ANSWERS_AT_ONCE, QUEUE_AT_ONCE
+from openends.review.answers import AT_ONCE
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -69,7 +69,7 @@ def test_search_by_meaning_and_similar_answers(page):
 
 def test_scrolling_brings_every_answer_once(page, study):
     total = study.counts("1").distinct
-    for shown in range(ANSWERS_AT_ONCE, total, ANSWERS_AT_ONCE):
+    for shown in range(AT_ONCE, total, AT_ONCE):
         page.locator(".answer").nth(shown - 1).scroll_into_view_if_needed()
     expect(page.locator("#more")).to_have_count(0)
     expect(page.locator(".answer")).to_have_count(total)
@@ -117,7 +117,7 @@ def test_accuracy_comes_from_the_random_sample(page, study):
     press(page, "g", "g", *["Enter"] * 8)
     expect(page.locator("[data-test=accuracy]")).to_have_text("80%")
     assert study.accuracy("1").checked == 10
-    expect(rows.nth(QUEUE_AT_ONCE)).to_be_attached()
+    expect(rows.nth(AT_ONCE)).to_be_attached()
 
 
 def test_a_bulk_change_is_one_step(page, study):
@@ -189,4 +189,5 @@ def test_another_code_keeps_the_search_and_the_group(page, study):
     expect(page.locator(".listing h2")).to_have_text("Staff")
     expected = study.answers("1", code=2, group=("region", "North"), words="again").total
     expect(page.locator(".answer")).to_have_count(expected)
+    expect(page.locator("#codebook [aria-current] bdi")).to_have_text(["Staff"])
     expect(page.locator("[data-test=group]")).to_have_text("region: North")

@@ -142,3 +142,9 @@ def test_a_picture_is_no_survey(tab, start_url, tmp_path):
     drop(tab, logo, tab.locator(".drop"))
     expect(tab.locator(".problem")).to_contain_text("logo.svg")
     expect(tab.locator(".drop")).to_be_visible()
+
+
+def test_a_study_that_was_damaged_says_so(tab, url, study):
+    (study.folder / "study.db").write_bytes(b"not a study" * 100)
+    tab.goto(url)
+    expect(tab.locator(".lead")).to_contain_text("damaged")

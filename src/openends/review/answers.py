@@ -16,15 +16,15 @@ from openends.survey.store.records import Answer, Filter, Order, Page, Seen
 
 routes = Blueprint("answers", __name__)
 
-ANSWERS_AT_ONCE = 20
-QUEUE_AT_ONCE = 12
+AT_ONCE = 12
+"""About a window's worth of rows. The page asks for more as their end comes near."""
 MOST_ON_RETURN = 500
 """Going back to a list draws the rows that it had, up to so many."""
 
 
 def list_view() -> str:
     now, where = seen(), conditions()
-    found = _page(where, min(request.args.get("rows", ANSWERS_AT_ONCE, int), MOST_ON_RETURN))
+    found = _page(where, min(max(request.args.get("rows", 0, int), AT_ONCE), MOST_ON_RETURN))
     like = () if where["like"] is None else now.answers(question(), ids=[where["like"]]).answers
     return page(
         "answers.html",
@@ -56,7 +56,7 @@ def more() -> str:
         return page("rows.html", **_rows(_queue(), more=True))
     where = conditions()
     rest = Filter(ids=chosen(), group=where["group"], meaning=where["meaning"], like=where["like"])
-    found = _page(rest, ANSWERS_AT_ONCE)
+    found = _page(rest, AT_ONCE)
     return page("rows.html", **_rows(found.answers, more=found.total > len(found.answers)))
 
 
@@ -90,7 +90,7 @@ def _page(where: Filter, limit: int) -> Page:
 
 def _queue() -> list[Answer]:
     draw = seen().sample if request.args["view"] == "sample" else seen().queue
-    return draw(question(), QUEUE_AT_ONCE, skip=numbers("skip"))
+    return draw(question(), AT_ONCE, skip=numbers("skip"))
 
 
 def _rows(answers: Sequence[Answer], more: bool) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import mimetypes
 from dataclasses import asdict
 from typing import Any
 
-from flask import Flask, Response, g
+from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from openends.review import (
@@ -24,7 +24,7 @@ from openends.review import (
     views,
     waves,
 )
-from openends.review.pages import templates
+from openends.review.pages import page, templates
 from openends.review.problems import Problem
 from openends.review.workspace import Workspace
 
@@ -69,10 +69,14 @@ def shared_styles() -> Response:
     return Response("\n".join(styles), mimetype="text/css")
 
 
-def refuse(error: Exception) -> tuple[dict[str, Any], int]:
-    """Every failure is a `Problem`, which the page shows."""
-    if isinstance(error, RequestEntityTooLarge):
-        return asdict(Problem(uploads.TOO_LARGE)), 413
+def refuse(error: Exception) -> tuple[dict[str, Any] | str, int]:
+    """Every failure is a `Problem`: for the page to show or, if a page was asked for, as one."""
     if isinstance(error, HTTPException):
-        return asdict(Problem(error.description or error.name)), error.code or 400
-    return asdict(Problem.of(error)), 400 if isinstance(error, ValueError | OSError) else 500
+        too_large = isinstance(error, RequestEntityTooLarge)
+        problem = Problem(uploads.TOO_LARGE if too_large else error.description or error.name)
+        status = error.code or 400
+    else:
+        problem, status = Problem.of(error), 400 if isinstance(error, ValueError | OSError) else 500
+    if request.accept_mimetypes.best == "text/html":
+        return page("start/refused.html", problem=problem), status
+    return asdict(problem), status

@@ -23,7 +23,6 @@ def codebook() -> str:
         nets=by_net(now.codebook(question())),
         counts=now.counts(question()),
         proposals=now.proposals(question()),
-        where=conditions(),
     )
 
 

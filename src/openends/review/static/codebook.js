@@ -1,7 +1,7 @@
 // The codebook at the side: live counts, renaming in place, and dragging codes together.
 import { change } from "./changes.js";
 import { openDialog } from "./dialogs.js";
-import { composing, newest, on, one, patch } from "./dom.js";
+import { all, composing, hear, newest, on, one, patch } from "./dom.js";
 import { here } from "./place.js";
 import { markup } from "./server.js";
 
@@ -9,11 +9,19 @@ const side = one("#codebook");
 const load = newest(() => markup(`codebook?${here()}`));
 let dragged = null;
 
+function markListed() {
+  const listed = one("#outcome")?.dataset.of?.split(" ") ?? [];
+  for (const link of all("a", side)) link.ariaCurrent = listed.includes(link.getAttribute("href")) ? "true" : null;
+}
+
+hear("arrived", markListed);
+
 export const drawCodebook = () =>
   load((content) => {
     if (dragged || one("input", side)) return;
     const focused = side.contains(document.activeElement) && document.activeElement.id;
     patch(side, content);
+    markListed();
     if (focused) document.getElementById(focused)?.focus();
   });
 

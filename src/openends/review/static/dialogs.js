@@ -1,6 +1,6 @@
 // Forms that change the study. The server draws each, and the preview of exactly what it will do.
 import { submit } from "./changes.js";
-import { busy, composing, on, one, settled } from "./dom.js";
+import { busy, composing, emit, on, one, settled } from "./dom.js";
 import { follow } from "./jobs.js";
 import { explain, say } from "./notices.js";
 import { here, show } from "./place.js";
@@ -59,7 +59,10 @@ export async function openDialog(name, values = {}) {
 
 async function runJob(action, values) {
   await saved();
-  const outcome = await follow(await read(`${action}?${here()}`, values)).finally(() => show());
+  const outcome = await follow(await read(`${action}?${here()}`, values)).finally(() => {
+    show();
+    emit("changed");
+  });
   if (outcome?.message) say(outcome.message);
   if (outcome?.dialog) await openDialog(outcome.dialog);
 }

@@ -72,13 +72,13 @@ export function show(mark = bookmark()) {
   return showOutcome(mark);
 }
 
-export function go(values) {
+export function go(values, draw = show) {
   const query = address(values);
   if (String(query) !== String(here())) {
     history.replaceState(bookmark(), "");
     history.pushState(null, "", `?${query}`);
   }
-  return show({});
+  return draw({});
 }
 
 function filtered(query, form) {
@@ -99,8 +99,9 @@ const filterSoon = settled(filter, 150);
 on("click", "a[href^='?']", (link, event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  const form = link.closest("#codebook") && one("form.filters");
-  go(form ? filtered(address(link.search), form) : link.search);
+  const form = !whole && link.closest("#codebook") && one("form.filters");
+  if (form) go(filtered(address(link.search), form), showOutcome);
+  else go(link.search);
 });
 on("change", "#question", async (field) => {
   const { value } = field;

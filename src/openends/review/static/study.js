@@ -12,13 +12,17 @@ import { watch } from "./state.js";
 const stale = one("#stale");
 const loadAccuracy = newest(() => markup(`accuracy?${here()}`));
 
-function drawCounts() {
+function drawAccuracy() {
   if (one("#accuracy")) loadAccuracy((content) => one("#accuracy")?.replaceChildren(content));
+}
+
+function drawCounts() {
+  drawAccuracy();
   drawCodebook();
 }
 
 hear("leaving", () => (stale.hidden = true));
-hear("arrived", drawCounts);
+hear("arrived", drawAccuracy);
 hear("changed", drawCounts);
 
 // Counts follow at once. The list waits until the analyst asks.
@@ -33,4 +37,4 @@ on("click", "#stale button", () => show());
 // The study's revision is noted first, so that no change after the first view goes unnoticed.
 await watch();
 show(history.state ?? {});
-if (isQueue()) drawCodebook(); // The queue waits for the coder to load.
+drawCodebook();
