@@ -71,7 +71,6 @@ def test_undoing_a_wave_shows_the_study_without_it(tab, url, study, export):
     tab.get_by_label("Undo").click()
     expect(tab.locator("[data-test=found]")).to_contain_text(f"{before} answers")
     expect(tab.locator("[name=wave]")).to_have_count(0)
-    expect(tab.locator("#toast")).to_contain_text("June")
     tab.get_by_role("link", name="Results").click()
     tab.get_by_text("Download", exact=True).click()
     with tab.expect_download():

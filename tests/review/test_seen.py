@@ -198,3 +198,11 @@ def test_a_code_s_role_is_shown_and_changed(page, study):
     expect(page.locator("#code-3 .role")).to_have_text("Other")
     expect(page.locator("#state-other")).to_have_count(0)
     assert study.codebook("1").find(3).role == "other"
+
+
+def test_a_form_is_about_its_own_code_whichever_is_listed(page, study, confirm):
+    open_code(page, 2)
+    page.get_by_label("Edit Price").click()
+    page.locator("#dialog [name=description]").fill("Fees too")
+    confirm("Save")
+    assert [code.description for code in study.codebook("1")] == ["Fees too", "", ""]

@@ -77,6 +77,6 @@ def refuse(error: Exception) -> tuple[dict[str, Any] | str, int]:
         status = error.code or 400
     else:
         problem, status = Problem.of(error), 400 if isinstance(error, ValueError | OSError) else 500
-    if request.accept_mimetypes.best == "text/html":
+    if "text/html" in request.headers.get("Accept", ""):
         return page("start/refused.html", problem=problem), status
     return asdict(problem), status

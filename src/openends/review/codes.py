@@ -7,7 +7,7 @@ import json
 from flask import Blueprint, request
 
 from openends.review.changes import Done, change, last_step
-from openends.review.context import conditions, number, numbers, question, seen, study, text
+from openends.review.context import number, numbers, question, seen, study, text
 from openends.review.pages import by_net, page
 from openends.survey.summary.words import plural
 

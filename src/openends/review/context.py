@@ -47,7 +47,7 @@ def lines(name: str) -> list[str]:
 
 
 def number(name: str) -> int:
-    return int(request.values[name])
+    return int(request.form[name])
 
 
 def numbers(name: str) -> list[int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -106,6 +107,8 @@ def code() -> dict[str, int]:
     form, space, path = request.form, workspace(), uploads.earlier()
     if not (columns := form.getlist("columns")):
         raise Fixable("Tick at least one question.", "columns")
+    if not os.access(space.home, os.W_OK):
+        raise OSError(f"No study can be saved in {space.home}. Start openends in another folder.")
     codebooks = {name: file for name in columns if (file := uploads.received(f"codebook:{name}"))}
     n_codes: Any = form.get("n_codes", type=int)
     if n_codes and codebooks:
@@ -126,11 +129,12 @@ def code() -> dict[str, int]:
 
     def create() -> Destination:
         """It is made aside, so that a run that fails or is stopped leaves no folder."""
-        with tempfile.TemporaryDirectory(dir=space.scratch) as aside:
+        with tempfile.TemporaryDirectory(dir=space.scratch, ignore_cleanup_errors=True) as aside:
             study = Study.create(path, draft := Path(aside, "study"), **options)
             study.write_views(write_report)
-            folder = shutil.move(draft, _new_folder(space.home, path))
-        return Destination(space.open(Path(folder)).address, " ".join(study.notes))
+            # A copy, since Windows moves no file that is open.
+            folder = shutil.copytree(draft, _new_folder(space.home, path))
+        return Destination(space.open(folder).address, " ".join(study.notes))
 
     return space.start("Coding the answers", create)
 

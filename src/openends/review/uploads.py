@@ -39,6 +39,6 @@ def required(field: str) -> Path:
 def earlier() -> Path:
     """The upload that the form names by its folder."""
     for path in workspace().scratch.glob("upload-*/*"):
-        if path.parent.name == request.values["upload"]:
+        if path.parent.name == request.form["upload"]:
             return path
     raise ValueError("The upload is gone. Reload the page and drop the file again.")

@@ -6,7 +6,7 @@ from flask import Blueprint, request
 
 from openends.errors import Fixable
 from openends.review import answers, results, setup
-from openends.review.context import desk, number, question, seen, study
+from openends.review.context import desk, question, seen, study
 from openends.review.pages import by_net, page
 
 routes = Blueprint("views", __name__)
@@ -48,7 +48,7 @@ def dialog(name: str) -> str:
         codebook=codebook,
         nets=[net for net in by_net(codebook) if net],
         counts=now.counts(question()),
-        code=codebook.find(number("subject")) if "subject" in request.args else None,
+        code=codebook.find(int(request.args["subject"])) if "subject" in request.args else None,
     )
 
 

@@ -46,7 +46,8 @@ async function poll() {
   if (saving() || known !== before) return;
   adopt(state);
   if (state.problem && state.problem !== before?.problem) say(state.problem, "failed");
-  if (before && state.revision !== before.revision) emit("outdated", news(before, state));
+  const what = before && news(before, state);
+  if (what || (before && state.revision !== before.revision)) emit("outdated", what);
 }
 
 /** A study that cannot be read just now is asked again; a change that it refuses says why. */
