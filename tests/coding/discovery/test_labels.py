@@ -29,7 +29,7 @@ def test_the_survey_s_own_subject_is_no_theme():
 
 
 def test_what_fits_no_label_stays_in_other(coder):
-    strays = ["The lifeguard's whistle is shrill", "Plant some trees outside", "Sell goggles"]
+    strays = ["Plant some trees outside", "The music is dreadful", "Send fewer e-mails"]
     assert coder.code(strays).status.tolist() == ["other"] * 3
 
 
@@ -68,6 +68,18 @@ def test_contact_details_and_placeholders_reach_no_code(encoder):
     assert any("refund" in code.keywords for code in proposed)
     shown = repr([*drafted, *proposed]).lower()
     assert not any(part in shown for part in ("quill", "example.", "redacted", "'ada", "'org"))
+
+
+def test_answers_that_are_all_contact_details_make_no_code():
+    coder, found = fitted([f"ada{n}@example.org" for n in range(9)], encoder="tfidf")
+    assert found.shape == (9, 0) and not coder.propose(["bo@example.org"])
+
+
+def test_a_label_that_complains_takes_no_praise():
+    ends = ["", " today", " again", " as ever", " at the door", " on Monday"]
+    coder, _ = fitted([start + end for start in ["rude staff", *MAPS, *TICKETS] for end in ends])
+    rude, lovely = coder.predict(["the staff were rude", "the staff were lovely"])
+    assert rude.any() and not lovely.any()
 
 
 def test_a_proposal_takes_what_it_promised(answers, cache):

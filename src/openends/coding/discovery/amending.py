@@ -43,7 +43,6 @@ def _keeps_promise(
     accepted = promised.sum() >= FEWEST and as_drafted([code], whole, meaning)
     if not accepted:
         return False
-    accepted = replace(accepted, floor=accepted.cut)
     found = others.block.counts @ (given(accepted, others)[:, 0] & promised)
     if found < KEPT * (others.block.counts @ promised):
         return False

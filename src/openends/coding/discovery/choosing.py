@@ -15,7 +15,8 @@ LEAST = 0.06  # What a code must add, per square root of the number of clauses.
 FEWEST = 2.8  # And at least, unless the survey is very small.
 TRUSTED = 0.1  # The least trust in a label that is chosen freely.
 MISTAKE = 0.1  # What a wrong clause costs, where a right one gains 1.
-OWN = 0.4  # The share of a phrase's clauses that no other code may explain.
+ECHO = 0.035  # A phrase in this share of the clauses may be a mere echo of the subject,
+OWN = 0.45  # unless no other code explains this share of them.
 TWINS = 0.7  # A label adds nothing if this share of its clauses are one code's already.
 KINDRED, ONE_THING = 0.15, 0.55  # Cosines of two labels' clauses: for synonyms, and for any two.
 RELATED, SYNONYM = 0.2, 0.7  # Cosines of the labels themselves.
@@ -99,6 +100,7 @@ def _without_echoes(claims: Claims, chosen: list[Choice]) -> list[Choice]:
     for code in reversed(range(len(chosen))):
         others = np.max([0 * weights, *chances[:code], *chances[code + 1 :]], axis=0)
         own = weights @ np.maximum(chances[code] - others, 0)
-        if own < OWN * (weights @ chances[code]) and not chosen[code].label.net:
+        size = weights @ chances[code]
+        if own < OWN * size and size > ECHO * weights.sum() and not chosen[code].label.net:
             del chosen[code], chances[code]
     return chosen

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from openends.coding.arrays import Flags, Floats
+from openends.coding.arrays import Flags, Floats, Indices
 from openends.coding.codebook import Code
 from openends.coding.discovery.engines import Clusters
 from openends.coding.discovery.labels import Label
 from openends.coding.reading.space import Sample
+from openends.coding.scoring.labelled import description_of
 
 KEYWORDS = 8
-IN_DESCRIPTION = 4
 EXAMPLES = 3
 
 
@@ -21,15 +21,10 @@ def describe(number: int, label: Label, members: Flags, sample: Sample, groups: 
         telling *= groups.words[:, held.argmax()] | (telling == telling.max(initial=0))
     keywords = _keywords(sample.block.vocabulary, telling)
     quote, *examples = _quotes(sample, members, groups.medoids[np.argsort(-held, kind="stable")])
-    description = _description(label.text, keywords)
+    description = description_of(keywords)
     return Code(
         number, label.text, label.net, description, keywords, quote, tuple(examples or [quote])
     )
-
-
-def _description(label: str, keywords: tuple[str, ...]) -> str:
-    *others, last = [f"“{word}”" for word in keywords[:IN_DESCRIPTION] or [label]]
-    return f"{label}, in words such as {', '.join(others)}{' or ' * bool(others)}{last}."
 
 
 def _keywords(vocabulary: list[str], merit: Floats) -> tuple[str, ...]:
@@ -42,7 +37,7 @@ def _keywords(vocabulary: list[str], merit: Floats) -> tuple[str, ...]:
     return tuple(chosen.values())[:KEYWORDS]
 
 
-def _quotes(sample: Sample, members: Flags, medoids: np.ndarray) -> list[str]:
+def _quotes(sample: Sample, members: Flags, medoids: Indices) -> list[str]:
     """The medoid of its main group, then typical clauses that differ from it and each other.
 
     A code that holds no group's medoid is quoted by its own.

@@ -29,9 +29,9 @@ def discover(
     progress.report("Finding the themes")
     book, reader = meaning.codebook, meaning.reader
     groups = group(sample, n_codes, engine, seed)
-    claims = Claims(sample, groups, reader, *labels_for(sample, groups, reader, book.labels))
-    chosen = _in_order(claims, choose(claims, n_codes), reader)
-    if not chosen:
+    offered, said = labels_for(sample, groups, reader, book.labels)
+    claims = Claims(sample, groups, reader, offered, said) if offered else None
+    if not (claims and (chosen := _in_order(claims, choose(claims, n_codes), reader))):
         return Themes([], sample.vectors[:0]), book
     labels, parts = zip(*chosen, strict=True)
     themes, said = claims.themes(parts, book.next_number), claims.said_by(parts)
@@ -52,8 +52,6 @@ def given(themes: Themes, sample: Sample) -> Flags:
 
 def _in_order(claims: Claims, chosen: list[Choice], reader: Reader) -> list[Choice]:
     """Largest first, with each net's codes together. One that takes nothing is left out."""
-    if not chosen:
-        return chosen
     sample, parts = claims.sample, [choice.claims for choice in chosen]
     people = sample.block.counts @ given(claims.themes(parts), sample)
     order = [code for code in np.argsort(-people, kind="stable").tolist() if people[code]]

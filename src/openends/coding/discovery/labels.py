@@ -12,7 +12,7 @@ from openends.coding.codebook import label_key
 from openends.coding.discovery.engines import Clusters
 from openends.coding.discovery.phrases import Phrase, Usage, phrases
 from openends.coding.reading.cues import cue_of, roots, saying, singular
-from openends.coding.reading.grammar import word_classes
+from openends.coding.reading.grammar import noun_chances
 from openends.coding.reading.headings import Heading, headings
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.seeds import SEEDS
@@ -114,13 +114,10 @@ def _promise(sample: Sample, groups: Clusters, said: Flags) -> Floats:
 
 def _formed(own: dict[str, Phrase], sample: Sample, reader: Reader) -> Iterator[Label]:
     """People label with a whole noun phrase, and not with a vague word or the question's own."""
-    classes = word_classes((phrase.words[-1] for phrase in own.values()), reader)
     empty = _VAGUE.union(map(singular, sample.asked))
-    general = reader.stock.alone([heading.label for heading in headings()])
-    nearest = (reader.alone([phrase.text for phrase in own.values()]) @ general.T).max(1)
-    for (cue, phrase), near in zip(own.items(), nearest.tolist(), strict=True):
+    nouns = _nouns(list(own.values()), sample, reader)
+    for (cue, phrase), noun in zip(own.items(), nouns, strict=True):
         first, *rest = phrase.text.casefold().split()
-        noun = max(classes[phrase.words[-1]][0], np.interp(near, AS_HEADING, (0, 1)))
         odds = PLAIN + NOUN * noun + np.dot(USAGE, phrase.usage)
         form = float(expit(odds + LONG * (len(rest) > 1)))
         if first in _FAULTS:
@@ -128,6 +125,19 @@ def _formed(own: dict[str, Phrase], sample: Sample, reader: Reader) -> Iterator[
         vague = [not empty.isdisjoint(roots(word)) for word in phrase.words]
         form *= LAST_RESORT if all(vague) else 1 - sum(vague) / len(vague)
         yield Label(capital(phrase.text), (cue,), form)
+
+
+def _nouns(found: list[Phrase], sample: Sample, reader: Reader) -> Floats:
+    """The chance that each phrase ends in a noun.
+
+    Outside English, a vector shows that less well than it shows the English for a phrase.
+    """
+    nouns = noun_chances([phrase.words[-1] for phrase in found], reader)
+    if sample.is_english:
+        return nouns
+    general = reader.stock.alone([heading.label for heading in headings()])
+    nearest = (reader.alone([phrase.text for phrase in found]) @ general.T).max(1)
+    return np.maximum(nouns, np.interp(nearest, AS_HEADING, (0, 1)))
 
 
 def _varied(general: list[Heading], sample: Sample) -> Iterator[Label]:

@@ -17,33 +17,38 @@ from openends.coding.scoring.themes import CUT, Themes
 from openends.text.vectors import Vectors, unit_rows
 
 OWN_WEIGHT = 0.3  # A label counts as this many of the clauses that say it.
-STRICT = 0.36  # The score from which a clause earns a rare code.
+STRICT = 0.35  # The score from which a clause earns a rare code.
 COMMON = 0.5  # How much lower that is, per square root of the share of clauses that say the label.
 USUAL = 0.06  # Past this share it falls no further.
-DILUTION = 0.03
-MISREAD = 0.25
-GRACE = 0.03  # How much less an answer's best code needs.
+DILUTION = 0.03  # A long answer has more clauses that may come close by chance.
+MISREAD = 0.25  # A label takes no side if this share of those who say it are on the other.
 
 
 def as_drafted(codes: Sequence[Code], sample: Sample, meaning: Meaning) -> Themes | None:
-    """Themes for codes that a draft made, such as proposals, if the sample says their labels."""
-    general = {heading.label: heading.cues for heading in headings()}
-    cues = [general.get(c.label) or cues_of(c.label, sample.function_words) for c in codes]
-    said = saying(sample.block, cues)
-    if not (all(code.quote for code in codes) and said.any(0).all()):
+    """Themes for codes as a draft left them, such as proposals, if their labels are said."""
+    if not all(c.quote and c.description in ("", description_of(c.keywords)) for c in codes):
         return None
-    meanings = meanings_of(
-        sample, meaning.reader, [f"{code.label}: {code.quote}" for code in codes]
-    )
+    general = {heading.label: heading.cues for heading in headings()}
+    labels = [code.label for code in codes]
+    cues = [general.get(label) or cues_of(label, sample.function_words) for label in labels]
+    if not (said := saying(sample.block, cues)).any(0).all():
+        return None
+    texts = [f"{code.label}: {', '.join(code.examples)}" for code in codes]
+    meanings = meanings_of(sample, meaning.reader, texts)
     seeds = said * weight_of(sample.space.by_clause(sample.block, meanings))
     themes = themes_at(sample, centres_of(sample, meanings, seeds), said, [c.number for c in codes])
-    return sided(themes, [code.label for code in codes], said, sample, meaning)
+    return sided(themes, labels, said, sample, meaning)
+
+
+def description_of(keywords: Sequence[str]) -> str:
+    quoted = ", ".join(f"“{word}”" for word in keywords[:4])
+    return quoted and f"Answers that say {quoted} or the like."
 
 
 def sided(
     themes: Themes, labels: list[str], said: Flags, sample: Sample, meaning: Meaning
 ) -> Themes:
-    """ "Rude staff" takes no praise. A side that many who say the label are not on is misread."""
+    """With each label kept to its side, so that "Rude staff" takes no praise."""
     lowest, highest, _ = sides_of(labels, meaning.tone, meaning.reader, sample.function_words)
     barred = said & Sides(meaning.tone, lowest, highest).bars(sample.block)
     misread = sample.weights @ barred > MISREAD * (sample.weights @ said)
@@ -52,6 +57,7 @@ def sided(
 
 
 def meanings_of(sample: Sample, reader: Reader, texts: list[str]) -> Vectors:
+    """Measured from the middle of the survey's words."""
     return directions(reader.alone(texts) - sample.space.word_middle)
 
 
@@ -71,4 +77,4 @@ def themes_at(sample: Sample, centres: Vectors, said: Flags, numbers: list[int])
     shares = sample.weights @ said / max(sample.weights.sum(), 1)
     boosts = (CUT - STRICT + COMMON * np.sqrt(shares.clip(0, USUAL))).astype(np.float32)
     aims = directions(sample.aims(centres) + centres)
-    return Themes(numbers, aims, floor=CUT - GRACE, boosts=boosts, dilution=DILUTION)
+    return Themes(numbers, aims, floor=CUT, boosts=boosts, dilution=DILUTION)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
 from openends.coding.arrays import Flags, Floats, Indices
 from openends.coding.reading.block import Block
-from openends.coding.reading.grammar import word_classes
+from openends.coding.reading.grammar import noun_chances
 from openends.coding.reading.reader import Reader
 from openends.coding.scoring.tone import NEUTRAL, Tone
 from openends.text import words
@@ -52,8 +52,9 @@ def sides_of(
     lean = tone.place(reader.in_context(labels, whole, "Reading the codes"))
     # Nouns such as "quality" and "refund" seem to take a side, but only name a subject.
     said = [set(words(label)) - function_words for label in labels]
-    classes = word_classes(chain(*said), reader)
-    lean[[all(classes[word][0] > NOUN for word in some) for some in said]] = 0
+    used = sorted(set(chain(*said)))
+    nouns = set(compress(used, noun_chances(used, reader) > NOUN))
+    lean[[some <= nouns for some in said]] = 0
     alike = vectors @ vectors.T * (np.outer(lean, lean) < 0) * (abs(lean[:, None] - lean) >= APART)
     alike *= [[len(one ^ other) <= DIFFERENT for other in said] for one in said]
     paired = alike.max(1) >= RELATED
