@@ -20,6 +20,11 @@ from openends.coding.reading.space import Sample
 from openends.text import SentenceEncoder, choose_encoder, load_encoder
 
 SEEDS = 3
+ENGINES = {
+    "neo-k-medoids": None,
+    "k-medoids": NEOKMedoids(metric="cosine", n_init=1),
+    "k-means": KMeans(),
+}
 
 
 class Trial:
@@ -91,17 +96,12 @@ def without_headings(trials):
 
 def engines(trials):
     """given_k, as the mean of some seeds."""
-    compared = {
-        "Neo-k-medoids": None,
-        "k-medoids": NEOKMedoids(metric="cosine", n_init=1),
-        "k-means": KMeans(),
-    }
 
     def mean(trial, engine):
         coders = (trial.fit("given_k", engine=engine, random_state=seed) for seed in range(SEEDS))
         return np.mean([trial.score("given_k", coder.predict(trial.corpus)) for coder in coders])
 
-    by_survey(compared, trials, lambda trial: [mean(trial, e) for e in compared.values()])
+    by_survey(ENGINES, trials, lambda trial: [mean(trial, e) for e in ENGINES.values()])
 
 
 def logistic(vectors, truth, rows):

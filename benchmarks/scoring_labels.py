@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import scoring
 from measure import DATA, table
+from quality import ENGINES
 
 from openends import Coder
 
@@ -55,7 +56,7 @@ def write(options):
     (options.folder / "sheets").mkdir(parents=True)
     for name, export in QUESTIONS[options.questions].items():
         question, answers = asked(options.data, name, export)
-        coder = Coder(question=question, engine=options.engine, cache=options.cache)
+        coder = Coder(question=question, engine=ENGINES[options.engine], cache=options.cache)
         corpus = coder.read(answers)
         coding, book = coder.fit(corpus).code(corpus), coder.codebook_
         meaningful = np.flatnonzero(np.isin(coding.status, ["coded", "other"]))
@@ -82,7 +83,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--questions", choices=QUESTIONS, default="tuned")
-    parser.add_argument("--engine")
+    parser.add_argument("--engine", choices=ENGINES, default="neo-k-medoids")
     parser.add_argument("--cache", help="A file that keeps the vectors between runs.")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

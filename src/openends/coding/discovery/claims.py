@@ -38,7 +38,7 @@ class Claims:
         self._groups = sparse.csr_array(groups.members.T * sample.weights)
         self.meanings = meanings_of(sample, reader, [label.gloss for label in labels])
         likeness = sample.space.by_clause(sample.block, self.meanings)
-        self._seeds = sparse.csc_array(self._near(groups) * weight_of(likeness))
+        self._seeds = sparse.csc_array(sparse.csr_array(self._near(groups)) * weight_of(likeness))
         self.centres = centres_of(sample, self.meanings, self._seeds)
         self.right = self._chances(likeness)
         """For each clause that a label takes, the chance that it mentions the label."""

@@ -58,7 +58,8 @@ def neo_kmedoids(vectors: Vectors, weights: Floats, k: int, seed: int) -> Cluste
     from openends.cluster.points import distinct
 
     points, rng = distinct(vectors[:SEARCHED], weights[:SEARCHED]), np.random.RandomState(seed)
-    distances, weights = 1 - points.X @ points.X.T, points.weights
+    distances, weights = -points.X @ points.X.T, points.weights
+    distances += 1
 
     def search(alpha: float, beta: float, start: Indices | None, rounds: int) -> Indices:
         budget = Budget.of(weights, alpha, beta)

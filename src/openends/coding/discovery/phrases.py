@@ -1,9 +1,11 @@
 """Phrases that respondents used and that could head a row of a table."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -51,13 +53,13 @@ class Phrase(NamedTuple):
 
 class _Clause:
     def __init__(self, text: str, function_words: frozenset[str]) -> None:
-        self.text, self.tokens = text, list(_TOKEN.finditer(text))
-        self.words = [token[0].casefold().replace("’", "'") for token in self.tokens]
-        shouted = text.isupper() and len(self.tokens) > 1
+        self.text, tokens = text, _TOKEN.findall(text)
+        self.words = [sys.intern(token.casefold().replace("’", "'")) for token in tokens]
+        shouted = text.isupper() and len(tokens) > 1
         self.content = [  # "IT" is not "it".
             word[0].isalpha()
-            and (word not in function_words or (_is_acronym(token[0]) and not shouted))
-            for word, token in zip(self.words, self.tokens, strict=True)
+            and (word not in function_words or (_is_acronym(token) and not shouted))
+            for word, token in zip(self.words, tokens, strict=True)
         ] + [False]
 
     def runs(self) -> Iterator[tuple[Key, int]]:
@@ -75,8 +77,8 @@ class _Clause:
                     yield tuple(words[first : last + 1]), first
 
     def spelling(self, first: int, size: int) -> tuple[str, str]:
-        start, end = self.tokens[first].start(), self.tokens[first + size - 1].end()
-        return self.text[start:end], self.text
+        tokens = list(islice(_TOKEN.finditer(self.text), first, first + size))
+        return self.text[tokens[0].start() : tokens[-1].end()], self.text
 
     def usage(self, first: int, size: int) -> Usage:
         closed, around = not self.content[first + size], ["", *self.words, ""]

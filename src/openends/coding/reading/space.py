@@ -52,16 +52,19 @@ class Space:
         """Clauses × aims: the cosine of the clause's closest word, or 0 at least."""
         cosines = _cosines(block.word_vectors, self.word_middle, aims)
         cosines[~block.common] = 0
-        return np.maximum(highest(cosines, block.words.indptr, block.words.indices), 0)
+        best = highest(cosines, block.words.indptr, block.words.indices)
+        return np.maximum(best, 0, out=best)
 
     def scores(self, block: Block, aims: Vectors) -> Vectors:
         """Clauses × aims: how strongly each clause points each way.
 
         A rare word has no vector, and is taken to mean what its clause does.
         """
-        scores, by_word = self.by_clause(block, aims), self.by_word(block, aims)
+        by_word, scores = self.by_word(block, aims), self.by_clause(block, aims)
         np.maximum(by_word, scores, out=by_word, where=(block.words @ ~block.common > 0)[:, None])
-        scores += np.float32(WORD_SHARE) * (by_word - scores)
+        by_word -= scores
+        by_word *= np.float32(WORD_SHARE)
+        scores += by_word
         return scores
 
 
@@ -154,7 +157,7 @@ class Sample:
 def _cosines(vectors: Vectors, middle: Vectors, aims: Vectors) -> Vectors:
     """Between `vectors - middle` and unit `aims`, from products that are all exact.
 
-    Vectors count as 1 long. A word table's guess is shorter, and so rightly scores less.
+    Vectors count as 1 long. A word table's guess may be shorter, and then scores less.
     """
     squares = 1 - 2 * (vectors @ middle) + middle @ middle
     products = vectors @ aims.T

@@ -63,7 +63,8 @@ def meanings_of(sample: Sample, reader: Reader, texts: list[str]) -> Vectors:
 
 def weight_of(likeness: Floats) -> Floats:
     """A seed counts for less, the less it is like its label: it may use a word in another sense."""
-    return np.sqrt(likeness.clip(0.01, 1))
+    weights = likeness.clip(0.01, 1)
+    return np.sqrt(weights, out=weights)
 
 
 def centres_of(sample: Sample, meanings: Vectors, seeds: Floats) -> Vectors:
