@@ -86,6 +86,7 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # At exit, collecting the libraries' objects would take a tenth of a usual run.
     atexit.register(gc.freeze)
+    gc.set_threshold(100_000)  # And so would looking through them again and again meanwhile.
 
 
 @contextmanager
