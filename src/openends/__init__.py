@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from openends.survey import Study
 
 __all__ = ["Code", "Codebook", "Coder", "Study"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {"Code": "coding", "Codebook": "coding", "Coder": "coding", "Study": "survey"}
 
