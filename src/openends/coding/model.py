@@ -128,6 +128,7 @@ class Model:
         if self.meaning:
             left = self.unnamed(corpus)
             places, (mentions, doubt) = corpus.places_in(left), self.meaning.code(left)
+            mentions = mentions.compress(~np.isin(mentions["code"], list(self.named)))
             mentions, doubt = spread(mentions, places), doubt[places]
         alone = np.bincount(mentions["answer"])[mentions["answer"]] == 1
         lone_other = alone & (mentions["code"] == self.other)

@@ -12,7 +12,7 @@ import pkgutil
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import IntFlag
 from functools import cache, lru_cache
@@ -55,6 +55,11 @@ def traits(word: str, *languages: str) -> Trait:
 
 def has_dictionary(language: str) -> bool:
     return bool(traits("", language))
+
+
+def is_ordinary(word: str, languages: Sequence[str]) -> bool:
+    """Whether a dictionary has the word as no proper noun. German has capitals for all nouns."""
+    return bool(traits(word, *languages) & (Trait.LISTED if "de" in languages else Trait.ORDINARY))
 
 
 def _key(word: str) -> int:

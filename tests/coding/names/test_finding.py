@@ -75,6 +75,37 @@ def test_spellings_join_and_names_do_not(counted, survey, counts):
     assert counted(survey, question="Which one?").items() >= counts.items()
 
 
+@pytest.mark.parametrize("codebook", [None, ["York", "Guinea", "Retired"]])
+def test_a_longer_name_given_once_is_not_the_shorter(counted, codebook):
+    survey = {"York": 20, "Guinea": 10, "Retired": 5, "Probably York": 1, "i live in york": 2}
+    survey |= dict.fromkeys(["New York", "Equatorial Guinea", "semi-retired"], 1)
+    counts = counted(survey, codebook=codebook, question="Which one?")
+    assert counts == {"York": 23, "Guinea": 10, "Retired": 5}
+
+
+def test_in_lists_with_spaces_a_rare_name_hides_no_other(counted):
+    survey = {"York Basic": 4, "Basic York": 4, "York": 9, "Basic": 9, "Zorbly York": 1}
+    survey |= {"basic new york": 1, "York, Turbo Basic": 1}
+    assert counted(survey, question="Which ones?") == {"York": 19, "Basic": 18}
+
+
+def test_a_longer_form_that_everybody_uses_earns_a_given_code(counted):
+    survey = {"Microsoft Excel": 20, "Stata": 9}
+    assert counted(survey, codebook=["Excel", "Stata"], kind="names") == {"Excel": 20, "Stata": 9}
+
+
+def test_a_conjunction_that_is_written_onto_a_name(counted):
+    survey = {"سوني ونوكيا": 5, "نوكيا وسوني": 4, "سوني": 9, "نوكيا": 8, "واتساب": 6}
+    assert counted(survey, kind="names") == {"سوني": 18, "نوكيا": 17, "واتساب": 6}
+
+
+def test_a_theme_that_a_name_labels_counts_that_name_alone(said):
+    rest = [f"{a} scipy {b}" for a in ("the", "more", "some") for b in ("solver", "too", "again")]
+    rest += [f"{verb} the menu {noun}" for verb in ("hide", "move") for noun in ("bar", "icon")]
+    coder = Coder(kind="mixed", encoder="tfidf", n_codes=3).fit(["Git"] * 9 + rest)
+    assert ["Scipy" in one for one in said(coder, "scipy", "more solver")] == [True, False]
+
+
 def test_rare_names_stay_in_other_and_are_listed(no_model):
     answers = ["Nike"] * 20 + ["nkie, Puma", "Puma", "puma", "Hoka", "hoka", "Nike, Kappa", "none"]
     coder = Coder(encoder=no_model).fit(answers)

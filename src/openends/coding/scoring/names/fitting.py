@@ -3,15 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from openends.coding.codebook import Code, Codebook
-from openends.coding.scoring.names.gathering import Item, Worded, gather, sampled
+from openends.coding.scoring.names.gathering import Worded, gather, sampled
 from openends.coding.scoring.names.kinds import is_prose, kind_of, shape_of
 from openends.coding.scoring.names.lexicon import Lexicon
+from openends.coding.scoring.names.listing import UNLISTED
 from openends.coding.scoring.names.matcher import FEWEST, Names, fewest, label_of
 from openends.coding.scoring.names.sifting import Sifted, sift
 from openends.coding.scoring.names.strays import is_spaced, strays
-from openends.coding.scoring.names.writing import key_of, name_key
+from openends.coding.scoring.names.writing import fold, key_of, name_key
+from openends.text import languages_of
+from openends.text.people_words import has_dictionary, is_ordinary
 
 MOST_NAMES = 1000
 OWN_ITEM = 0.25  # Among phrases, the share of a name's mentions that stand between separators.
@@ -56,7 +60,10 @@ def fit_names(
     )
     numbers = [code.number for code in written] if codebook else given.numbers
     names = Names(kind, numbers, fillers=sifted.fillers).revised(given)
-    return replace(names, others=_others(names, given, sifted, kind)), given
+    names = _with_others(names, given, sifted)
+    if kind == "mixed":
+        return replace(names, coined=_coined(answers)), given
+    return replace(names, spaced=_lists_by_spaces(answers, sifted.lexicon())), given
 
 
 def _seen(
@@ -95,6 +102,23 @@ def _common(answers: Sequence[Worded], sifted: Sifted, kind: str) -> list[str]:
     return sorted(kept, key=lambda key: (-mentions[key], key))
 
 
+def _lists_by_spaces(answers: Sequence[Worded], lexicon: Lexicon) -> bool:
+    """Whether over 1 in 50 put only a space between two names."""
+    spaced = 0
+    for text, people, words in answers[:: len(answers) // 1000 + 1]:
+        pairs = pairwise(lexicon.hits(text, words))
+        is_spaced = any(a.last == b.first and not words[b.first].gap for a, b in pairs)
+        spaced += people * (49 if is_spaced else -1)
+    return spaced > 0
+
+
+def _coined(answers: Sequence[Worded]) -> frozenset[str]:
+    languages = *languages_of([answer.text for answer in answers[:300]])[:2], "en"
+    uses = Counter(text[w.start : w.end].lower() for text, _, words in answers for w in words)
+    common = (word for word in uses if uses[word] > 1 and has_dictionary(languages[0]))
+    return frozenset(fold(word) for word in common if not is_ordinary(word, languages))
+
+
 def _codes(keys: list[str], sifted: Sifted, first: int) -> Iterable[Code]:
     for number, key in enumerate(keys, first):
         item = sifted.names[key]
@@ -102,24 +126,25 @@ def _codes(keys: list[str], sifted: Sifted, first: int) -> Iterable[Code]:
         yield Code(number, label_of(item.text), quote=item.text, aliases=aliases, role="theme")
 
 
-def _others(names: Names, codebook: Codebook, sifted: Sifted, kind: str) -> tuple[str, ...]:
-    """The names that people gave, and that are none of the codes."""
-    lexicon = names.lexicon(codebook)
-    return tuple(
-        item.text
-        for key, item in sifted.names.items()
-        if key not in lexicon.names and not _is_listed(item, lexicon, sifted, kind)
-    )
+def _with_others(names: Names, codebook: Codebook, sifted: Sifted) -> Names:
+    """With the names that people gave, and that are none of the codes.
 
-
-def _is_listed(item: Item, lexicon: Lexicon, sifted: Sifted, kind: str) -> bool:
-    """ "Tesco Express" is Tesco. But "New York" is not York, where people also say just that."""
-    hits = lexicon.hits(item.text, item.words)
-    if not hits:
-        return False
-    first, last, name = hits[0]
-    own = (sifted.names.get(key) for key, number in lexicon.names.items() if number == name)
-    bare = sum(other.people for other in own if other)
-    if key_of(item.words[first:last]) not in lexicon.names:
-        return not bare
-    return kind == "mixed" or not first or item.words[first].gap > 0 or bare < 0.1 * item.people
+    "Apple Basic" is one, where people also say just "Basic". If they do not, it is that code's.
+    """
+    lexicon, others, longer = names.lexicon(codebook), [], {}
+    bare = Counter[int]()
+    for key, number in lexicon.names.items():
+        bare[number] += sifted.names[key].people if key in sifted.names else 0
+    for item in (item for key, item in sifted.names.items() if key not in lexicon.names):
+        if not (hits := lexicon.hits(item.text, item.words)):
+            others.append(item.text)
+            continue
+        first, last, number = hits[0]
+        if key_of(item.words[first:last]) not in lexicon.names:  # It would pass for a slip.
+            others += [item.text] * bool(bare[number])
+        elif not lexicon.hits(item.text, item.words, parted=names.kind == "names"):
+            if bare[number] < 0.1 * item.people and number != UNLISTED:
+                longer[item.text] = number
+            else:
+                others.append(item.text)
+    return replace(names, others=tuple(others), former=longer | names.former)

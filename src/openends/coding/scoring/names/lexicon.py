@@ -19,6 +19,7 @@ from openends.coding.scoring.names.writing import (
 )
 
 NEGATIONS = frozenset(WORDS["negations"].split())
+HEDGES, PREFIXES = (frozenset(WORDS[kind].split()) for kind in ("hedges", "prefixes"))
 SLIP = 1.5  # Letters that a slip must cover more than an exact match does, to be preferred.
 
 
@@ -34,11 +35,13 @@ class Lexicon:
     """Spellings, each with a number for the name that it stands for.
 
     `fillers` are the words that people put around names. Of two spellings with one key, the later
-    one holds.
+    one holds. In `spaced` lists, an unknown word before a name may be a rare name of its own.
     """
 
-    def __init__(self, spellings: Mapping[str, int], fillers: Iterable[str] = ()) -> None:
-        self.fillers = frozenset(fillers)
+    def __init__(
+        self, spellings: Mapping[str, int], fillers: Iterable[str] = (), spaced: bool = True
+    ) -> None:
+        self.fillers, self.spaced = frozenset(fillers), spaced
         self.names: dict[str, int] = {}
         self._widest: dict[str, int] = {}
         self._longest = 1
@@ -51,15 +54,24 @@ class Lexicon:
         self._speller = Speller(self.names)
         self._meant = lru_cache(2**18)(self._slip_of)
 
-    def hits(self, text: str, words: Sequence[Word]) -> list[Hit]:
-        """The names that together cover the most letters, in order."""
+    def hits(self, text: str, words: Sequence[Word], parted: bool = False) -> list[Hit]:
+        """The names that together cover the most letters, in order.
+
+        A text is `parted` if it is one part of a list with separators.
+        """
         exact = list(self._exact(words))
         hits = _best(words, exact)
         if _leaves_words(words, hits):
             hits = _best(words, exact, list(self._slips(words, self.unknown(words, hits))))
         if _leaves_words(words, hits):
             free = set(range(len(words))).difference(*(range(*hit[:2]) for hit in hits))
-            hits = [hit for hit in hits if self._is_meant(hit, text, words, free)]
+            alone = len(hits) == 1 and (parted or not self.spaced)
+            hits = [
+                hit
+                for hit in hits
+                if self._is_meant(hit, text, words, free)
+                and not (hit.first - 1 in free and self._is_longer(hit.first, text, words, alone))
+            ]
         return hits
 
     def unknown(self, words: Sequence[Word], hits: Sequence[Hit]) -> list[bool]:
@@ -121,6 +133,18 @@ class Lexicon:
         if len(typed) <= 2 and typed.islower():
             return all(w.key in self.fillers or text[w.start].isupper() for w in beside)
         return True
+
+    def _is_longer(self, first: int, text: str, words: Sequence[Word], alone: bool) -> bool:
+        """Whether the word before a name makes another of it: "New York", "Objective-C"."""
+        before, name = words[first - 1], words[first]
+        if name.gap or before.key in self.fillers or before.key in HEDGES:
+            return False
+        if before.key in PREFIXES:
+            return True
+        one, other = text[before.start], text[name.start]
+        is_bare = len(words) <= 3 and words[0].key not in self.fillers
+        is_alike = one.isupper() or (one.islower() and other.islower() and is_bare)
+        return alone and is_alike and not before.key.endswith(("ly", "ment", "mente"))
 
 
 def _leaves_words(words: Sequence[Word], hits: Sequence[Hit]) -> bool:

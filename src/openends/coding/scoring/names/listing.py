@@ -11,11 +11,13 @@ UNLISTED = -1
 AROUND = 2  # Words beside a name that still are about the name alone.
 
 
-def spelled(text: str, lexicon: Lexicon) -> Iterator[tuple[tuple[int, str], str]]:
+def spelled(
+    text: str, lexicon: Lexicon, parted: bool = False
+) -> Iterator[tuple[tuple[int, str], str]]:
     """Each name's code and key, and its spelling. That takes in the odd word beside the name, so
-    that a "New York" shows under York."""
+    that "York centre" shows under York."""
     words = written(text)
-    hits = lexicon.hits(text, words)
+    hits = lexicon.hits(text, words, parted)
     strangers = list(lexicon.strangers(words, hits))
     for hit in hits:
         first, last = (

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
@@ -37,25 +38,31 @@ class Names:
     numbers: list[int] = field(default_factory=list)
     """The codes that only their spellings earn."""
     former: dict[str, int] = field(default_factory=dict)
-    """The codes' labels so far, so that a code that is renamed or merged keeps its answers."""
+    """The codes' labels so far, and longer forms of them. So a renamed code keeps its answers."""
     others: tuple[str, ...] = ()
     """Names that have no code, and that would pass for one that has: "Ireland", "New York"."""
     fillers: frozenset[str] = frozenset()
     learned: dict[str, int] = field(default_factory=dict)
     """Spellings that examples have placed."""
+    spaced: bool = True
+    """Whether a space alone may stand between two names, or between a name and a phrase."""
+    coined: frozenset[str] = frozenset()
+    """The keys of the survey's words that no dictionary has: "Scipy"."""
 
     def revised(self, codebook: Codebook) -> Names:
         """For an edited codebook.
 
         Among mixed codes, one that a person adds is a name if it has an alias or people wrote it.
+        So is a theme that a name labels, or it would count other names under that one.
         """
         others, seen = set(map(name_key, self.others)), set(self.former.values())
 
         def is_name(code: Code) -> bool:
             if self.kind == "names" or code.number in self.numbers:
                 return True
-            added = code.number not in seen and not code.keywords
-            return added and (bool(code.aliases) or name_key(code.label) in others)
+            key = name_key(code.label)
+            known = key in self.coined if code.keywords else bool(code.aliases) or key in others
+            return known and code.number not in seen
 
         codes = [code for code in codebook if code.role == "theme"]
         former = self.former | {code.label: code.number for code in codes}
@@ -84,20 +91,20 @@ class Names:
         """Each text's names, once each, in the order of mention."""
         if not (spellings := self._spellings(codebook)):
             return certain([], [])
-        lexicon = Lexicon(spellings, self.fillers)
+        lexicon = Lexicon(spellings, self.fillers, self.spaced)
 
         @lru_cache(2**19)
-        def named(part: str) -> list[tuple[int, int, int]]:
+        def named(part: str, parted: bool) -> list[tuple[int, int, int]]:
             words = written(part)
-            hits = (hit for hit in lexicon.hits(part, words) if hit.name != UNLISTED)
+            hits = (hit for hit in lexicon.hits(part, words, parted) if hit.name != UNLISTED)
             return [(name, words[first].start, words[last - 1].end) for first, last, name in hits]
 
         def records() -> Iterator[tuple[int, int, int, int]]:
-            cut = _cutter(spellings)
+            cut = self._cutter(spellings)
             for answer, text in enumerate(texts):
                 offset, seen = 0, set()
-                for part in cut(text):
-                    for name, start, end in named(part):
+                for part, parted in cut(text):
+                    for name, start, end in named(part, parted):
                         if name not in seen:
                             seen.add(name)
                             yield answer, name, offset + start, offset + end
@@ -132,14 +139,14 @@ class Names:
         Under `UNLISTED` are the names that have no code. Case, accents and spaces are ignored.
         """
         spellings = self._spellings(codebook)
-        lexicon, cut = Lexicon(spellings, self.fillers), _cutter(spellings)
-        parts: Counter[str] = Counter()
+        lexicon, cut = Lexicon(spellings, self.fillers, self.spaced), self._cutter(spellings)
+        parts: Counter[tuple[str, bool]] = Counter()
         for text, people in zip(texts, counts, strict=True):
             for part in cut(text):
-                parts[part.strip()] += people
+                parts[part] += people
         forms: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
-        for part, people in parts.items():
-            for place, form in spelled(part, lexicon):
+        for (text, parted), people in parts.items():
+            for place, form in spelled(text, lexicon, parted):
                 forms[place][form] += people
         listed: defaultdict[int, dict[str, int]] = defaultdict(dict)
         for (number, _), some in sorted(
@@ -179,7 +186,17 @@ class Names:
         ]
 
     def lexicon(self, codebook: Codebook) -> Lexicon:
-        return Lexicon(self._spellings(codebook), self.fillers)
+        return Lexicon(self._spellings(codebook), self.fillers, self.spaced)
+
+    def _cutter(self, spellings: Iterable[str]) -> Callable[[str], Iterable[tuple[str, bool]]]:
+        """Cuts a text at the separators that no name has, since the parts recur more than texts do.
+
+        Each part comes with whether it is `parted`.
+        """
+        used = set("".join(spellings))
+        signs = "".join(sign for sign in BREAKS + "/" if sign not in used)
+        split, is_list = re.compile(f"[\0{re.escape(signs)}]").split, self.kind == "names"
+        return lambda text: zip(parts := split(text), repeat(is_list and len(parts) > 1))
 
     def _spellings(self, codebook: Codebook) -> dict[str, int]:
         """Weakest first. An alias outranks a label, so that a person can move any spelling."""
@@ -215,10 +232,3 @@ def _shortened(codes: Sequence[Code]) -> dict[str, int]:
     short = [(code.label.partition(" (")[0], code.number) for code in codes]
     uses = Counter(name_key(label) for label, _ in short)
     return {label: number for label, number in short if uses[name_key(label)] == 1}
-
-
-def _cutter(spellings: Iterable[str]) -> Callable[[str], list[str]]:
-    """Cuts a text at the separators that no name has, since the parts recur more than texts do."""
-    used = set("".join(spellings))
-    signs = "".join(sign for sign in BREAKS + "/" if sign not in used)
-    return re.compile(f"[\0{re.escape(signs)}]").split

@@ -28,6 +28,7 @@ _IGNORED = re.compile(f"[\u0300-\u036f\u064b-\u065f{APOSTROPHES}&]")
 _NUMBER = re.compile(r"(?<![\w.])\(?\d{1,2}(?:[.):]| -)(?= *[^\W\d])")
 _NUMBERED = re.compile(rf"\s*{_NUMBER.pattern}")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+_ATTACHED = ("و", "ו")  # Arabic and Hebrew write "and" onto the next word.
 _STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
@@ -73,6 +74,9 @@ def written(text: str) -> list[Word]:
     for place, word in enumerate(every, 1):
         if word.key in CONJUNCTIONS and place < len(every) and _joins(text, word, every[place]):
             least = LINK
+        elif word.key.startswith(_ATTACHED) and (bare := word.key.lstrip("".join(_ATTACHED))):
+            found.append(word._replace(key=bare, gap=max(word.gap, LINK)))
+            least = SPACE
         else:
             found.append(word._replace(gap=least) if least else word)
             least = SPACE
