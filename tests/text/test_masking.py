@@ -36,6 +36,9 @@ HIDDEN = {
     "51.507351, -0.127758": "[position]",
     "12 Acacia Avenue": "[address]",
     "Lindenstraße 4a": "[address]",
+    "12 rue de Rivoli": "[address]",
+    "Calle Mayor 14": "[address]",
+    "ann@gmail": "[email]",
 }
 KEPT = [
     "in 2019-2020",
@@ -52,6 +55,7 @@ KEPT = [
     "node.js/react and data.table/dplyr",
     "booking.com",
     "the m2 8gb, a ps5 1tb, b1 2nd floor",
+    "12/03/2024-15/03/2024 for 30 000-40 000",
     "polka dot dress",
     "12/03/2024 10:15",
 ]

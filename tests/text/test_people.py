@@ -28,6 +28,7 @@ NAMING = [
     ("de", "Mit Jürgen macht es Spaß"),
     ("es", "gracias a maria por todo"),
     ("zh", "感谢李娜的服务"),
+    ("zh", "多亏了许一诺帮忙"),
     ("zh", "张经理态度很差"),
 ]
 

@@ -22,36 +22,47 @@ _W = rf"[^\W{UNSPACED}]"  # Chinese runs on into an address without a space.
 _PART, _USER = rf"(?:{_W}|-){{1,63}}", rf"(?<!{_W})(?:{_W}|[.+%'-]){{1,64}}"
 _PATH = rf"[^\s<>{UNSPACED}。、]*[^\s<>{UNSPACED}。、.,;:!?)\"']"
 _AT, _DOT = r" ?(?:@|[(\[]at[)\]]) ?", r"(?: ?[(\[]dot[)\]] ?| dot )"
+_PLACE = r"(?: (?:de|del|della|des|du|da|do|di|la|las|los)){0,2}(?: (?:[ld]')?[A-ZÀ-Þ][\w-]+){1,3}"
 _UK_AREA = r"(?:[begl-nsw]|[a-pr-uwyz][a-hk-y])\d[a-z\d]?"
+STREET = (
+    r"\b\d{1,5}[a-z]?,? (?:[A-Z][a-z]+ ){1,3}"
+    r"(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Close|Crescent|Boulevard|Blvd)\b|"
+    r"(?<=\b[ai][tn] )\d{1,5}[a-z]? [a-z]{4,} (?:street|road|avenue)\b|"
+    r"\b[A-ZÄÖÜ]\w{2,30}(?:stra(?:ß|ss)e|str\.|straat) \d{1,4}[a-z]?\b|"
+    rf"\b\d{{1,4}},? (?i:rue|avenue|boulevard|chemin|impasse|allée){_PLACE}|"
+    rf"\b(?:Calle|Avenida|Avda\.|Paseo|Plaza|Rua|Via|Viale|Piazza){_PLACE},? \d{{1,4}}\b"
+)
 _PATTERNS = {
     "email": rf"{_USER}(?i:{_AT}{_PART}(?:(?:\.|{_DOT}){_PART})+|"
-    rf" at {_PART}(?:\.{_PART})*(?:{_DOT}{_PART})+)",
+    rf" at {_PART}(?:\.{_PART})*(?:{_DOT}{_PART})+|"
+    r"@(?:gmail|hotmail|yahoo|outlook|icloud)\b)",
     "link": rf"(?i:https?://|www\.){_PATH}|(?<![\w.@-])(?:{_PART}\.){{1,5}}"
     rf"(?:net|(?i:com|org|edu|gov|info|app|social|(?!js|py|md|sh)[a-z]{{2}}))/{_PATH}",
     "handle": rf"(?<!{_W})(?<![@&$#*])@(?!\d){_W}(?:\.?{_W}){{2,30}}",
     "address": r"(?ai:\b(?:[\da-f]{1,4}::?){3,7}[\da-f]{1,4}\b|"
-    r"(?<![\d.])(?:[1-9]\d\d?\.)(?:\d{1,3}\.){2}\d{1,3}(?!\.?\d))|"
-    r"\b\d{1,5}[a-z]?,? (?:[A-Z][a-z]+ ){1,3}"
-    r"(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Close|Crescent|Boulevard|Blvd)\b|"
-    r"\b[A-ZÄÖÜ]\w{2,30}(?:stra(?:ß|ss)e|str\.|straat) \d{1,4}[a-z]?\b",
+    r"(?<![\d.])(?:[1-9]\d\d?\.)(?:\d{1,3}\.){2}\d{1,3}(?!\.?\d))|" + STREET,
     "position": r"(?<![\d.])-?\d\d?\.\d{4,}(?:, ?| )-?\d{1,3}\.\d{4,}",
     "account": r"(?a:\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b)",
     "postcode": rf"(?a:\b(?![\w]{{2,4}} \d(?:st|nd|rd|th|[gt][bB])\b)"
-    rf"(?i:{_UK_AREA} ?\d[abd-hjlnp-uw-z]{{2}}|[a-z]\d[a-z] ?\d[a-z]\d)\b)",
+    rf"(?i:{_UK_AREA} ?\d[abd-hjlnp-uw-z]{{2}}|[a-z]\d[a-z] ?\d[a-z]\d)\b)|"
+    r"\b(?!19|20)[1-9]\d{3} ?(?![GMT]B|HP)[A-Z]{2}(?=,? [A-Z][a-z]{3})",
     "number": r"(?<!\d)(?:\d{1,6},(?=\d{7}))?(?:\+|\(\+?)?\d(?:[ ./()\-–]{0,3}\d){6,}",
 }
 _DETAIL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()))
 _QUANTITY = re.compile(
-    r"(?:(?:19|20)\d\d[ /\-–]{0,3})+|\(?\d\d?[./-]\d\d?[./-](?:19|20)\d\d(?: \d\d?)?|"
+    r"(?:(?:19|20)\d\d[ /\-–]{0,3})+|"
+    r"\(?(?:\d\d?[./-]\d\d?[./-](?:19|20)\d\d(?: ?[-–] ?)?){1,2}(?: \d\d?)?|"
     r"(?:19|20)\d\d[./-]\d\d?[./-]\d\d?(?: \d\d)?|\d\d?\.\d+|\d{4,6}\.\d{1,3}|\d{1,6}\.\d{5,}|"
-    r"0,\d+|\d+,(?!0\d{9,10}$)\d+|[1-9]\d{0,2}(?:[ .]\d{3})?(?:[ .]000)+|"
+    r"0,\d+|\d+,(?!0\d{9,10}$)\d+|(?:[1-9]\d{0,2}(?:[ .]\d{3})?(?:[ .]000)+(?: ?[-–] ?)?){1,2}|"
     r"\d{0,3}00 ?[-–] ?\d{1,3}00|\d\d?\.\d\d ?[-–] ?\d\d?\.\d\d"
 )
 """Years, dates, decimals, round amounts and ranges can have as many digits as a phone number."""
 _DIGITS = re.compile(r"\d(?:\W{0,3}\d){5}")
 _SIGN = re.compile(
     r"[@．／＠]|://|\.\w+/|(?i:www\.|at[)\]]|\bdot\b)|"
-    r"\d(?:\W{0,3}\d){4}|\d\w?,? [A-Z]|[A-Za-z]\d|(?:ße|sse|r\.|aat) \d"
+    r"\d(?:\W{0,3}\d){4}|\d\w?,? [A-Z]|[A-Za-z]\d|(?:ße|sse|r\.|aat) \d|"
+    r"\d,? (?:rue|av|bou|che|imp|all|[a-z]+ (?:street|road|avenue))|\d[A-Z]|"
+    r"(?:Calle|Av|Paseo|Plaza|Rua|Via|Piazza).{1,60}\d"
 )
 """Every detail holds one of these, and few answers do."""
 _VALUE = r"^(?:\d{1,4}[./-]\d\d?[./-]\d{1,4},?[ T]\d\d?:[\d:.]+[ +\-\d:A-Z]{0,7}|-?\d\d?[.,]\d+)$"

@@ -39,9 +39,15 @@ _ADDRESSED = re.compile(
 )
 """The group is a family name, if this is a way to address somebody."""
 _ONLY_NAMES = re.compile(
-    "[王李刘劉陈陳杨楊赵趙吴吳徐孙孫朱胡郭郑鄭梁邓鄧冯馮曹彭韩韓蔡潘袁蒋蔣魏吕姚崔廖]|"
+    "[王李刘劉陈陳杨楊赵趙吴吳徐孙孫朱胡郭郑鄭梁邓鄧冯馮曹彭韩韓蔡潘袁蒋蔣魏吕姚崔廖闫阎薛尹郝龚邵]|"
+    "[婷薇昊鑫涵梓彤曦琪轩軒浩俊娜娟玲莉楠晓曉怡萱妍媛璐瑶瑤琳婧倩颖穎芸茜瑾璇晗睿煜皓昕磊鹏鵬斌涛濤]|"
     "(?<!たく)(?<!皆)(?<!みな)(?<!客)(?:さん|様)|ちゃん(?!と)"
 )
+_COMMONEST = (
+    "张張黄黃周马馬林何高罗羅谢謝宋唐许許曾萧肖田董余"
+    "叶葉杜苏蘇程丁沈卢傅钟姜谭范汪陆金石戴贾韦夏邱侯邹熊孟秦江"
+)
+"""The other family names of most Chinese people. These are in ordinary words too."""
 
 
 class Doubt(IntEnum):
@@ -103,10 +109,14 @@ class NameSpotter:
             return True
         for start in range(len(run) - 1):
             pair = run[start : start + 2]
-            is_rare = self._pairs[pair] < self._least
+            is_rare = self._runs[pair] < self._least
             if has(pair, Trait.FAMILY) or (has(pair, Trait.GIVEN) and is_rare):
                 return True
-            after = run[start + 1 : start + 2 + is_rare]
+            whole = run[start : start + 3]  # Unlike a word, a name that recurs ends the same way.
+            is_odd = is_rare or self._runs[whole] > 0.8 * self._runs[pair]
+            if pair[0] in _COMMONEST and (is_rare or (is_odd and len(whole) == 3)):
+                return True
+            after = whole[1 : 2 + is_odd]
             if has(pair[0], Trait.FAMILY) and any(has(part, Trait.SYLLABLE) for part in after):
                 return True
         return False
@@ -116,9 +126,13 @@ class NameSpotter:
         return Counter(word for text in self._sample for word in set(_WORD.findall(text.lower())))
 
     @cached_property
-    def _pairs(self) -> Counter[str]:
-        pairs = ({text[n : n + 2] for n in range(len(text))} for text in self._sample)
-        return Counter(pair for some in pairs for pair in some)
+    def _runs(self) -> Counter[str]:
+        """How many answers have each two or three characters in a row."""
+        return Counter(
+            run
+            for text in self._sample
+            for run in {text[n : n + size] for n in range(len(text)) for size in (2, 3)}
+        )
 
 
 def _words(text: str) -> Iterator[tuple[str, bool]]:
