@@ -76,6 +76,7 @@ def test_titles_of_any_width(read, names):
         ["", "About you", "", "", "Your visit", "", ""],
         ["Record", "", "", "About you", "", "Opinions", ""],
         ["Record", "Record", "Record", "About you", "About you", "Opinions", "Opinions"],
+        ["Record", "Key", "Time", "Place", "Rating", "Praise", "Wishes"],
         ["", "Where and when did you come?", "", "", "What did you think?", "", ""],
     ],
 )
@@ -145,6 +146,7 @@ def test_a_row_of_wording_under_short_names(read):
         [["", "", "151"], ["Average", "", "5.03"], [], ["Exported by Ann on 1 April"]],
         [[], ["Filters applied:", "Site is not blank"]],
         [["n = 30"]],
+        [["", "Mean", "5.03"], ["", "Std dev", "1.2"]],
     ],
 )
 def test_footers(read, foot):
@@ -152,8 +154,9 @@ def test_footers(read, foot):
     assert read([*rows, *foot]) == rows
 
 
-def test_a_note_under_a_table_without_ids(read):
-    rows = clean(["Site", WHY])
+@pytest.mark.parametrize("names", [["Site", WHY], [WHY]])
+def test_a_note_under_a_table_without_ids(read, names):
+    rows = clean(names)
     assert read([*rows, [], ["Source: members' panel"]]) == rows
 
 
@@ -191,6 +194,11 @@ def test_merged_cells(read):
     rows = [["ID", "Site", WHY], ["1", "North", "a"], ["2", "North", "b"], ["3", "", "c"]]
     sheet = [[], ["", *rows[0]], [], ["", *rows[1]], ["", "2", "", "b"], ["", *rows[3]]]
     assert read(sheet, merged=["B2:B3", "C2:C3", "D2:D3", "C4:C5"]) == rows
+
+
+def test_stray_quotation_marks_in_one_column_are_pointed_out(tmp_path):
+    (path := tmp_path / "one.csv").write_text('Why?\nslow\n"cold\ndear\nrude\nlate\n5"\nloud\n')
+    assert "Row 2 of the data has 5 lines" in read_export(path).notes[0]
 
 
 def test_a_row_of_units(read):

@@ -187,6 +187,7 @@ def test_a_question_may_mention_a_company_or_an_email(header):
         ("Network ID", "4a00c{}", True),
         ("unit", "collect:meypk{}", True),
         ("Weight", "1.2024{}", False),
+        ("V3", "Calle de Alcalá 1{}, Madrid", True),
     ],
 )
 def test_personal_columns(header, cell, expected):
@@ -201,6 +202,26 @@ def test_a_sparse_other_box(header):
     box = ["podcast", "my sister", "a poster", "Podcast", *[""] * 396]
     assert found({header: box, "Q9": texts(400)}) == [(header, 1), ("Q9", 1)]
     assert found({header: ["Other", ""] * 200, "Q9": texts(400)}) == [("Q9", 1)]
+
+
+def test_an_other_box_is_known_by_the_choice_before_it():
+    box = ["podcast", "siostra", "plakat", *[""] * 97]
+    columns = {"Q3": ["Inne"] * 3 + ["TV"] * 97, "Q3b": box, "Q9": texts(100)}
+    assert found(columns) == [("Q3b", 1), ("Q9", 1)]
+
+
+def test_names_that_people_recall_may_all_be_spelled_alike():
+    names = ["KLM", "Ryanair", "Delta", "Qantas", "Iberia", "Emirates"] * 10
+    asked, shown = "Which airline comes to mind?", "Which of these comes to mind?"
+    assert found({asked: names, shown: names, "Q9": texts()}) == [(asked, 1), ("Q9", 1)]
+    assert found({"id": range(60), "Airline": names}) == [("Airline", 1)]
+
+
+@pytest.mark.parametrize(("first", "expected"), [(52, True), (1, False)])
+def test_a_position_in_two_columns_of_any_name(first, expected):
+    columns = {"a": [f"{first}.12{n}1" for n in range(40)], "b": [f"4.3{n}17" for n in range(40)]}
+    export = Export.from_frame(pd.DataFrame(columns))
+    assert [is_personal(export, name) for name in columns] == [expected] * 2
 
 
 def picks(names, joiner, shuffled=True):

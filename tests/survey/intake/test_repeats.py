@@ -40,6 +40,11 @@ def people(rows, seed=0, common=0.5):
     )
 
 
+def test_a_row_counter_hides_no_copies():
+    twice = pd.concat([people(30), people(30)[:10]], ignore_index=True).reset_index()
+    assert len(without_copies(Export.from_frame(twice)).table) == 30
+
+
 def repeated(old, new, id=None):
     found = overlap(
         Export.from_frame(new), ["why"], id, Earlier("May", old.reset_index(drop=True), id)

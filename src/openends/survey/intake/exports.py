@@ -20,7 +20,7 @@ from openends.formats.gathering import TEXT, Grid, as_text
 from openends.formats.headings import listed, match_column, tidy, unique
 from openends.survey.intake.blanks import without_markers
 from openends.survey.intake.headers import Header, find_header
-from openends.survey.intake.layout import is_footer
+from openends.survey.intake.layout import are_footers
 
 HEAD = 60
 """The rows at either end of a sheet that show its layout."""
@@ -174,17 +174,19 @@ def _respondents(
     An empty row is somebody who answered nothing, unless all others have a number or a date,
     or it trails after rows that all fill some column. Also returns what the footers say.
     """
-    if len(columns) < 2:
+    if not columns:
         return columns, []
     filled = np.array([_is_filled(column) for column in columns.values()])
     keep = np.logical_or.reduce(filled)
     is_empty = ~keep
-    for names in header:
+    for names in header if len(columns) > 1 else ():
         repeats = (pc.equal(column, pa.scalar(names[n], TEXT)) for n, column in columns.items())
         again = reduce(pc.and_, repeats).fill_null(False).to_numpy()
         keep &= ~again | again.all()
     feet = _footers(list(columns.values()), np.flatnonzero(keep))
     keep[list(feet)] = False
+    if len(columns) == 1 and not feet:
+        return columns, []
     if feet or (keep.sum() > 2 and filled[:, keep].all(axis=1).any()):
         is_empty[np.flatnonzero(keep).max(initial=0) :] = False
     if is_empty.any() and not any(
@@ -205,7 +207,7 @@ def _footers(columns: list[pa.ChunkedArray], filled: np.ndarray) -> dict[int, st
     rows = [[tidy(cell) for cell in row] for row in Grid(cells).rows()]
     for first in range(max(len(rows) - MOST_FOOTERS, 0), len(rows)):
         is_apart = first > 0 and places[first] > places[first - 1] + 1
-        if all(is_footer(row, rows[:first], is_apart) for row in reversed(rows[first:])):
+        if are_footers(rows[first:], rows[:first], is_apart):
             return {places[n]: tidy(" ".join(rows[n])) for n in range(first, len(rows))}
     return {}
 
@@ -213,6 +215,13 @@ def _footers(columns: list[pa.ChunkedArray], filled: np.ndarray) -> dict[int, st
 def _notes(table: pd.DataFrame, sheets: list[str]) -> Iterator[str]:
     if len(sheets) > 1:
         yield f"Only the fullest sheet, {sheets[0]!r}, was read, and not {listed(sheets[1:])}."
+    if table.shape[1] == 1:  # With more columns, such a file is refused.
+        lines = table.iloc[:, 0].str.count("[\r\n]+")
+        if (lines > 0).sum() <= 3 and (lines >= 4).any():
+            yield (
+                f"Row {lines.argmax() + 1:,} of the data has {lines.max() + 1:,} lines, and counts "
+                "as one answer. If they are several, remove the stray quotation marks around them."
+            )
     marks = {"Status": "Survey Preview", "DistributionChannel": "preview"}
     previews = max(
         (table[name] == mark).sum() if name in table else 0 for name, mark in marks.items()

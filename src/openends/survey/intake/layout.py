@@ -28,6 +28,7 @@ ASKED = re.compile(
 )
 """Questions that a survey asks, and a respondent would not."""
 TOTAL = re.compile(r"(?i)(?:grand )?(?:totals?|sum|summe|gesamt|average|mean|count|n ?=)[\d\W]*")
+NOTE = re.compile(r"(?i)(?:source|base|quelle|fuente|filters?) ?:|(?:exported|generated) .*\d")
 
 
 def shape(cell: str) -> str:
@@ -125,7 +126,9 @@ def _outranks(row: Row, above: Row, misfits: int, is_apart: bool) -> bool:
     is_title = (
         is_apart or len(set(filter(None, above))) < _width(above) or any(map(TITLE.search, above))
     )
-    return is_title and not _signs(above) and (bool(misfits) or reads_better)
+    if is_title:
+        return not _signs(above) and (bool(misfits) or reads_better)
+    return not _signs(above) and misfits > 1 and reads_better and "serial" not in map(shape, above)
 
 
 def completes(names: Row, parts: Row, body: Sequence[Row]) -> bool:
@@ -161,8 +164,15 @@ def _over_one_column(lines: list[str], gaps: Sequence[bool]) -> int:
     return 0
 
 
-def is_footer(row: Row, body: Sequence[Row], is_apart: bool) -> bool:
-    """Whether a last row is a sum or a note. `body` holds rows that are respondents."""
+def are_footers(rows: Sequence[Row], body: Sequence[Row], is_apart: bool) -> bool:
+    """Whether the last rows are sums or notes. `body` holds rows that are respondents."""
+    if len(rows[0]) == 1:
+        return is_apart and all(TOTAL.fullmatch(cell) or NOTE.match(cell) for (cell,) in rows)
+    are_sums = TOTAL.fullmatch(" ".join(filter(None, rows[0]))) and all(row[0] for row in body)
+    return all((are_sums and not row[0]) or _is_footer(row, body, is_apart) for row in rows[::-1])
+
+
+def _is_footer(row: Row, body: Sequence[Row], is_apart: bool) -> bool:
     filled = [cell for cell in row if cell]
     if TOTAL.fullmatch(" ".join(filled)):
         return True

@@ -27,15 +27,24 @@ FEW = "too few answers to tell"
 LABELS = "names that no question asks for"
 
 BOOKKEEPING = re.compile(
-    r".*\b(?:id|uuid|guid|token|url|user agent|referr?er|timestamp)|"
+    r".*\b(?:id|uuid|guid|token|url|instance name|user agent|referr?er|timestamp)|"
     r"browser|device|status|codes?|labels?|tags?|topics?|themes?|nets?|question|.* topics|"
     r"country|region|state|county|location|gender|sex|language|department|store|branch|product"
 )
 ASKS_TO_CHOOSE = re.compile(r"\b(?:all that apply|select|choose|tick|selected choice)\b")
+ASKS_TO_RECALL = re.compile(
+    r"^(?:q ?\d+ )?(?:please )?(?:name|list|type|write|nennen|citez|noem|mencione)\b|"
+    r"\b(?:to mind|think of$|you (?:name|list|recall|remember)|fall(?:en|t) \w+ .*ein$|"
+    r"fällt \w+ .*ein$|l esprit|la mente|in mente|spontan\w*|unaided|top of mind)"
+)
+SHOWS_A_LIST = re.compile(
+    r"\b(?:these|following|below|diese\w*|folgend\w*|suivant\w*|siguiente\w*)"
+)
 OTHER_BOX = re.compile(
-    r"(?:.* )?(?:others?|otr[oa]s?|outr[oa]s?|autres?|sonstiges?|anders|altro|其他)"
-    r"(?: (?:please|bitte|specify|describe|write in|text|comments?|\d+))*|"
-    r".*\bplease specify(?: \w+)?|(?:\w+ ){0,2}if others? .*"
+    r"(?:.* )?(?:oth|others?|otr[oa]s?|outr[oa]s?|autres?|sonstiges?|anders|altro|"
+    r"其他|その他|другое)(?: (?:please|bitte|describe|write in|text|comments?|\d+))*|"
+    r".*\b(?:specify|pr[eé]cise[rz]|especifi\w+|specifica\w+|angeben|namelijk)(?: \w+)?|"
+    r"(?:\w+ ){0,2}if others? .*"
 )
 PARTS = re.compile(r"[,;|\n]")
 
@@ -64,6 +73,7 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
     if len(wordy) == 1 and export.questions[first].endswith(texts[0]):
         return CHOICES  # A tick.
     is_other = any(map(OTHER_BOX.fullmatch, headers)) and (len(wordy) > 7 or _novelty(texts) >= 0.3)
+    is_other = is_other or (_novelty(texts) >= 0.5 and _follows_a_choice(export, first))
     asked = is_other or any(map(ASKS_FOR_TEXT.search, headers))
     is_question = len(headers[1].split()) > 3 or "?" in export.questions[first]
     marked, choice = first in export.typed, any(map(ASKS_TO_CHOOSE.search, headers))
@@ -78,7 +88,8 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
         is_varied = not 2 <= len(wordy) <= 7
         fits = asked or (is_varied and (length >= 3 or (is_question and len(wordy) > 1)))
         return None if fits and not choice else CHOICES
-    if not choice and is_question and _are_typed_lists(texts):
+    recalled = ASKS_TO_RECALL.search(headers[1]) and not SHOWS_A_LIST.search(headers[1])
+    if not choice and is_question and ((recalled and len(wordy) > 4) or _are_typed_lists(texts)):
         return None
     if len(texts) > 50 * len(wordy) or (not asked and _are_joined_choices(wordy)):
         return CHOICES
@@ -88,6 +99,18 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
         return LABELS
     least = 0.5 if choice else 0.1 if asked and length >= 3 else 0.2
     return None if novelty >= least else CHOICES
+
+
+def _follows_a_choice(export: Export, column: str) -> bool:
+    """Whether a column is filled by those few who gave one answer in the column before it."""
+    place = export.table.columns.get_loc(column)
+    filled = export.table[column] != ""
+    if not place or filled.mean() > 0.3:
+        return False
+    before = export.table.iloc[:, place - 1]
+    choice, times = Counter(before[filled].head(200)).most_common(1)[0]
+    is_theirs = times >= max(2, 0.9 * min(filled.sum(), 200))
+    return bool(choice) and is_theirs and (before == choice).sum() <= 1.5 * filled.sum()
 
 
 def _of_few(texts: list[str], asked: bool, is_rare: bool, choice: bool) -> str | None:
@@ -100,7 +123,8 @@ def _of_few(texts: list[str], asked: bool, is_rare: bool, choice: bool) -> str |
         fits = novelty >= (0.9 if is_rare else 0.5) and length >= 1.5 and len(texts) > is_rare
     else:
         least = 5 if is_rare or choice else 1
-        fits = novelty >= (0.9 if choice else 0.75) and length >= 2.5 and len(texts) >= least
+        enough = 0.9 if choice else 0.75 if len(set(texts)) <= 12 else 0.3
+        fits = novelty >= enough and length >= 2.5 and len(texts) >= least
     return None if fits else FEW if novelty >= 0.5 else CHOICES
 
 

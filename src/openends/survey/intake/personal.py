@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from statistics import fmean
+from statistics import fmean, median
 
 from openends.formats.headings import words_of
 from openends.survey.intake.exports import Export
 from openends.survey.intake.samples import ASKS_FOR_TEXT, count_words, is_proper_name, sample
+from openends.text.masking import STREET
 
 _TOPICS = (
     r"e ?mail|mail|(?:tele)?phone|mobile|cell|fax|contact|city|town|employer|company|"
-    r"organi[sz]ation|job title"
+    r"organi[sz]ation|job title|device|gerät|appareil|dispositivo|firma|empresa|soci[eé]t[eé]|"
+    r"azienda|会社名|公司|公司名称"
 )
 """These also head opinions, ticks and groups."""
 _DETAILS = (
@@ -23,7 +25,8 @@ _DETAILS = (
     r"nombre|apellidos?|correo|tel[eé]fono?|nom|pr[eé]nom|courriel|t[eé]l[eé]phone|"
     r"naam|voornaam|achternaam|nome|cognome|姓名|名字|氏名|电话|手机|邮箱|"
     r"address|street|adresse|anschrift|stra(?:ss|ß)e|direcci[oó]n|adres|indirizzo|endere[cç]o|"
-    rf"地址|住所|{_TOPICS}"
+    r"郵便番号|邮编|生年月日|出生日期|端末id|设备id|kod pocztowy|data urodzenia|geboortedatum|"
+    rf"data di nascita|data de nascimento|地址|住所|{_TOPICS}"
 )
 _OWNERS = (
     r"your|my|the|recipient|respondent|customer|client|participant|patient|student|employee|staff|"
@@ -57,7 +60,8 @@ CONTACT_VALUE = re.compile(
     r"^(?:point ?\()?-?\d{1,3}\.\d{3,}[ ,;]+-?\d{1,3}\.\d{3,}[-\d. )]*$|"
     r"^collect:\w+$|^(?:[\da-f]{2}-){5}[\da-f]{2}$|"
     r"^\d{3}[ .-]\d{3}[ .-]\d{4}$|"
-    r"^\d+\w?,? (?:[\w.]+ ){1,3}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|blvd)\b.*",
+    r"^\d+\w?,? (?:[\w.]+ ){1,3}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|blvd)\b.*|"
+    rf"^(?-i:{STREET}).*|\b\d{{5}},? (?-i:[A-Z]\w+)$|, \d{{5}}$",
     re.IGNORECASE,
 )
 
@@ -69,6 +73,8 @@ def is_personal(export: Export, column: str) -> bool:
     """
     cells = sample(export.table, [column], 200)
     if cells and fmean(map(_is_contact, set(cells))) > 0.5:
+        return True
+    if _is_half_a_position(export, column, cells):
         return True
     is_prose = bool(cells) and fmean(map(_is_sentence, cells)) > 0.3
     is_closed = 0 < len(set(cells)) <= min(len(cells) / 8, 30)
@@ -83,6 +89,22 @@ def is_personal(export: Export, column: str) -> bool:
         if (TRACE.fullmatch(field[-80:]) or MEMBER.fullmatch(field)) and not is_prose:
             return True
     return _are_full_names(cells) and not ASKS_FOR_TEXT.search(field)
+
+
+def _is_half_a_position(export: Export, column: str, cells: list[str]) -> bool:
+    """Two neighbours hold degrees to four places, and one lies far from weights and scores."""
+
+    def degrees(cells: list[str]) -> list[float]:
+        exact = {cell for cell in cells if re.fullmatch(r"-?1?\d?\d[.,]\d{4,}", cell)}
+        return [abs(float(c.replace(",", "."))) for c in exact if len(exact) > 0.7 * len(cells)]
+
+    if not (own := degrees(cells)):
+        return False
+    names = list(export.table)
+    place = names.index(column)
+    beside = names[max(place - 1, 0) : place] + names[place + 1 : place + 2]
+    others = [found for name in beside if (found := degrees(sample(export.table, [name], 200)))]
+    return len(others) == 1 and max(median(own), median(others[0])) > 10
 
 
 def _is_contact(cell: str) -> bool:

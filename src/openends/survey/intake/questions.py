@@ -49,8 +49,8 @@ def open_questions(export: Export, names: Sequence[str] = ()) -> list[OpenQuesti
         return found
     found = [question for question in every if is_open(export, question.columns, last_resort=True)]
     if not found:
-        texts = [q for q in every if why_not_open(export, q.columns) in (CHOICES, FEW, LABELS)]
-        found = [q for q in texts if len(texts) == 1 and q.text.endswith("?")]
+        found = [q for q in every if why_not_open(export, q.columns) in (CHOICES, FEW, LABELS)]
+        found = [q for q in found if len(found) == 1 and (q.text.endswith("?") or len(every) == 2)]
     if len(found) == 1 and len(every) <= 12:  # Among many, one is wordy by chance.
         return found
     sheet = f" Or choose another sheet than {export.sheets[0]!r}." if export.sheets[1:] else ""

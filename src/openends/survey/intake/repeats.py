@@ -44,6 +44,8 @@ def without_copies(export: Export, id: str | None = None) -> Export:
     table, id = export.table, export.column(id) if id else id_column(export)
     if table.shape[1] < 2 or (id and table[id].is_unique):
         return export
+    if id and table.columns[0] != id and _counts_rows(table.iloc[:, 0]):
+        table = table.iloc[:, 1:]
     copies = table.duplicated().to_numpy()
     copies = copies & ((table[id] != "").to_numpy() if id else _is_one_of_a_kind(table, copies))
     notes = []
