@@ -57,3 +57,13 @@ def test_the_parts_of_a_split_stay_apart_when_the_coder_learns(coder, answers):
     ]
     after = split.revise(book, answers, examples).predict(answers)
     assert (after[:, parts] != before[:, parts]).any(1).sum() < 0.1 * before[:, parts].sum()
+
+
+def test_what_fits_no_part_s_label_is_a_part_of_its_own(coder, answers, mentioning):
+    split = coder.split("Classes", answers)
+    named, general = (code for code in split.codebook_ if code.number > len(coder.codebook_))
+    if named.label == "Classes (general)":
+        named, general = general, named
+    taken = split.predict(answers)[:, split.codebook_.numbers.index(named.number)]
+    assert general.label == "Classes (general)"
+    assert mentioning(answers, *named.keywords[:2])[taken].mean() > 0.7

@@ -186,7 +186,7 @@ def _with_phrases(
         return block, lessons
     n, texts = len(phrases), [*block.texts, *phrases]
     more = np.full(n, -1), truth, np.full_like(truth, WEIGHTS["model"]), np.zeros(n, bool)
-    joined = Lessons(*map(np.concatenate, zip(lessons, more, strict=True)))
+    joined = Lessons._make(map(np.concatenate, zip(lessons, more, strict=True)))
     return reader.read(texts, np.ones(len(texts), int)), joined
 
 

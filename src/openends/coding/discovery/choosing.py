@@ -1,6 +1,7 @@
 """Choose, among many labels, the few that code the most clauses rightly."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ MISTAKE = 0.1  # What a wrong clause costs, where a right one gains 1.
 ECHO = 0.035  # A phrase in this share of the clauses may be a mere echo of the subject,
 OWN = 0.45  # unless no other code explains this share of them.
 TWINS = 0.7  # A label adds nothing if this share of its clauses are one code's already.
+INSIDE = 0.6  # A code is part of another that is as sure of this share of it.
 KINDRED, ONE_THING = 0.15, 0.55  # Cosines of two labels' clauses: for synonyms, and for any two.
 RELATED, SYNONYM = 0.2, 0.7  # Cosines of the labels themselves.
 SLIPS = 0.2  # A slip is used at most this often, for each use of the word.
@@ -33,7 +35,7 @@ class Choice(NamedTuple):
 
 def choose(claims: Claims, n_codes: int | None) -> list[Choice]:
     chosen = list(_best_first(claims, n_codes))
-    return chosen if n_codes else _without_echoes(claims, chosen)
+    return chosen if n_codes else _pruned(claims, chosen)
 
 
 def _best_first(claims: Claims, n_codes: int | None) -> Iterator[Choice]:
@@ -93,14 +95,21 @@ def _usual(claims: Claims, short: int, free: Flags) -> Label:
     return own._replace(text=max(longer)[1]) if longer and not own.net else own
 
 
-def _without_echoes(claims: Claims, chosen: list[Choice]) -> list[Choice]:
-    """Less the phrases that come up all over a survey, mostly beside a code that says more."""
+def _pruned(claims: Claims, chosen: list[Choice]) -> list[Choice]:
+    """Join each code to one that holds most of it, and drop the echoes.
+
+    An echo is a phrase that comes up all over a survey, mostly beside a code that says more.
+    """
     weights = claims.sample.weights
-    chances = [claims.right[:, choice.claims].max(1).toarray() for choice in chosen]
+    chances = np.array([claims.right[:, choice.claims].max(1).toarray() for choice in chosen])
+    general = np.array([bool(choice.label.net) for choice in chosen])
     for code in reversed(range(len(chosen))):
-        others = np.max([0 * weights, *chances[:code], *chances[code + 1 :]], axis=0)
-        own = weights @ np.maximum(chances[code] - others, 0)
-        size = weights @ chances[code]
-        if own < OWN * size and size > ECHO * weights.sum() and not chosen[code].label.net:
-            del chosen[code], chances[code]
-    return chosen
+        own, size = chances[code].copy(), weights @ chances[code]
+        chances[code] = 0
+        shared = np.minimum(own, chances) @ weights * (general >= general[code])
+        unexplained = weights @ np.maximum(own - chances.max(0), 0)
+        if shared.max() > INSIDE * size:
+            chosen[shared.argmax()].claims.extend(chosen[code].claims)
+        elif general[code] or size <= ECHO * weights.sum() or unexplained >= OWN * size:
+            chances[code] = own
+    return list(compress(chosen, chances.any(1))) or chosen

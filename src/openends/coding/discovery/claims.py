@@ -73,7 +73,7 @@ class Claims:
     def _chances(self, likeness: Floats) -> sparse.csc_array:
         themes = themes_at(self.sample, self.centres, self.said, [])
         over = self.sample.scores(themes.aims)
-        over += themes.boosts - CUT - CORE
+        over += np.asarray(themes.boosts) - CUT - CORE
         at = np.nonzero(over > 0)
         odds = ODDS[0] + np.dot(ODDS[1:], [over[at], self.said[at], likeness[at]])
         return sparse.csc_array((expit(odds), at), over.shape)

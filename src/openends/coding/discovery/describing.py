@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from openends.coding.arrays import Flags, Floats, Indices
+from openends.coding.arrays import Flags, Floats
 from openends.coding.codebook import Code
 from openends.coding.discovery.engines import Clusters
 from openends.coding.discovery.labels import Label
@@ -13,14 +13,18 @@ KEYWORDS = 8
 EXAMPLES = 3
 
 
-def describe(number: int, label: Label, members: Flags, sample: Sample, groups: Clusters) -> Code:
+def describe(
+    number: int, label: Label, members: Flags, sample: Sample, groups: Clusters | None = None
+) -> Code:
     """The code that takes these clauses."""
-    held = (sample.weights * members) @ groups.members
-    telling = sample.telling(members)
-    if groups.words is not None and held.any():
-        telling *= groups.words[:, held.argmax()] | (telling == telling.max(initial=0))
+    telling, medoids = sample.telling(members), []
+    if groups:
+        main = np.argsort(-((sample.weights * members) @ groups.members), kind="stable")[:2]
+        medoids = groups.medoids[main].tolist()
+        if groups.words is not None:
+            telling *= groups.words[:, main].any(1) | (telling == telling.max(initial=0))
     keywords = _keywords(sample.block.vocabulary, telling)
-    quote, *examples = _quotes(sample, members, groups.medoids[np.argsort(-held, kind="stable")])
+    quote, *examples = _quotes(sample, members, medoids)
     description = description_of(keywords)
     return Code(
         number, label.text, label.net, description, keywords, quote, tuple(examples or [quote])
@@ -37,7 +41,7 @@ def _keywords(vocabulary: list[str], merit: Floats) -> tuple[str, ...]:
     return tuple(chosen.values())[:KEYWORDS]
 
 
-def _quotes(sample: Sample, members: Flags, medoids: Indices) -> list[str]:
+def _quotes(sample: Sample, members: Flags, medoids: list[int]) -> list[str]:
     """The medoid of its main group, then typical clauses that differ from it and each other.
 
     A code that holds no group's medoid is quoted by its own.
@@ -48,8 +52,8 @@ def _quotes(sample: Sample, members: Flags, medoids: Indices) -> list[str]:
     typical = vectors @ sample.centres(members[:, None])[0]
     clauses = [" ".join(sample.clauses[row].split()) for row in rows]
     readable = np.array([0.1 * (15 <= len(clause) <= 120) for clause in clauses])
-    held = medoids[:2][clean[medoids[:2]]]
-    chosen = [int(rows.searchsorted(held[0]) if len(held) else typical.argmax())]
+    held = [medoid for medoid in medoids if clean[medoid]]
+    chosen = [int(rows.searchsorted(held[0]) if held else typical.argmax())]
     for _ in range(EXAMPLES):
         said = {clauses[row].casefold() for row in chosen}
         fresh = np.array([clause.casefold() not in said for clause in clauses])

@@ -75,7 +75,7 @@ def _hints(labels: list[str], sample: Sample, reader: Reader) -> Floats:
     if not sample.is_english:
         return np.zeros((len(sample.weights), len(labels)))
     said = saying(sample.block, [heading.cues for heading in headings()])
-    heard = [heading for heading, some in zip(headings(), said.any(0), strict=True) if some]
+    heard = [heading for heading, some in zip(headings(), said.T, strict=True) if some.any()]
     own = [{root for word in some for root in roots(word)} for some in _own_words(labels, sample)]
     cued = [[bool(some.intersection(heading.cues)) for some in own] for heading in heard]
     alike = reader.stock.alone([heading.label for heading in heard]) @ reader.alone(labels).T

@@ -105,7 +105,7 @@ def _reaching(scores: Vectors, weights: Indices, total: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Hands each answer of one code to the part that its clause is closest to."""
+    """Hands each answer of one code to the part whose direction its clause scores most on."""
 
     parent: int
     numbers: list[int]
