@@ -38,6 +38,7 @@ HIDDEN = {
     "Lindenstraße 4a": "[address]",
     "12 rue de Rivoli": "[address]",
     "Calle Mayor 14": "[address]",
+    "ann dot lee at example dot org": "[email]",
     "ann@gmail": "[email]",
 }
 KEPT = [

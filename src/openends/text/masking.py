@@ -33,9 +33,9 @@ STREET = (
     rf"\b(?:Calle|Avenida|Avda\.|Paseo|Plaza|Rua|Via|Viale|Piazza){_PLACE},? \d{{1,4}}\b"
 )
 _PATTERNS = {
-    "email": rf"{_USER}(?i:{_AT}{_PART}(?:(?:\.|{_DOT}){_PART})+|"
+    "email": rf"{_USER}(?i:(?: dot {_PART}){{0,3}}(?:{_AT}{_PART}(?:(?:\.|{_DOT}){_PART})+|"
     rf" at {_PART}(?:\.{_PART})*(?:{_DOT}{_PART})+|"
-    r"@(?:gmail|hotmail|yahoo|outlook|icloud)\b)",
+    r"@(?:gmail|hotmail|yahoo|outlook|icloud)\b))",
     "link": rf"(?i:https?://|www\.){_PATH}|(?<![\w.@-])(?:{_PART}\.){{1,5}}"
     rf"(?:net|(?i:com|org|edu|gov|info|app|social|(?!js|py|md|sh)[a-z]{{2}}))/{_PATH}",
     "handle": rf"(?<!{_W})(?<![@&$#*])@(?!\d){_W}(?:\.?{_W}){{2,30}}",

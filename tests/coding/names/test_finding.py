@@ -123,6 +123,12 @@ def test_no_label_is_other_or_a_part_of_an_address(counted):
     assert counted(survey) == {"Nike": 39, "Puma": 13}
 
 
+def test_no_proposal_or_spelling_is_a_part_of_an_address(no_model):
+    answers = ["Nike"] * 30 + ["jane.quill@shoes.org"] * 5
+    coder = Coder(kind="names", encoder=no_model).fit(answers)
+    assert (coder.propose(answers), coder.spellings(answers)) == ([], {1: {"Nike": 30}})
+
+
 @pytest.mark.parametrize("kind", ["names", "mixed"])
 @pytest.mark.parametrize("answers", [[], ["", "none"], ["Nike", "Puma"], ["Nike"] * 5])
 def test_too_few_answers_give_few_codes_and_no_error(kind, answers):

@@ -25,6 +25,7 @@ from openends.coding.scoring.names.writing import (
     written,
 )
 from openends.text import non_answer
+from openends.text.masking import mask_all
 
 FEWEST = 3  # People who give a name, before it has a code.
 
@@ -136,12 +137,13 @@ class Names:
     ) -> dict[int, dict[str, int]]:
         """By code number: how often each spelling was written, the commonest first.
 
-        Under `UNLISTED` are the names that have no code. Case, accents and spaces are ignored.
+        Under `UNLISTED` are the names that have no code. Case, accents and spaces are ignored,
+        and contact details left out.
         """
         spellings = self._spellings(codebook)
         lexicon, cut = Lexicon(spellings, self.fillers, self.spaced), self._cutter(spellings)
         parts: Counter[tuple[str, bool]] = Counter()
-        for text, people in zip(texts, counts, strict=True):
+        for text, people in zip(mask_all(texts, keep_length=True), counts, strict=True):
             for part in cut(text):
                 parts[part] += people
         forms: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
