@@ -63,6 +63,10 @@ def test_a_marker_beside_true_gaps():
     assert blanked(age=closed(AGES, "overgeslagen"), why=why) == ["age", "why"]
 
 
+def test_a_column_of_nothing_but_r_s_marker():
+    assert blanked(unasked=["NA"] * ROWS, why=text()) == ["unasked"]
+
+
 def test_a_labelled_marker():
     plans = ["1 = Gold", "2 = Silver"]
     assert blanked(a=closed(plans, "-99 = Seen"), b=closed(plans, "-8 = Don't know")) == ["a"]

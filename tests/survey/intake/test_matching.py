@@ -41,12 +41,25 @@ ONE = Tracked({"Q5": MOST}, {"Q5": ["Q5"]})
 
 
 @pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Why visit Iceland this year?", "Why visit Ireland this year?"),
+        ("Why use C++ at work?", "Why use C# at work?"),
+        ("Why is plan A better?", "Why is the plan better?"),
+        ("最喜欢什么？", "最不喜欢什么？"),
+    ],
+)
+def test_one_letter_may_make_another_question(old, new):
+    match = match_wave(Tracked(plain(old), {old: [old]}), export(plain(new)))
+    assert match.doubts == {old: (new,)}
+
+
+@pytest.mark.parametrize(
     "wording",
     [
         MOST,
         "what do you like MOST about our gym",
         "7. What do you like most about the gym?",
-        "What do you like most abuot the gym?",
     ],
 )
 def test_a_renumbered_question_is_found_by_its_wording(wording):

@@ -251,6 +251,11 @@ def test_answers_that_share_their_phrases_are_open():
     assert found({"Q1": answers, "Q9": texts(24)}) == [("Q1", 1), ("Q9", 1)]
 
 
+def test_many_different_sentences_are_open_however_often_they_recur():
+    columns = {"What went wrong?": [*texts(30)] * 10, "Q9": texts(300)}
+    assert found(columns) == [("What went wrong?", 1), ("Q9", 1)]
+
+
 def test_typed_names_are_a_question():
     shops, header = ["Aldi", "Lidl", "Marks & Spencer", "Tesco", "Spar", "Co-op"], "Which shops?"
     assert found({header: picks(shops, ", ")}) == [(header, 1)]

@@ -38,7 +38,8 @@ def _markers(columns: list[Column]) -> set[str]:
     for column in columns:
         among_numbers.update({word: column[word] for word in _among_numbers(column)})
     found = {v for column in columns for v in column if _is_written_by_programs(v)}
-    if among_numbers[missing.R_MARKER] > 1:
+    is_unasked = any(column.total() == column[missing.R_MARKER] > 5 for column in columns)
+    if among_numbers[missing.R_MARKER] > 1 or is_unasked:
         found.add(missing.R_MARKER)
     for column in columns:
         for word in _fillers(column):

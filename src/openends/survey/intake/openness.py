@@ -88,9 +88,11 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
         is_varied = not 2 <= len(wordy) <= 7
         fits = asked or (is_varied and (length >= 3 or (is_question and len(wordy) > 1)))
         return None if fits and not choice else CHOICES
-    recalled = ASKS_TO_RECALL.search(headers[1]) and not SHOWS_A_LIST.search(headers[1])
-    if not choice and is_question and ((recalled and len(wordy) > 4) or _are_typed_lists(texts)):
-        return None
+    if is_question and not choice:
+        is_unaided = not SHOWS_A_LIST.search(headers[1])
+        is_recalled = len(wordy) > 4 and ASKS_TO_RECALL.search(headers[1])
+        if (is_unaided and (is_recalled or _are_sentences(wordy))) or _are_typed_lists(texts):
+            return None
     if len(texts) > 50 * len(wordy) or (not asked and _are_joined_choices(wordy)):
         return CHOICES
     if len(texts) < 30:
@@ -146,6 +148,13 @@ def _novelty(cells: list[str]) -> float:
     if new_longer >= max(10, 0.8 * longer) and new_longer > 0.6 * len(new):
         return new_longer / longer
     return len(new) / len(cells)
+
+
+def _are_sentences(cells: set[str]) -> bool:
+    """More long ones than a form would offer, and no lists of a few."""
+    starts = {_parts(cell)[0] for cell in cells}
+    is_long = sum(count_words(start) >= 4 for start in starts) >= max(12, 0.6 * len(starts))
+    return is_long and len(starts) >= 0.6 * len(cells) and not _are_joined_choices(cells)
 
 
 def _are_typed_lists(cells: list[str]) -> bool:

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import pairwise
 from math import sqrt
-
-from rapidfuzz.distance import OSA
 
 from openends.formats.headings import words_of
 
@@ -39,17 +37,25 @@ def pair_columns(known: Columns, new: Columns, given: Mapping[str, str]) -> dict
         for key, names in now.items():
             if key and len(names) == len(before.get(key, ())):
                 pairs.update(zip(names, before[key], strict=True))
-    for old, name in _alike(known, new, *free()):
-        if name not in pairs and old not in pairs.values():
+    olds, names = free()
+    spellings = {_words(old): old for old in olds}
+    for name in names:
+        old = spellings.get(_words(name))
+        if old and (name == new[name] or old == known[old]) and old not in pairs.values():
             pairs[name] = old
     return pairs
 
 
 def gist(wording: str) -> tuple[str, ...]:
-    """The words that make a question what it is."""
-    found = words_of(NUMBERING.sub("", wording).casefold()).split()
-    # The last word may be a name, as in "What of product A?"
-    return (*(word for word in found[:-1] if not IDLE.fullmatch(word)), *found[-1:])
+    """The words that make a question what it is. One letter may change it: Iceland, Ireland."""
+    found = _words(NUMBERING.sub("", wording).casefold())
+    letters = re.findall(r"(?<=[a-z] )A\b", wording)  # That of "plan A" is no article.
+    return (*(word for word in found[:-1] if not IDLE.fullmatch(word)), *found[-1:], *letters)
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """With the signs of "C++" and "C#"."""
+    return (*words_of(text).split(), *re.findall(r"(?<=\w)[+#]+(?!\d)", text))
 
 
 def _grouped(names: list[str], keys: Mapping[str, Hashable]) -> dict[Hashable, list[str]]:
@@ -78,30 +84,6 @@ def _name_and_wording(columns: Columns) -> dict[str, Hashable]:
 
 def _gist(columns: Columns) -> dict[str, tuple[str, ...]]:
     return {name: gist(text) for name, text in columns.items()}
-
-
-def _alike(
-    known: Columns, new: Columns, olds: list[str], names: list[str]
-) -> Iterator[tuple[str, str]]:
-    """Pairs with one name where a side has no wording, or whose wordings differ by a slip."""
-    spellings, before, now = {words_of(old): old for old in olds}, _gist(known), _gist(new)
-    lengths = _grouped(olds, {old: len(before[old]) for old in olds})
-    for name in names:
-        old = spellings.get(words_of(name))
-        if old and (name == new[name] or old == known[old]):
-            yield old, name
-        rivals = lengths.get(len(now[name]), [])[:500]
-        slips = [old for old in rivals if _differ_by_a_slip(before[old], now[name])]
-        if len(slips) == 1:
-            yield slips[0], name
-
-
-def _differ_by_a_slip(before: tuple[str, ...], now: tuple[str, ...]) -> bool:
-    changes = [(old, new) for old, new in zip(before, now, strict=True) if old != new]
-    return len(changes) == 1 and all(
-        (old + new).isalpha() and len(old) > 4 and old[0] == new[0] and OSA.distance(old, new) == 1
-        for old, new in changes
-    )
 
 
 def is_worded(text: str) -> bool:
