@@ -18,6 +18,7 @@ def form(tab, url):
     """The form, set to have the codebook described."""
     tab.goto(f"{url}?view=setup")
     tab.get_by_role("button", name="Assist").click()
+    tab.get_by_text("What it does").click()
     tab.get_by_label("code the answers that").uncheck()
     tab.get_by_label("summarise each code").uncheck()
     tab.get_by_label("The model’s name").fill("mine")

@@ -102,6 +102,7 @@ def _rows(answers: Sequence[Answer], more: bool) -> dict[str, Any]:
         "answers": answers,
         "repeats": {answer.id: answer.count for answer in whole},
         "codes": {code.number: code for code in now.codebook(question())},
+        "tracked": len(now.waves) > 1,
         "toned": now.question(question()).kind != "names",
         "revision": now.revision,
         "more": more and bool(answers),

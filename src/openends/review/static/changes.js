@@ -33,16 +33,14 @@ export function submit(action, values) {
   });
 }
 
-/** If it fails, it is kept under its `name`. Resolves to whether it was saved. */
+/** If it fails, it is kept under its `name`. `asks` has what to do for a setting that would mend it. */
 export async function change(action, values, name, asks = {}) {
   try {
     await submit(action, values);
-    return true;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error.setting in asks) asks[error.setting]();
     else keep(error, name, () => change(action, values, name, asks));
-    return false;
   }
 }
 

@@ -7,7 +7,7 @@ let timer;
 
 /** `kind` is "failed", or "unseen" for what only a screen reader needs to be told. */
 export function say(text, kind = "") {
-  if (text.length > AT_A_GLANCE) return post(text);
+  if (text.length > AT_A_GLANCE) return post(text, "", kind);
   const toast = one("#toast");
   toast.textContent = text;
   toast.className = kind;
@@ -16,10 +16,11 @@ export function say(text, kind = "") {
 }
 
 /** A notice that stays until it is closed, perhaps with a link to what it is about. */
-export function post(text, address = "") {
+export function post(text, address = "", kind = "") {
   const notice = one("#notice");
   one("span", notice).textContent = text;
   Object.assign(one("a", notice), { href: address, hidden: !address });
+  notice.classList.toggle("failed", kind === "failed");
   notice.hidden = !text;
 }
 

@@ -3,6 +3,7 @@ import { change } from "./changes.js";
 import { all, hear, on, one } from "./dom.js";
 import "./downloads.js";
 import "./pictures.js";
+import { show } from "./place.js";
 
 function valueOf(field) {
   if (field.type !== "checkbox") return field.value.trim() || null;
@@ -22,10 +23,11 @@ hear("arrived", () => {
   if (wanted && !covered) (all(wanted).at(-1) ?? all("[data-test=problem]").at(-1))?.scrollIntoView();
   wanted = null;
 });
+hear("dismissed", () => one(".choices") && show()); // A box may still show the choice that failed.
 on("submit", ".choices", (_, event) => event.preventDefault());
 for (const type of ["click", "focusin"]) {
   on(type, "body", (_, { target }) => {
-    for (const menu of all(".menu[open]")) menu.open = menu.contains(target) || target.contains(menu) && type === "focusin";
+    for (const menu of all(".menu[open]")) menu.open = menu.contains(target) || (type === "focusin" && target.contains(menu));
   });
 }
 on("keydown", ".menu[open]", (menu, { key }) => {

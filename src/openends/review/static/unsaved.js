@@ -32,7 +32,10 @@ export function keep(refusal, name, retry, rows = [], about = "") {
     entry.remove();
     draw();
   };
-  one("[data-dismiss]", entry).onclick = drop;
+  one("[data-dismiss]", entry).onclick = () => {
+    drop();
+    emit("dismissed");
+  };
   one("[data-retry]", entry).onclick = () => {
     retry();
     drop();
