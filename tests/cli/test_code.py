@@ -233,8 +233,8 @@ def test_it_says_what_it_left_out_and_counted_once():
 
 def test_it_says_when_it_coded_names():
     shops = ["Aldi", "Lidl, Aldi", "Tesco", "tesco, Spar", "Spar", "Aldi, Tesco", "Lidl"] * 8
-    assert "coded as names" in code(shops)[0]
-    assert "as names" not in code(shops, "--kind", "why=themes")[0]
+    assert "Coded as a list of names" in code(shops)[0]
+    assert "Coded as" not in code(shops, "--kind", "why=themes")[0]
     assert run("code", "in.csv", "--kind", "poems").exit_code == 2
 
 

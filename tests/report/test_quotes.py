@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from openends.report.quotes import pieces
 from openends.survey.store.records import Answer, Mention
 from openends.survey.summary.quotes import LONGEST, excerpt
-from openends.survey.summary.words import percent, signed
+from openends.wording import percent, signed
 
 
 def answer(text, *spans):

@@ -186,7 +186,7 @@ def _noted() -> Iterator[list[str]]:
 
 def _finish(found: Findings, out: Path, file: Path, notes: list[str]) -> None:
     from openends.report import coclusters
-    from openends.survey.summary.words import percent, plural
+    from openends.wording import percent, plural
 
     with progress_bar():
         coclusters.write(found, out, file.name, notes)

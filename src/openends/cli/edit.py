@@ -128,10 +128,10 @@ def net(study: Study, question: str | None, names: tuple[str, ...], none: bool) 
 @question_option
 def add(study: Study, question: str | None, **details: Any) -> str:
     """Add a code. It takes its answers, and nothing else moves."""
-    return _added(study, question, study.add_code(question, **details))
+    return added(study, question, study.add_code(question, **details))
 
 
-def _added(study: Study, question: str | None, *codes: Any) -> str:
+def added(study: Study, question: str | None, *codes: Any) -> str:
     counts = study.counts(question).codes
     parts = (
         f"{code.number} “{code.label}” ({counts[code.number]:,} respondents)" for code in codes
@@ -167,7 +167,7 @@ def merge(study: Study, question: str | None, into: str, codes: tuple[str, ...],
 def split(study: Study, question: str | None, code: str, parts: int) -> str:
     """Split a code into new ones that share out its answers."""
     label = study.codebook(question).find(code).label
-    return f"Split “{label}”. {_added(study, question, *study.split(question, code, parts))}"
+    return f"Split “{label}”. {added(study, question, *study.split(question, code, parts))}"
 
 
 @edit.command()
@@ -186,7 +186,7 @@ def propose(study: Study, question: str | None) -> str:
 @question_option
 def accept(study: Study, question: str | None, proposal: str) -> str:
     """Add a proposed theme as a code."""
-    return _added(study, question, study.accept(question, proposal))
+    return added(study, question, study.accept(question, proposal))
 
 
 @edit.command()
@@ -290,17 +290,13 @@ def reopen(study: Study, wave: str) -> str:
 @question_option
 def load(study: Study, question: str | None, codebook: Any, coded: Any, by: str | None) -> None:
     """Take in your edits of codebook.csv and coded.csv. Or name other files."""
-    done, notes = [], list[str]()
+    done, notes, study.person = [], list[str](), by or study.person
+    steps = [lambda: study.set_codebook(question, codebook)] * bool(codebook)
+    steps += [lambda: study.load_coded(question, coded, by)] * bool(coded)
+    if steps:
+        study.check_views()
     with progress_bar():
-        if codebook or coded:
-            study.check_views()
-        study.person = by or study.person
-        for is_asked, step in (
-            (not (codebook or coded), study.load_edits),
-            (codebook, lambda: study.set_codebook(question, codebook)),
-            (coded, lambda: study.load_coded(question, coded, by)),
-        ):
-            if is_asked:
-                done.append(step())
-                notes += study.notes
+        for step in steps or [study.load_edits]:
+            done.append(step())
+            notes += study.notes
     _report(study, ". ".join(done), notes)

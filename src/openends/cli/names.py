@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from openends.cli.edit import changes, edit
+from openends.cli.edit import added, changes, edit
 from openends.cli.group import main
 from openends.cli.listing import say, shorten, table
 from openends.cli.show import chosen, on_study, question_option
@@ -67,9 +67,7 @@ def spelling(
         raise click.UsageError("Give --to CODE, --other or, for one spelling, --new.")
     if not new:
         return study.move_spelling(question, spellings, to)
-    code = study.add_name(question, spellings[0])
-    count = study.counts(question).codes[code.number]
-    return f"Added {code.number} “{code.label}” ({count:,} respondents)"
+    return added(study, question, study.add_name(question, spellings[0]))
 
 
 @edit.command()
@@ -115,8 +113,8 @@ def rules(
 
 @edit.command("code-back")
 @changes
-@click.argument("column")
+@click.argument("column", required=False)
 @question_option
-def code_back(study: Study, question: str | None, column: str) -> str:
-    """Code an Other box into the choices of the closed question in COLUMN, or with "" of none."""
+def code_back(study: Study, question: str | None, column: str | None) -> str:
+    """Code an Other box into the choices of the closed question in COLUMN or, without it, stop."""
     return study.code_back(question, column)

@@ -11,8 +11,8 @@ from jinja2.bccache import Bucket
 
 from openends import __version__
 from openends.report import charts
-from openends.survey.summary.words import count, percent, plural, signed
 from openends.text.models import cache_folder
+from openends.wording import count, percent, plural, signed
 
 
 class _Compiled(FileSystemBytecodeCache):

@@ -22,6 +22,7 @@ from openends.survey.intake.personal import is_personal
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.summary.figures import hidden_codes, masker
 from openends.survey.summary.quotes import own_description
+from openends.survey.tables.other_box import tabulated
 from openends.text.masking import Masked, mask_column, with_details
 
 
@@ -38,10 +39,7 @@ class Contents:
 
     @cached_property
     def questions(self) -> list[Coded]:
-        return [
-            Coded(self.snapshot.responses(name), self._short_name(name), self._codebook(name))
-            for name in self.names
-        ]
+        return list(map(self._coded, self.names))
 
     def columns(self, layout: Layout, *more: Layout) -> list[DataColumn]:
         """The table in one layout, or in several wide ones. Its names are unique."""
@@ -112,10 +110,11 @@ class Contents:
             )
         )
 
-    def _short_name(self, name: str) -> str:
-        """A question's own name, or Q and its position where that name is a whole sentence."""
-        names = [question.name for question in self.snapshot.questions]
-        return name if re.fullmatch(r"[\w .-]{1,24}", name) else f"Q{names.index(name) + 1}"
+    def _coded(self, name: str) -> Coded:
+        """Where its name is a whole sentence, a question is called Q and its position."""
+        sheet, responses = self.snapshot.find(name), self.snapshot.responses(name)
+        short = name if re.fullmatch(r"[\w .-]{1,24}", name) else f"Q{sheet.index + 1}"
+        return Coded(responses, short, self._codebook(name), tabulated(self.snapshot, name))
 
     @property
     def _is_guarded(self) -> bool:

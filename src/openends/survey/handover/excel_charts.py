@@ -11,6 +11,7 @@ from xlsxwriter.worksheet import Worksheet
 from openends.survey.handover.excel_tables import Placed, TableSheet
 from openends.survey.handover.sheets import Book
 from openends.survey.summary.figures import movers
+from openends.wording import PERCENT
 
 COLOURS = "#0C6B66", "#E3855C", "#5B9BD5", "#C9A227", "#7D5BA6", "#8B918E"
 CODE_COLOUR = "#4AA39A"
@@ -79,7 +80,7 @@ def _bars(book: Book, sheet: str, placed: Placed, rows: range, groups: range) ->
                 "categories_data": [line.heading for line in lines],
                 "fill": {"color": colour},
                 "points": [{"fill": {"color": fill}} for fill in fills],
-                "data_labels": {"value": True, "num_format": "0%", "font": FONT},
+                "data_labels": {"value": True, "num_format": PERCENT, "font": FONT},
                 "gap": 50,
             }
         )

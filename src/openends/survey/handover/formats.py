@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from openends.errors import Fixable
 from openends.files import atomic
 from openends.formats.headings import listed
 from openends.formats.writing import write_csv
 from openends.survey.handover.contents import Contents
 from openends.survey.handover.layouts import Layout
+from openends.survey.store.records import Occupied
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.summary.building import shown, summarize
 from openends.survey.tables.groups import groups_by
@@ -48,11 +48,6 @@ FORMATS = {
 SUFFIXES = list(dict.fromkeys(Path(format.file).suffix for format in FORMATS.values()))
 CURATED = ".pptx", ".xlsx"
 """These follow the summary. The others are data, and hold every code and question."""
-
-
-class AlreadyThere(Fixable, FileExistsError):
-    def __init__(self, problem: str, setting: str = "overwrite", choices: Sequence[str] = ()):
-        super().__init__(problem, setting, choices)
 
 
 def export(
@@ -149,7 +144,7 @@ def check_free(snapshot: Snapshot, path: Path, overwrite: bool) -> None:
     if folder and path.resolve() in [(folder / n).resolve() for n in ("coded.csv", "codebook.csv")]:
         raise ValueError(f"{path} is one of the study's own files. Choose another name.")
     if path.exists() and not overwrite:
-        raise AlreadyThere(f"{path} exists already. Choose another name, or overwrite it.")
+        raise Occupied(f"{path} exists already. Choose another name, or overwrite it.", "overwrite")
 
 
 def _contents(

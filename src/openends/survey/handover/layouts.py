@@ -30,6 +30,8 @@ class Coded:
     """What its columns' names start with."""
     codebook: Codebook
     """The codes that may leave, in the words that may."""
+    counted: Responses
+    """As its tables count them: an Other box together with its closed question's choices."""
 
     @property
     def text(self) -> str:
@@ -111,7 +113,7 @@ def _statuses(responses: Responses) -> pd.Series:
 
 def _binary(coded: Coded) -> Iterator[DataColumn]:
     """0 or 1 for each code and net. Missing for who did not answer, or was not coded for it."""
-    responses, short = coded.responses, coded.short
+    responses, short = coded.counted, coded.short
     labels: dict[int | str, str] = {code.number: code.label for code in coded.codebook}
     labels |= {responses.codebook.find(c.number).net: f"NET {c.net}" for c in coded.codebook}
     lines, members, measured = themes(responses)

@@ -101,6 +101,10 @@ class Assignments:
     def codes_of(self, answer: int) -> list[int]:
         return self.mentions_of(answer)["code"].tolist()
 
+    def having(self, code: int) -> NDArray:
+        """The answers with this code."""
+        return self.mentions["answer"][self.mentions["code"] == code]
+
     def take(self, answers: NDArray) -> Assignments:
         """These answers, numbered from 0."""
         if len(answers) == len(self) and (answers == np.arange(len(self))).all():

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Code
+from openends.errors import Fixable
 
 STATUSES = ("coded", "other", "nothing", "dont_know", "gibberish", "blank")
 """Of a respondent's several boxes, the one that comes first here speaks for all."""
@@ -23,6 +24,10 @@ Verdict = Sequence[CodeName] | str
 
 class Conflict(ValueError):
     """A change was refused because the study has moved on since the person saw it."""
+
+
+class Occupied(Fixable, FileExistsError):
+    """A file or a folder was left alone, because it may hold somebody's work."""
 
 
 class Seen(NamedTuple):

@@ -36,7 +36,7 @@ class StandIns:
         """Each answer's status, or the one that its only code stands in for."""
         found = layer.status.copy()
         for status, number in self.codes.items():
-            answers = layer.mentions["answer"][layer.mentions["code"] == number]
+            answers = layer.having(number)
             found[answers[layer.sizes[answers] == 1]] = STATUSES.index(status)
         return found
 

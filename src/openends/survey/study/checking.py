@@ -23,6 +23,8 @@ from openends.survey.tables.sums import Floats
 
 SAMPLE_EVERY = 4
 """One answer in so many of the queue is drawn at random."""
+SPREAD = 5
+"""Of so many times more doubtful answers, the first queue takes those that differ."""
 DONE = 2 / 3
 """The sample reaches no further than this share of it is checked. The rest were skipped."""
 
@@ -74,7 +76,7 @@ def sample(sheet: Sheet, n: int, skip: Iterable[int]) -> list[Answer]:
 def queue(sheet: Sheet, models: Models, n: int, skip: Iterable[int]) -> list[Answer]:
     """The coder's choices, with random draws among them and, once it has no more, after them.
 
-    Until the coder is loaded, its stored doubts choose.
+    Until the coder is loaded, its stored doubts choose, and each set of codes takes its turn.
     """
     skip = list(skip)
     drawn, waiting = sample(sheet, n, skip), _waiting(sheet, skip)
@@ -86,6 +88,9 @@ def queue(sheet: Sheet, models: Models, n: int, skip: Iterable[int]) -> list[Ans
         ranked = np.array(models.to_check(sheet, open_waves(sheet), n + len(skip)), np.intp)
     else:
         ranked = np.argsort(-sheet.machine.doubt * np.log1p(sheet.answers.counts), kind="stable")
+        ranked = ranked[waiting[ranked]][: SPREAD * n]
+        codes = pd.Series([str(sorted(sheet.machine.codes_of(id))) for id in ranked], dtype=str)
+        ranked = ranked[np.argsort(codes.groupby(codes).cumcount().to_numpy(), kind="stable")]
     ids = ranked[waiting[ranked]][: n - share].tolist()
     chosen = [sheet.describe(id) for id in ids]
     for position, answer in enumerate(answer for answer in drawn if answer.id not in ids):

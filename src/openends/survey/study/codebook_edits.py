@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 from openends.coding.codebook import Code, Codebook, label_key
@@ -12,7 +13,8 @@ from openends.survey.store.records import CodeName, Conflict
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import NO_CHANGE, Change
 from openends.survey.study.queries import codes_in_net, numbers
-from openends.survey.study.wording import clean, named, quoted, status_word
+from openends.survey.study.wording import clean, named, quoted
+from openends.survey.tables.lines import STATES
 
 LISTS = {
     "examples": "the examples",
@@ -59,21 +61,19 @@ def change(
 
 
 def _difference(old: Code, new: Code) -> str:
-    changed = [words for name, words in LISTS.items() if getattr(old, name) != getattr(new, name)]
-    role = "a theme" if new.role == "theme" else f"stand for {status_word(new.role)}"
     parts = {
-        f"renamed {{}} to “{new.label}”": old.label != new.label,
-        f"described {{}} as {quoted(new.description)}"
+        "label": f"renamed {{}} to “{new.label}”",
+        "description": f"described {{}} as {quoted(new.description)}"
         if new.description
-        else "removed the description of {}": old.description != new.description,
-        f"put {{}} in the net “{new.net}”" if new.net else "took {} out of its net": old.net
-        != new.net,
-        f"made {{}} {role}": old.role != new.role,
-        f"changed, for {{}}, {' and '.join(changed)}": changed,
-    }
-    first, *rest = [part for part, applies in parts.items() if applies] or [""]
-    said = [first.replace("{}", f"“{old.label}”", 1), *(p.replace("{}", "it", 1) for p in rest)]
-    return first[:1].upper() + "; ".join(said)[1:]
+        else "removed the description of {}",
+        "net": f"put {{}} in the net “{new.net}”" if new.net else "took {} out of its net",
+        "role": "made {} " + (f"stand for {STATES[new.role]}" if new.role in STATES else "a theme"),
+    } | {name: f"changed, for {{}}, {words}" for name, words in LISTS.items()}
+    changed = (part for name, part in parts.items() if getattr(old, name) != getattr(new, name))
+    said = "; ".join(
+        p.replace("{}", "it" if n else f"“{old.label}”", 1) for n, p in enumerate(changed)
+    )
+    return said[:1].upper() + said[1:]
 
 
 def set_net(sheet: Sheet, codes: CodeName | Sequence[CodeName], net: str) -> Change:
@@ -125,18 +125,21 @@ def delete(sheet: Sheet, codes: Sequence[CodeName]) -> Change:
 
 
 def merge(sheet: Sheet, into: CodeName, others: Sequence[CodeName], **details: Any) -> Change:
-    """The heir keeps what earned any of the codes, and what barred all of them."""
+    """The heir keeps what earned any of the codes."""
     heir, *merged = numbers(sheet.codebook, [into, *others])
-    codes, codebook = (
-        [*map(sheet.codebook.find, [heir, *merged])],
-        sheet.codebook.merge(heir, *merged),
-    )
+    codes = [*map(sheet.codebook.find, [heir, *merged])]
+    codebook = sheet.codebook.merge(heir, *merged)
+    for code, other in permutations(codes, 2):
+        for phrase in sorted({*code.never} - {*other.never}):
+            raise ValueError(
+                f"The rule {quoted(phrase)} bars “{code.label}” but not “{other.label}”, so a "
+                "merge would move answers. Give both that rule, or neither."
+            )
     summary = f"Merged {named(sheet.codebook, merged)} into {named(codebook, [heir])}"
     united = {
         "description": codes[0].description or " ".join(code.description for code in codes),
         "always": [phrase for code in codes for phrase in code.always],
         "aliases": [alias for code in codes for alias in code.aliases],
-        "never": [phrase for phrase in codes[0].never if all(phrase in c.never for c in codes)],
         **{name: value for name, value in details.items() if value},
     }
     codebook = codebook.change(heir, **{k: _tidied(codebook, k, v) for k, v in united.items()})

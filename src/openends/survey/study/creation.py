@@ -24,7 +24,7 @@ from openends.survey.store.state import Batch, Frame, Question, State, Wave
 from openends.survey.study import coded_sheets, estimating, finishing, recoding, views
 from openends.survey.study.batches import make_batch, make_wave
 from openends.survey.study.coded_sheets import CodedLine
-from openends.survey.study.models import Models, Rows, numbered, stored, with_rules, without_rules
+from openends.survey.study.models import Models, Rows, numbered, stored, without_rules
 from openends.survey.study.waves import Arrival
 
 LARGE_OTHER = 0.1
@@ -181,8 +181,11 @@ def _fit(
     # Codes that were given, or found in a sample of very many answers, may have missed a theme.
     left, taken = (rows.counts @ (coding.status == status) for status in ("other", "coded"))
     may_miss = codebook is not None or not corpus.resident or left > LARGE_OTHER * (left + taken)
+    found = coder.codebook_
+    for code in (code for code in codebook or () if code.always or code.never):
+        found = found.change(code.number, always=code.always, never=code.never)
     frame = Frame(
-        codebook=with_rules(coder.codebook_, codebook or ()),
+        codebook=found,
         proposals=numbered(coder.propose(corpus) if may_miss else []),
         examples=Blob.of_json(outside),
         source=source,

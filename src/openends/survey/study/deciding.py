@@ -15,7 +15,9 @@ from openends.survey.store.snapshot import NO_CHANGE, Change
 from openends.survey.store.verdicts import GUESS
 from openends.survey.study import checking
 from openends.survey.study.queries import numbers, status_number
-from openends.survey.study.wording import counted, named, quoted, status_word
+from openends.survey.study.wording import named, quoted
+from openends.survey.tables.lines import STATES
+from openends.wording import plural
 
 Ids = int | Iterable[int]
 Codes = CodeName | Sequence[CodeName]
@@ -186,14 +188,14 @@ def _with_tone(layer: Assignments, code: int, tone: int) -> Assignments:
 def _counted(sheet: Sheet, ids: NDArray[np.intp]) -> str:
     count = int(sheet.answers.counts[ids].sum())
     if len(ids) != 1:
-        return counted(count, "answer")
+        return plural(count, "answer")
     return quoted(sheet.answers.texts[ids[0]].as_py(), 40) + f" ({count:,} times)" * (count > 1)
 
 
 def _given(sheet: Sheet, what: str, codes: Sequence[int], status: int) -> str:
     if codes:
         return f"coded {what} as {named(sheet.codebook, codes)}"
-    return f"marked {what} as {status_word(STATUSES[status])}"
+    return f"marked {what} as {STATES[STATUSES[status]]}"
 
 
 def _change(

@@ -24,7 +24,7 @@ from openends.survey.store.verdicts import Verdicts
 from openends.survey.study import coded_sheets, corrections, finishing, recoding, views
 from openends.survey.study.models import Models
 from openends.survey.study.quotes import examples_of
-from openends.survey.study.wording import counted
+from openends.wording import plural
 
 
 def take_in(store: Store, models: Models, person: str) -> Change:
@@ -76,7 +76,7 @@ def load_coded(
         verdicts, decided = [*verdicts, *taken.verdicts], decided + taken.decided
     if overrule and not decided:
         raise ValueError(f"No coded line of {path.name} is one of the study's answers.")
-    summary = f"Took {counted(decided, 'decision')} from {path.name}"
+    summary = f"Took {plural(decided, 'decision')} from {path.name}"
     return Change(summary, state, tuple(verdicts), notes=tuple(notes))
 
 

@@ -80,16 +80,14 @@ def without_rules(codebook: Codebook) -> Codebook:
 
 
 def knowing(coder: Coder, codebook: Codebook, corpus: Corpus) -> Coder:
-    """The coder with this codebook. If that is its own, it keeps the coding that it remembers."""
-    codebook = without_rules(codebook)
+    """The coder with this codebook. If that is its own, it keeps the coding that it remembers.
+
+    Its codes keep their roles until it relearns, or it would code a new wave unlike the last.
+    """
+    roles = {code.number: code.role for code in coder.codebook_}
+    codes = (replace(code, role=roles.get(code.number, code.role)) for code in codebook)
+    codebook = without_rules(replace(codebook, codes=tuple(codes)))
     return coder if coder.codebook_ == codebook else coder.extend(codebook, corpus)
-
-
-def with_rules(codebook: Codebook, ruled: Iterable[Code]) -> Codebook:
-    for code in ruled:
-        if (code.always or code.never) and code.number in codebook.numbers:
-            codebook = codebook.change(code.number, always=code.always, never=code.never)
-    return codebook
 
 
 def rows_of(sheets: Sequence[Sheet]) -> Rows:

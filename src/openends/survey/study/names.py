@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from openends.coding.codebook import Code, Codebook, label_key
-from openends.coding.scoring.names.writing import name_key
 from openends.survey.store.blobs import Blob
 from openends.survey.store.records import CodeName
 from openends.survey.store.snapshot import NO_CHANGE, Change, Snapshot
 from openends.survey.store.verdicts import GUESS
 from openends.survey.study.models import Models, rows_of, without_rules
 from openends.survey.study.recoding import relearned, then_relearn
-from openends.survey.study.wording import clean, counted, quoted
+from openends.survey.study.wording import clean, quoted
 from openends.survey.tables.groups import groups_of
 from openends.survey.tables.other_box import choices
+from openends.wording import plural
 
 KINDS = {"themes": "by meaning", "names": "as a list of names", "mixed": "as names and themes"}
 
@@ -38,7 +38,7 @@ def set_kind(snapshot: Snapshot, models: Models, question: int, kind: str) -> Ch
         state = state.with_frame(question, examples=Blob.of_json([]))
         sources = "person", "model", GUESS
         decided = sum(int(sheet.confirmed.sum()) for sheet in sheets)
-        note = f"Withdrew {counted(decided, 'decision')} on the old codes. Undo brings all back."
+        note = f"Withdrew {plural(decided, 'decision')} on the old codes. Undo brings all back."
         change = Change(
             change.summary,
             state,
@@ -99,6 +99,8 @@ def _listed(snapshot: Snapshot, question: int) -> Codebook:
 
 
 def _named(book: Codebook, name: str) -> Code | None:
+    from openends.coding.scoring.names.writing import name_key
+
     key = name_key(name) or label_key(name)
     spelled = ((code, spelling) for code in book for spelling in (code.label, *code.aliases))
     return next((code for code, s in spelled if (name_key(s) or label_key(s)) == key), None)
@@ -106,6 +108,8 @@ def _named(book: Codebook, name: str) -> Code | None:
 
 def _moved(book: Codebook, spellings: Sequence[str], to: Code) -> Codebook:
     """With the spellings as aliases of this code, and of no other."""
+    from openends.coding.scoring.names.writing import name_key
+
     moved = {name_key(spelling): clean(spelling) for spelling in spellings}
     if "" in moved or not moved:
         raise ValueError("Give a spelling that has a letter or a digit.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -22,7 +23,8 @@ from openends.survey.study.models import (
     rows_of,
     stored,
 )
-from openends.survey.study.wording import clean, counted
+from openends.survey.study.wording import clean
+from openends.wording import plural
 
 
 def add_code(
@@ -50,22 +52,18 @@ def add_code(
             state = state.with_batch(sheet.index, wave, known=(*batch.known, code.number))
     change = Change(f"Added “{code.label}”", state, codes=(code,))
     sheet = snapshot.after(change).sheet(question)
-    if len(ids := np.setdiff1d(sheet.checked(answers), _having(sheet.coding, code))):
+    if len(ids := np.setdiff1d(sheet.checked(answers), sheet.coding.having(code.number))):
         change = replace(change, verdicts=deciding.decide(sheet, ids, add=code.number).verdicts)
         change = recoding.still_learned(snapshot, change, [question])
     return replace(change, notes=_left_out(snapshot.after(change).sheet(question), code))
 
 
-def _having(layer: Assignments, code: Code) -> np.ndarray:
-    return layer.mentions["answer"][layer.mentions["code"] == code.number]
-
-
 def _left_out(sheet: Sheet, code: Code) -> tuple[str, ...]:
-    ids = np.setdiff1d(_having(sheet.machine, code), _having(sheet.coding, code))
+    ids = np.setdiff1d(sheet.machine.having(code.number), sheet.coding.having(code.number))
     if not (count := int(sheet.answers.counts[ids].sum())):
         return ()
     return (
-        f"Left as a person decided them, although they seem to fit: {counted(count, 'answer')}.",
+        f"Left as a person decided them, although they seem to fit: {plural(count, 'answer')}.",
     )
 
 
@@ -94,11 +92,8 @@ def dismiss(sheet: Sheet, name: int | str) -> Change:
 def propose(snapshot: Snapshot, models: Models, question: int) -> Change:
     """Look for new themes in the open waves."""
     state = snapshot.state
-    batches = [
-        state.questions[owner].batches[wave]
-        for owner, wave in recoding.cells(state, question)
-        if not state.waves[wave].closed
-    ]
+    opened = [not wave.closed for wave in state.waves]
+    batches = [b for sheet in snapshot.sheets(question) for b in compress(sheet.batches, opened)]
     coder = models.coder(state.frame(question))
     corpus = models.corpus(coder, Rows(batches))
     coder = knowing(coder, state.codebook(question), corpus)

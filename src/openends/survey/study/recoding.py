@@ -52,11 +52,6 @@ def still_learned(before: Snapshot, change: Change, questions: Iterable[int]) ->
     return replace(change, state=state)
 
 
-def cells(state: State, question: int) -> list[tuple[int, int]]:
-    """The question and wave of each batch in a `lesson`."""
-    return list(product(state.sharing(question), range(len(state.waves))))
-
-
 def relearned(
     snapshot: Snapshot, models: Models, question: int, coder: Coder | None = None
 ) -> State:

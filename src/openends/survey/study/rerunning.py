@@ -14,12 +14,12 @@ from openends.files import atomic
 from openends.survey.intake import repeats
 from openends.survey.store.database import Database
 from openends.survey.store.migration import open_store
+from openends.survey.store.records import Occupied
 from openends.survey.store.state import State, Wave
 from openends.survey.store.store import Edit, Store
 from openends.survey.study import creation, edited_files, finishing, recoding, views, waves
 from openends.survey.study.creation import Brief
 from openends.survey.study.models import CACHE, Models
-from openends.survey.study.views import Occupied
 from openends.survey.study.waves import Arrival
 
 FILE = "study.db"

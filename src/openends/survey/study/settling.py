@@ -13,9 +13,9 @@ from openends.survey.handover.sample import write_sheet
 from openends.survey.store.records import Verdict
 from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.study.coded_sheets import CodedLine, take
-from openends.survey.study.wording import counted
 from openends.survey.tables import agreement
 from openends.survey.tables.methods import AND, record_of
+from openends.wording import plural
 
 Settled = Mapping[int, Verdict] | str | PathLike[str] | None
 
@@ -54,7 +54,7 @@ def settle(
         settled = agreement.read_said(Path(settled), responses)
     settled, disputed = settled or {}, agreement.disputed(snapshot, question, people)
     if waiting := [row + 1 for row in disputed if row not in settled]:
-        problem = f"The coders differ on {counted(len(waiting), 'answer')} that nobody has settled"
+        problem = f"The coders differ on {plural(len(waiting), 'answer')} that nobody has settled"
         raise Fixable(f"{problem}, first in row {waiting[0]}.", "settled")
 
     lines: dict[str | None, list[CodedLine]] = {}
@@ -73,11 +73,11 @@ def settle(
 
     rows = np.concatenate(groups)
     chances = 1 / np.bincount(responses.wave, responses.answering).clip(1)[responses.wave[rows]]
-    state, summary = snapshot.state, f"Took in {counted(len(rows), 'answer')} coded blind"
+    state, summary = snapshot.state, f"Took in {plural(len(rows), 'answer')} coded blind"
     if len(people) > 1:
         record = record_of(agreement.compare(snapshot, question, people))
         state = state.with_question(sheet.index, agreement=record | {"settled": len(disputed)})
-        summary += f", with {counted(len(disputed), 'disagreement')} settled"
+        summary += f", with {plural(len(disputed), 'disagreement')} settled"
     return Change(
         summary,
         state,

@@ -8,15 +8,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from openends.coding.codebook import Code
+from openends.coding.codebook import Code, Codebook
 from openends.coding.mentions import by_answer, certain
 from openends.survey.store.assignments import Assignments
-from openends.survey.store.precedence import Rulings, settle
 from openends.survey.store.records import CodeName
 from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.store.verdicts import GUESS, Verdicts
 from openends.survey.study import plans, recoding
-from openends.survey.study.models import Models, knowing, rows_of, stored, with_rules
+from openends.survey.study.models import Models, Rows, knowing, rows_of, stored
 from openends.survey.study.wording import named
 
 
@@ -47,25 +46,23 @@ def _split(snapshot: Snapshot, models: Models, question: int, parent: Code, part
     corpus = models.corpus(coder, rows)
     coder = knowing(coder, old, corpus).split(parent.number, corpus, parts)
     new = [code for code in coder.codebook_ if code.number not in old.numbers]
-    new = [replace(code, never=parent.never) for code in new]
-    codebook = with_rules(coder.codebook_, [*old, *new])
     found = Assignments.concatenate(rows.assignments(coder.code(corpus)))
     numbers = np.array([part.number for part in new])
     closeness = np.array([coder.search(_gist(part), corpus) for part in new])
     nearest = numbers[closeness.argmax(axis=0)][: len(found)]
     offers = _offers(found, numbers, nearest)
+    new = _with_rules_of(parent, new, rows, offers)
+    codes = {code.number: code for code in (*old, *new)}
+    codebook = replace(coder.codebook_, codes=tuple(codes[n] for n in coder.codebook_.numbers))
 
     verdicts, first = list[Verdicts](), 0
     for sheet in sheets:
         own = offers.take(np.arange(first, first := first + len(sheet.answers)))
         for voice in (v for source in ("person", "model", GUESS) for v in sheet.voices(source)):
-            mentions, authorship = voice.layer.mentions, (voice.source, voice.author)
-            had = mentions["answer"][mentions["code"] == parent.number]
+            had, authorship = voice.layer.having(parent.number), (voice.source, voice.author)
             layer = _shared(voice.layer, parent.number, own.take(voice.ids)).take(had)
             verdicts += sheet.records(voice.ids[had], layer, *authorship, voice.generations[had])
-        rules = Rulings(*(part.compress(part["code"] == parent.number) for part in sheet.rulings))
-        ruled = settle(sheet.stand_ins, sheet.coder, rule=rules)
-        state = stored(state, sheet, "coding", _shared(ruled, parent.number, own, True))
+        state = stored(state, sheet, "coding", _shared(sheet.coder, parent.number, own, True))
         state = stored(state, sheet, "blind", _shared(sheet.held_out, parent.number, own))
         for wave in range(len(state.waves)):
             known = sheet.measured(wave)
@@ -79,6 +76,25 @@ def _split(snapshot: Snapshot, models: Models, question: int, parent: Code, part
     summary = f"Split “{parent.label}” into {named(codebook, numbers.tolist())}"
     change = Change(summary, state, tuple(verdicts), codes=tuple(new))
     return recoding.still_learned(snapshot, change, [question])
+
+
+def _with_rules_of(parent: Code, parts: list[Code], rows: Rows, offers: Assignments) -> list[Code]:
+    """What barred the code bars each part. What earned it earns the part with most such answers."""
+    from openends.coding.scoring.rules import rulings
+
+    def taker(phrase: str) -> int:
+        ids = rulings(rows.texts(), Codebook((replace(parent, always=(phrase,), never=()),)))[
+            "answer"
+        ]
+        offered = offers.take(ids).mentions["code"].tolist()
+        return max((part.number for part in parts), key=offered.count)
+
+    takers = {phrase: taker(phrase) for phrase in parent.always}
+    return [
+        replace(part, always=earning, never=parent.never)
+        for part in parts
+        for earning in [tuple(phrase for phrase in takers if takers[phrase] == part.number)]
+    ]
 
 
 def _gist(code: Code) -> str:

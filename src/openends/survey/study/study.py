@@ -50,6 +50,7 @@ from openends.survey.study import (
     deciding,
     edited_files,
     finishing,
+    names,
     new_codes,
     plans,
     queries,
@@ -416,8 +417,6 @@ class Study:
 
     def set_kind(self, question: str | None, kind: str) -> str:
         """Code a question as "themes", "names" or "mixed", or tell from the answers: "auto"."""
-        from openends.survey.study import names
-
         return self._work(names.set_kind, question, kind).summary
 
     def spellings(self, question: str | None = None, wave: str | None = None) -> Spellings:
@@ -428,19 +427,13 @@ class Study:
         self, question: str | None, spellings: str | Sequence[str], to: CodeName | None
     ) -> str:
         """Give spellings to another code or, with None, to Other. It holds in every wave."""
-        from openends.survey.study import names
-
         return self._work(names.move_spelling, question, spellings, to).summary
 
     def add_name(self, question: str | None, name: str) -> Code:
-        from openends.survey.study import names
-
         return self._work(names.add_name, question, name).codes[0]
 
     def code_back(self, question: str | None, closed: str | None) -> str:
         """Tabulate an Other box with the choices of its closed question. None parts them again."""
-        from openends.survey.study import names
-
         return self._work(names.code_back, question, closed).summary
 
     # Plans

@@ -13,9 +13,9 @@ import pandas as pd
 
 from openends import progress
 from openends.coding.codebook import Code
-from openends.errors import Fixable
 from openends.files import atomic
 from openends.formats.writing import write_csv
+from openends.survey.store.records import Occupied
 from openends.survey.store.responses import Responses
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.store.store import Store
@@ -27,10 +27,6 @@ ABANDONED_SECONDS = 3600
 
 Entry = tuple[str, Code, int, float | None, Sequence[str]]
 """A line of codebook.csv: question, code, count, percentage and examples."""
-
-
-class Occupied(Fixable, FileExistsError):
-    """A file or a folder was left alone, because it holds somebody's work."""
 
 
 def coded_lines(snapshot: Snapshot) -> Iterator[pd.DataFrame]:

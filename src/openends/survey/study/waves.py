@@ -23,7 +23,8 @@ from openends.survey.store.state import State, Wave
 from openends.survey.store.verdicts import Verdicts
 from openends.survey.study import batches, languages, recoding
 from openends.survey.study.models import Models, Rows, knowing, numbered
-from openends.survey.study.wording import clean, counted
+from openends.survey.study.wording import clean
+from openends.wording import plural
 
 TELLING = 500
 """So many of a question's answers help to recognise it in a new export."""
@@ -98,7 +99,7 @@ def add(snapshot: Snapshot, models: Models, arrival: Arrival) -> Change:
     after = snapshot.after(Change("", state))
     verdicts = (v for i in everyone for v in _inherited(snapshot.sheet(i), after.sheet(i)))
     summary = f"{'Replaced' if arrival.replace else 'Added'} the wave “{wave.name}”"
-    summary += f" ({counted(wave.rows, 'row')})"
+    summary += f" ({plural(wave.rows, 'row')})"
     if missing := [name for name, columns in found.questions.items() if not columns]:
         summary += f", which lacks {listed(missing)}"
     change = Change(summary, state, tuple(verdicts), notes=(*export.notes, *found.notes))

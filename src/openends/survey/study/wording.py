@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from openends.coding.codebook import Codebook
 
 MAX_LABEL = 500
-STATUS_WORDS = {"dont_know": "Don't know"}
 
 
 def clean(label: str) -> str:
@@ -24,11 +23,3 @@ def quoted(text: str, length: int = 50) -> str:
 
 def named(codebook: Codebook, codes: Iterable[int]) -> str:
     return ", ".join(f"“{codebook.find(number).label}”" for number in codes)
-
-
-def status_word(status: str) -> str:
-    return STATUS_WORDS.get(status, status.capitalize())
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -23,11 +23,11 @@ from openends.survey.summary.records import (
     Summary,
     Theme,
 )
-from openends.survey.summary.words import opening, plural, series
 from openends.survey.tables.methods import methods
 from openends.survey.tables.records import Table
 from openends.survey.tables.spellings import Spellings, spellings
-from openends.survey.tables.trust import precision
+from openends.survey.tables.trust import UNCHECKED, precision
+from openends.wording import opening, plural, series
 
 QUOTES = 3
 KEYWORDS = 5
@@ -84,7 +84,7 @@ def summarize_question(snapshot: Snapshot, question: str | None) -> Section:
         name=info.name,
         text=info.text or info.name,
         base=_base(figures.total, len(snapshot.waves)),
-        caution=_caution(snapshot, info.name) if figures.total.bases[0].count else "",
+        caution=_caution(snapshot, info.name, figures.total),
         figures=figures,
         findings=findings_of(snapshot, info.name, figures),
         themes=list(_themes(snapshot, info.name, figures.total, quoter, names)),
@@ -114,7 +114,9 @@ def _base(table: Table, waves: int) -> str:
     return base + " That is a small base." * total.small
 
 
-def _caution(snapshot: Snapshot, question: str) -> str:
+def _caution(snapshot: Snapshot, question: str, total: Table) -> str:
+    if not total.checked:
+        return UNCHECKED.format("This") * bool(total.bases[0].count)
     found, hidden = precision(snapshot, question), hidden_codes(snapshot, question)
     doubted = [one.line.label for one in found.untrusted if one.line.key not in hidden]
     if not (found.checked and doubted):

@@ -17,8 +17,12 @@ MOST_PAIRS = 6
 
 
 def hidden_codes(snapshot: Snapshot, question: str) -> set[int]:
-    hidden = snapshot.preferences.get("hidden_codes", {}).get(question, ())
-    return set(hidden) & set(snapshot.codebook(question).numbers)
+    """The parts of a hidden code are hidden too, but not a code that it was merged into."""
+    hidden = {*snapshot.preferences.get("hidden_codes", {}).get(question, ())}
+    frame = snapshot.find(question).frame
+    for parent, parts in frame.splits.items():
+        hidden.update(parts if parent in hidden else ())
+    return hidden & {*frame.codebook.numbers}
 
 
 def masker(snapshot: Snapshot) -> Callable[[str], str]:
@@ -53,6 +57,7 @@ def figures_of(snapshot: Snapshot, question: str) -> Figures:
         return shown.table(tables.crosstab(snapshot, question, by, mentions=mentions))
 
     has_waves, responses = len(snapshot.waves) > 1, snapshot.responses(question)
+    is_alone = not responses.question.closed  # Choices have no tone and no order.
     groups, trend, published, prevalence, scores = [], None, None, None, None
     if has_waves:
         trend = shown.table(tables.trend(snapshot, question))
@@ -68,12 +73,13 @@ def figures_of(snapshot: Snapshot, question: str) -> Figures:
     if rating := wanted.get("score"):
         with attempt("chart against the score"):
             scores = shown.scores(tables.scores(snapshot, question, rating))
-    columns = [None, *(one.by for one in groups)] if responses.mentions()["tone"].any() else []
+    is_toned = is_alone and responses.mentions()["tone"].any()
+    columns = [None, *(one.by for one in groups)] if is_toned else []
     return Figures(
         total=table(),
         wording=snapshot.column_texts,
         tones=[Tones(table(by, "praise"), table(by, "complaint")) for by in columns],
-        first=table(mentions="first") if responses.question.kind == "names" else None,
+        first=table(mentions="first") if is_alone and responses.question.kind == "names" else None,
         trend=trend,
         published=published,
         groups=groups,
@@ -94,10 +100,10 @@ class Arrangement:
 
     def __init__(self, snapshot: Snapshot, question: str) -> None:
         self.words, self._hidden = masker(snapshot), hidden_codes(snapshot, question)
-        codebook = snapshot.codebook(question)
-        self._nets = {code.net for code in codebook if code.number not in self._hidden}
+        self._frame = frame = snapshot.find(question).frame
+        self._nets = {code.net for code in frame.codebook if code.number not in self._hidden}
         order = snapshot.preferences.get("code_order", {}).get(question, ())
-        self._order = list(dict.fromkeys(map(codebook.heir, order)))
+        self._order = list(dict.fromkeys(heir for one in order for heir in frame.successors(one)))
 
     def table(self, table: Table) -> Table:
         rows = self._ordered([row for row in table.rows if self._shows(row.line)])
@@ -128,7 +134,10 @@ class Arrangement:
         ]
 
     def _shows(self, line: Line) -> bool:
-        return line.key in self._nets if line.kind == "net" else line.key not in self._hidden
+        """The figures as first published may have a code that has since been split or merged."""
+        if isinstance(line.key, int):
+            return self._hidden.isdisjoint(self._frame.successors(line.key))
+        return line.kind != "net" or line.key in self._nets
 
     def _line(self, line: Line) -> Line:
         return replace(line, label=self.words(line.label), net=self.words(line.net))

@@ -13,8 +13,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from openends.survey.summary.records import Figures, Finding, Tones
-from openends.survey.summary.words import opening, percent, series
 from openends.survey.tables.records import Line, Prevalence, Row, Scores, Table
+from openends.wording import opening, percent, series
 
 ALPHA = 0.05
 LEADING, MOST = 3, 2
@@ -49,11 +49,11 @@ def claims(figures: Figures, themes: Collection[int]) -> Iterator[Claim]:
     if figures.trend:
         yield from _changes(figures.trend, _ranked(figures.trend, themes))
     for table in figures.groups:
-        yield from _differences(table, _ranked(table, themes), _subject(figures, table.by))
+        yield from _differences(table, _ranked(table, themes), _term(figures.heading(table.by)))
     if figures.prevalence:
         yield from _effects(figures.prevalence, figures, themes)
     if figures.scores:
-        yield from _scores(figures.scores, _subject(figures, figures.scores.score), themes)
+        yield from _scores(figures.scores, _term(figures.heading(figures.scores.score)), themes)
 
 
 def _ranked(table: Table, keys: Collection[object]) -> list[Row]:
@@ -69,9 +69,9 @@ def _name(line: Line) -> str:
     return f"“{opening(line.label, 80)}”"
 
 
-def _subject(figures: Figures, column: str) -> str:
-    heading = opening(figures.heading(column), 80)
-    return heading if len(heading.split()) <= 3 and "?" not in heading else f"“{heading}”"
+def _term(text: str) -> str:
+    """A closed question or a group. A long one would run into the sentence."""
+    return text if len(text.split()) <= 3 and "?" not in text else f"“{opening(text, 80)}”"
 
 
 def _shares(rows: Sequence[Row]) -> str:
@@ -128,6 +128,7 @@ def _changes(table: Table, rows: Sequence[Row]) -> Iterator[Claim]:
 
 def _differences(table: Table, rows: Sequence[Row], subject: str) -> Iterator[Claim]:
     """For each code, the two groups that differ most surely."""
+    names = [base.name for base in table.bases]
     groups = [n for n, base in enumerate(table.bases) if n and not base.small]
     pairs = [(high, low) for high in groups for low in groups if high != low]
     if not pairs:
@@ -135,9 +136,7 @@ def _differences(table: Table, rows: Sequence[Row], subject: str) -> Iterator[Cl
     found = [(*max((row.cells[a].z[b], a, b) for a, b in pairs), row) for row in rows]
     clear = [one for one in found if _holds(_p(one[0]), len(rows) * len(pairs) // 2)]
     for _, *sides, row in sorted(clear, key=lambda one: -one[0])[:MOST]:
-        high, low = (
-            f"{opening(table.bases[n].name, 60)} ({percent(row.cells[n].percent)})" for n in sides
-        )
+        high, low = (f"{_term(names[n])} ({percent(row.cells[n].percent)})" for n in sides)
         sentence = f"By {subject}, {_name(row.line)} comes up more for {high} than for {low}."
         yield f"by/{table.by}/{row.line.key}", sentence
     if not clear and any(one[0] for one in found):
@@ -159,8 +158,8 @@ def _effects(found: Prevalence, figures: Figures, themes: Collection[int]) -> It
         gap = f"{abs(estimate.value):.0f} points {'more' if estimate.value > 0 else 'less'}"
         yield (
             f"trait/{term.trait}/{term.level}/{line.key}",
-            f"By {_subject(figures, term.trait)}, {_name(line)} comes up {gap} for {term.level} "
-            f"than for {term.reference}, other traits being equal.",
+            f"By {_term(figures.heading(term.trait))}, {_name(line)} comes up {gap} for "
+            f"{_term(term.level)} than for {_term(term.reference)}, other traits being equal.",
         )
 
 

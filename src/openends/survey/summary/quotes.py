@@ -16,10 +16,10 @@ from openends.survey.store.records import Answer
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.summary.records import Quote
-from openends.survey.summary.words import opening
 from openends.text.masking import Masked, mask
 from openends.text.people import Doubt, NameSpotter
 from openends.text.vocabulary import plain
+from openends.wording import opening
 
 LONGEST = 260
 """The characters of a quote, its clause first."""
@@ -160,10 +160,10 @@ class Quoter:
         return self._spotter.doubt(mask(text))
 
     def _pinned_to(self, code: int) -> Iterator[Answer]:
-        """A pin follows its code through a merge, and lapses if the answer loses the code."""
+        """A pin follows merges and splits, and lapses if the answer loses the code."""
         for number, text in self._pinned:
             id = pc.index(self._sheet.answers.texts, text).as_py()
-            if id >= 0 and self._sheet.codebook.heir(number) == code:
+            if id >= 0 and code in self._sheet.frame.successors(number):
                 answer = self._sheet.describe(id)
                 yield from [answer] * (code in answer.codes)
 

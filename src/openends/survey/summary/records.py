@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from openends.survey.summary.words import opening
 from openends.survey.tables.records import Cell, Line, Pair, Prevalence, Scores, Table
+from openends.wording import opening
 
 OPINIONS = 0.4
 

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from openends.formats.headings import listed, match_column
 from openends.survey.intake.groups import Groups
 from openends.survey.intake.numbers import read_scores
-from openends.survey.store.responses import Responses
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.groups import WAVE, groups_by
 from openends.survey.tables.likeness import like_with_like
 from openends.survey.tables.lines import comparable_themes, holders, smallest_cell, themes
+from openends.survey.tables.other_box import tabulated
 from openends.survey.tables.records import Estimate, Prevalence, ScoreRow, Scores, Term
 from openends.survey.tables.significance import Persons, persons
 from openends.survey.tables.sums import Floats, Mask
@@ -37,7 +37,8 @@ def prevalence(
     The model is linear, so an effect is a difference in percentage points from the trait's
     largest group, with the other traits held equal.
     """
-    responses, least = snapshot.responses(question), max(FEWEST, smallest_cell(snapshot, min_count))
+    responses = tabulated(snapshot, question)
+    least = max(FEWEST, smallest_cell(snapshot, min_count))
     named = (
         groups_by(snapshot, responses, name)
         for name in ([traits] if isinstance(traits, str) else traits)
@@ -67,7 +68,9 @@ def prevalence(
                 b if is_wave and b.p > a.p else a
                 for a, b, is_wave in zip(*both, of_waves, strict=True)
             ]
-            for both in zip(estimates, fit(holders(Responses(sheet, like))), strict=True)
+            for both in zip(
+                estimates, fit(holders(tabulated(snapshot, question, like))), strict=True
+            )
         ]
     note = (
         f"Base: the {rows.sum():,} who answered and are in a group of at least {least} on every "
@@ -90,7 +93,8 @@ def scores(
     min_count: int | None = None,
 ) -> Scores:
     """The mean of a rating among those who mention each code or net, against all others."""
-    responses, least = snapshot.responses(question), max(FEWEST, smallest_cell(snapshot, min_count))
+    responses = tabulated(snapshot, question)
+    least = max(FEWEST, smallest_cell(snapshot, min_count))
     column = match_column(score, snapshot.column_texts)
     values = read_scores(snapshot.table([column])[column], column)
     rows = responses.answering & responses.in_wave(wave) & (responses.weights > 0)

@@ -16,6 +16,7 @@ from openends.survey.tables.checks import ENOUGH, Checks
 from openends.survey.tables.likeness import judged_by_model
 from openends.survey.tables.significance import persons
 from openends.survey.tables.trust import accuracy
+from openends.wording import plural
 
 AND = " & "
 """Between the names of coders who agreed on a verdict."""
@@ -39,18 +40,18 @@ def methods(
     sheet, responses = snapshot.find(question), snapshot.responses(question)
     info, answered = responses.question, int(responses.answering.sum())
     waves = f" in {len(responses.waves)} waves" if len(responses.waves) > 1 else ""
-    nets = f" in {_count(len(responses.nets), 'net')}" if responses.nets else ""
+    nets = f" in {plural(len(responses.nets), 'net')}" if responses.nets else ""
     chosen = [f"{name} = {value}" for name, value in info.options.items() if name != "encoder"]
     settings = f"the settings {', '.join(chosen)}" if chosen else "its default settings"
     is_list = (info.kind, info.source) == ("names", "discovered")
     origin = "was drafted from the commonest names" if is_list else ORIGINS[info.source]
     doubled = record_of(agreement) if agreement else sheet.question.agreement
     sentences = [
-        f"Of {_count(len(responses), 'respondent')}{waves}, {answered:,} answered “{info.text}”.",
+        f"Of {plural(len(responses), 'respondent')}{waves}, {answered:,} answered “{info.text}”.",
         f"Their answers were coded with openends {__version__} and {settings}, "
         f"{KINDS[info.kind].format(model=info.model)}.",
         f"The codebook {origin}, and in its final form has "
-        f"{_count(len(responses.codebook), 'code')}{nets}.",
+        f"{plural(len(responses.codebook), 'code')}{nets}.",
         "An answer could receive several codes, or none.",
         *_verdicts(sheet),
         *(_double_coding(doubled) if doubled else ()),
@@ -78,10 +79,10 @@ def _verdicts(sheet: Sheet) -> Iterator[str]:
 
     def share(answers: np.ndarray) -> str:
         some = int(counts[answers].sum())
-        return f"{_count(some, 'answer')} ({some / max(counts.sum(), 1):.1%})"
+        return f"{plural(some, 'answer')} ({some / max(counts.sum(), 1):.1%})"
 
     if ruled := sum(bool(code.always or code.never) for code in sheet.codebook):
-        yield f"Rules on words and phrases always gave or barred {_count(ruled, 'code')}."
+        yield f"Rules on words and phrases always gave or barred {plural(ruled, 'code')}."
     if done := sheet.frame.assisted.get("methods"):
         yield done
     if (by_model := judged_by_model(sheet)).any():
@@ -102,20 +103,20 @@ def _verdicts(sheet: Sheet) -> Iterator[str]:
 
 
 def _double_coding(record: Mapping[str, Any]) -> Iterator[str]:
-    coders = _count(record["people"], "coder") + " and the software" * record["machine"]
-    size, alphas = _count(record["count"], "answer"), record["alphas"]
+    coders = plural(record["people"], "coder") + " and the software" * record["machine"]
+    size, alphas = plural(record["count"], "answer"), record["alphas"]
     yield f"A random sample of {size} was coded independently by {coders}."
     if alphas:
         kappa = "" if record["kappa"] is None else f", and Cohen's kappa {record['kappa']:.2f}"
         yield (
-            f"Over {_count(len(alphas), 'code')}, Krippendorff's alpha averaged "
+            f"Over {plural(len(alphas), 'code')}, Krippendorff's alpha averaged "
             f"{np.mean(alphas):.2f} (from {min(alphas):.2f} to {max(alphas):.2f}){kappa}."
         )
     else:
         yield "No code varied enough to measure agreement."
     if settled := record.get("settled"):
         yield (
-            f"One person then settled their {_count(settled, 'disagreement')}, "
+            f"One person then settled their {plural(settled, 'disagreement')}, "
             "and the result was taken into the study."
         )
     elif settled is not None:
@@ -125,7 +126,7 @@ def _double_coding(record: Mapping[str, Any]) -> Iterator[str]:
 def _checks(sheet: Sheet, checked: int) -> Iterator[str]:
     if (kept := accuracy(sheet)).estimate is not None:
         yield (
-            f"In a random sample of {_count(kept.checked, 'answer')}, reviewed with the "
+            f"In a random sample of {plural(kept.checked, 'answer')}, reviewed with the "
             f"suggestions in view, the codes of {kept.estimate:.0%} were kept unchanged "
             f"(95% interval {kept.low:.0%} to {kept.high:.0%})."
         )
@@ -133,7 +134,7 @@ def _checks(sheet: Sheet, checked: int) -> Iterator[str]:
         yield "Without a random check, the shares are an unchecked draft."
     elif not sheet.confirmed[sheet.coding.status != BLANK].all():
         yield (
-            f"Coding error was measured on {_count(checked, 'random respondent')} by "
+            f"Coding error was measured on {plural(checked, 'random respondent')} by "
             "prediction-powered inference, and is included wherever a share has an interval."
         )
         if checked >= ENOUGH and sheet.frame.reliability:
@@ -148,7 +149,3 @@ def _waves(sheet: Sheet) -> Iterator[str]:
         )
     if persons(sheet) is not None:
         yield "Rows of several waves with the same ID were tested as one respondent's."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

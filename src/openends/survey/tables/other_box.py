@@ -11,11 +11,21 @@ from openends.survey.store.assignments import Assignments
 from openends.survey.store.records import CODED, OTHER
 from openends.survey.store.responses import Responses
 from openends.survey.store.sheet import Sheet
+from openends.survey.store.snapshot import Snapshot
 from openends.survey.store.state import State
 
 
 def choices(state: State, closed: str) -> Groups:
     return group_cells(respondents.table(state, [closed])[closed], closed, most=None)
+
+
+def tabulated(
+    snapshot: Snapshot, question: str | None, layer: Assignments | None = None
+) -> Responses:
+    """What figures count unless told otherwise: an Other box together with its choices."""
+    if (sheet := snapshot.find(question)).question.closed:
+        return WithChoices(sheet, layer)
+    return snapshot.responses(question) if layer is None else Responses(sheet, layer)
 
 
 class WithChoices(Responses):

@@ -9,6 +9,7 @@ from openends.survey.store.state import Figure
 from openends.survey.tables.counts import head, hidden_note, tabulate, with_changes
 from openends.survey.tables.groups import WAVE, waves_of
 from openends.survey.tables.lines import in_table_order, smallest_cell
+from openends.survey.tables.other_box import tabulated
 from openends.survey.tables.records import BaseName, Cell, Line, MentionKind, Row, Table
 from openends.survey.tables.significance import too_small
 from openends.survey.tables.tally import Tally
@@ -43,7 +44,7 @@ def trend(
 def figures(snapshot: Snapshot, question: int, wave: int) -> tuple[Figure, ...]:
     """What a wave's table says now, to be kept. The `percent` of a base is its weighted size."""
     sheet = snapshot.sheet(question)
-    responses = snapshot.responses(sheet.question.name)
+    responses = tabulated(snapshot, sheet.question.name)
     tally = Tally(sheet, responses, None, responses.wave == wave)
     totals, shown = tally.totals, tally.shown
     lines = zip(tally.lines, shown.counts[:, 0].tolist(), shown.shares[:, 0].tolist(), strict=True)

@@ -7,6 +7,7 @@ import numpy as np
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.intervals import Z_95
 from openends.survey.tables.lines import smallest_cell
+from openends.survey.tables.other_box import tabulated
 from openends.survey.tables.records import Line, Pair
 from openends.survey.tables.significance import persons
 from openends.survey.tables.sums import Sums
@@ -19,7 +20,7 @@ def pairs(
     snapshot: Snapshot, question: str | None = None, *, wave: str | None = None, least: int = 5
 ) -> list[Pair]:
     """The codes that come together more often than by chance, at 95%, the most marked first."""
-    responses = snapshot.responses(question)
+    responses = tabulated(snapshot, question)
     rows = responses.answering & responses.in_wave(wave)
     least = max(least, smallest_cell(snapshot, None))
     sizes = np.count_nonzero(responses.codes, axis=0)

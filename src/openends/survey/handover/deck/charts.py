@@ -26,6 +26,7 @@ from pptx.util import Pt
 
 from openends.survey.handover.deck.fitting import Box, clean, cut, fitted, wrapped
 from openends.survey.tables.records import Base
+from openends.wording import PERCENT
 
 Colour = tuple[COLOUR, float]
 """One of the theme's, and how much lighter."""
@@ -114,7 +115,8 @@ def bars(
         drawn.invert_if_negative = False
         labels = drawn.data_labels
         labels.show_value, labels.position = True, XL_LABEL_POSITION.OUTSIDE_END
-        labels.number_format, labels.number_format_is_linked = form, False
+        labels.number_format = PERCENT if form == "0%" else form
+        labels.number_format_is_linked = False
         _style(labels.font, 11)
         for place, shade in enumerate(one.shades):
             if shade != one.colour:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from openends.survey.handover.deck.canvas import Canvas, Paragraph, flow, write
 from openends.survey.handover.deck.fitting import Box, numbered, pages
 from openends.survey.summary import Section, Summary, Theme
-from openends.survey.summary.words import opening, percent
+from openends.wording import opening, percent
 
 QUOTED = 6
 """The codes that get quotes, besides those with a pinned one."""

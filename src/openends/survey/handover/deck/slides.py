@@ -18,8 +18,8 @@ from openends.survey.handover.deck.fitting import Box, clean, numbered, pages
 from openends.survey.summary import Section, Summary
 from openends.survey.summary.figures import movers
 from openends.survey.summary.records import Tones
-from openends.survey.summary.words import count, opening, percent
 from openends.survey.tables.records import Cell, Estimate, Row, Table
+from openends.wording import count, opening, percent
 
 T = TypeVar("T")
 
@@ -120,7 +120,8 @@ class QuestionSlides:
             charts.bars(slide, box, names, series, (-most[0], most[1]), "0%;0%", opposed=True)
 
     def _compared(self, topic: str, table: Table) -> None:
-        groups, rows = range(1, len(table.bases)), movers(table)
+        groups = {n: base for n, base in enumerate(table.bases) if n and base.count}
+        rows = movers(table)
         note = "Codes with a significant difference come first, then the largest. The table "
         note += "that follows has the tests." + " * Small base." * any(b.small for b in table.bases)
         for slide, box, _ in self._slides(topic, note, rows[: bool(groups)], charts.BAR):
@@ -130,7 +131,7 @@ class QuestionSlides:
                 Series(
                     base.name, _shares(rows, n), colour, suffix=f" {base.marks} n={base.count:,}"
                 )
-                for n, base, colour in zip(groups, table.bases[1:], ACCENTS, strict=False)
+                for (n, base), colour in zip(groups.items(), ACCENTS, strict=False)
             ]
             charts.bars(
                 slide, box, _names(rows), series, (0, max(_highest(rows, n) for n in groups))
