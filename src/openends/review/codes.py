@@ -9,7 +9,7 @@ from flask import Blueprint, request
 from openends.review.changes import Done, change, last_step
 from openends.review.context import number, numbers, question, seen, study, text
 from openends.review.pages import by_net, page
-from openends.survey.summary.words import plural
+from openends.wording import plural
 
 routes = Blueprint("codes", __name__)
 
