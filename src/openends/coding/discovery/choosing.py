@@ -1,6 +1,6 @@
 """Choose, among many labels, the few that code the most clauses rightly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from openends.coding.arrays import Flags
 from openends.coding.codebook import label_key
 from openends.coding.discovery.claims import Claims
 from openends.coding.discovery.labels import Label
+from openends.coding.reading.cues import cue_of
 
 MOST_CODES = 40
 LEAST = 0.06  # What a code must add, per square root of the number of clauses.
@@ -33,12 +34,13 @@ class Choice(NamedTuple):
     """The labels that it stands for."""
 
 
-def choose(claims: Claims, n_codes: int | None) -> list[Choice]:
-    chosen = list(_best_first(claims, n_codes))
+def choose(claims: Claims, n_codes: int | None, taken: Sequence[str]) -> list[Choice]:
+    """No two have one label, and none has one that is `taken`."""
+    chosen = list(_best_first(claims, n_codes, set(map(label_key, taken))))
     return chosen if n_codes else _pruned(claims, chosen)
 
 
-def _best_first(claims: Claims, n_codes: int | None) -> Iterator[Choice]:
+def _best_first(claims: Claims, n_codes: int | None, taken: set[str]) -> Iterator[Choice]:
     """The next code is the one that adds most to those before it."""
     weights, right = claims.sample.weights, claims.right
     mistakes = MISTAKE * (claims.sizes - weights @ right)
@@ -56,8 +58,13 @@ def _best_first(claims: Claims, n_codes: int | None) -> Iterator[Choice]:
         else:
             return
         choice = _with_twins(claims, first, unused & (gains > 0))
+        if (key := label_key(choice.label.text)) in taken:  # "A & B" may be, though A is not.
+            choice = Choice(claims.labels[first], [first])
         yield choice
-        unused &= keys != label_key(choice.label.text)
+        taken.add(key)
+        unused &= keys != key
+        named = set(cue_of(choice.label.text, claims.sample.function_words).split())
+        good &= [bool(label.net) or not label.words <= named for label in claims.labels]
         for label in choice.claims:
             covered = np.maximum(covered, right[:, label].toarray())
             unused &= keys != keys[label]
@@ -78,10 +85,11 @@ def _with_twins(claims: Claims, first: int, free: Flags) -> Choice:
             same.append(other)
         elif close[other] >= ONE_THING and alike[other] >= RELATED and merit > PARTNER:
             partners += [(merit, other)] * own.pairs_with(label)
-    if not partners:
-        return Choice(_usual(claims, first, free), same)
-    partner = max(partners)[1]
-    return Choice(own.beside(claims.labels[partner]), [*same, partner])
+    if partners:
+        partner = max(partners)[1]
+        return Choice(own.beside(claims.labels[partner]), [*same, partner])
+    most_said = max(same, key=lambda label: claims.uses[label] * claims.labels[label].form)
+    return Choice(_usual(claims, first if own.net else most_said, free), same)
 
 
 def _usual(claims: Claims, short: int, free: Flags) -> Label:

@@ -14,7 +14,7 @@ from openends.coding.reading.space import Sample
 from openends.coding.scoring.labelled import centres_of, meanings_of, themes_at, weight_of
 from openends.coding.scoring.themes import CUT, Themes
 
-CORE = 0.04  # Labels are judged by the clauses that they take with this much to spare.
+CORE = 0.045  # Labels are judged by the clauses that they take with this much to spare.
 OWNED = 0.3  # A group belongs to a label that this share of it says.
 ODDS = (-2.1, 10.6, 0.7, 2.0)
 """The log-odds that a clause mentions a label: a constant, and the weights of its score over the

@@ -31,7 +31,8 @@ def discover(
     groups = group(sample, n_codes, engine, seed)
     offered, said = labels_for(sample, groups, reader, book.labels)
     claims = Claims(sample, groups, reader, offered, said) if offered else None
-    if not (claims and (chosen := _in_order(claims, choose(claims, n_codes), reader))):
+    chosen = _in_order(claims, choose(claims, n_codes, book.labels), reader) if claims else []
+    if not (claims and chosen):
         return Themes([], sample.vectors[:0]), book
     labels, parts = zip(*chosen, strict=True)
     themes, said = claims.themes(parts, book.next_number), claims.said_by(parts)

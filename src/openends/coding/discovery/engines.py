@@ -10,8 +10,7 @@ from openends.text.vectors import Vectors
 
 ENGINES = ("kmedoids", "kmeans", "nmf", "cocluster")
 SEARCHED = 2500  # The medoids are sought among this many of the first clauses.
-PILOT = 1
-ROUNDS = 2
+PILOT, ROUNDS = 1, 2  # Rounds of swaps: of the plain search, and of the one that follows.
 LOOSE = 0.8  # The radius lies this many standard deviations past the mean distance to a medoid.
 
 

@@ -13,14 +13,13 @@ from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
 from openends.coding.scoring.meaning import Meaning
 from openends.coding.scoring.sides import Sides, sides_of
-from openends.coding.scoring.themes import CUT, Themes
+from openends.coding.scoring.themes import CUT, DILUTION, Themes
 from openends.text.vectors import Vectors, unit_rows
 
 OWN_WEIGHT = 0.3  # A label counts as this many of the clauses that say it.
-STRICT = 0.35  # The score from which a clause earns a rare code.
+STRICT = 0.345  # The score from which a clause earns a rare code.
 COMMON = 0.5  # How much lower that is, per square root of the share of clauses that say the label.
 USUAL = 0.06  # Past this share it falls no further.
-DILUTION = 0.03  # A long answer has more clauses that may come close by chance.
 MISREAD = 0.25  # A label takes no side if this share of those who say it are on the other.
 
 

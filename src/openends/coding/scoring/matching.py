@@ -12,7 +12,7 @@ from openends.coding.reading.headings import headings
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
 from openends.coding.scoring.sides import Sides, sides_of
-from openends.coding.scoring.themes import Themes
+from openends.coding.scoring.themes import DILUTION, Themes
 from openends.coding.scoring.tone import Tone
 from openends.text.vectors import Vectors, unit_rows
 
@@ -26,7 +26,6 @@ HINT = 0.35  # What a clause gains there by a cue of a general heading that is l
 UNLIKE, LIKE = 0.35, 0.6  # The cosines of such a heading with the name: useless, and enough.
 ABSENT, PRESENT = 0.42, 0.52  # Those of a name with its closest clause.
 WARY = 0.25  # How much more a code that is absent asks of a clause.
-DILUTION = 0.02
 
 
 def match(

@@ -18,6 +18,7 @@ from openends.text.vectors import Vectors
 CUT = 0.26  # The score from which an answer takes a code.
 FLOOR = 0.18  # The lower one from which it takes its best code.
 OUTSHONE = 0.5  # Below this share of its best score, a clause only resembles a code.
+DILUTION = 0.02  # A long answer has more clauses that may come close by chance.
 SLOPE = 15  # Margin per unit of score.
 EVEN = 0.4  # Without examples: the score at which a code is as often right as wrong.
 SURENESS = 9  # And its log-odds of being right, per unit of score above that.
