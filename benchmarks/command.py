@@ -2,6 +2,8 @@
 
     python benchmarks/command.py --peers PYTHON_WITH_BERTOPIC_AND_TURFTOPIC
 
+To measure as on a processor without VNNI, see `without_vnni.c`.
+
 Each reads the same distinct answers, finds topics with its defaults, and writes them to a file.
 The model is already downloaded. A first run starts with no compiled kernel and no prepared model.
 """

@@ -14,6 +14,7 @@ import io
 import json
 import os
 import pickle
+import re
 import resource
 import shlex
 import sys
@@ -80,26 +81,28 @@ def page(folder: Path, cpu: bool) -> Runs:
             client = playwright.request.new_context(
                 base_url=url, extra_http_headers=origin, timeout=0, fail_on_status_code=True
             )
+            reply = ""
             for route, body in PAGE.values():
                 start = now()
-                request(client, route, folder / body if isinstance(body, str) else body)
+                if route == "change/apply":
+                    body = {"plan": re.findall(r"\b[0-9a-f]{16}\b", reply)[0]}
+                reply = request(client, route, folder / body if isinstance(body, str) else body)
                 runs.append(Run(now() - start, measure.high_water_mib(server.pid)))
     return runs
 
 
-def request(client: APIRequestContext, route: str, body: Any) -> None:
+def request(client: APIRequestContext, route: str, body: Any) -> str:
     asked = route + ("&" if "?" in route else "?") + "question=answer"
-    if body is None:
-        client.get(asked)
-    elif isinstance(body, dict):
-        client.post(asked, data=json.dumps(body), headers={"Content-Type": "application/json"})
-    else:
-        file = {"name": body.name, "mimeType": "text/csv", "buffer": body.read_bytes()}
-        upload = client.post("upload", multipart={"export": file}).json()
-        client.post(route, form=upload | {"name": ""})
-        while (job := client.get("job").json())["running"]:
-            time.sleep(0.05)
-        assert not job["problem"], job
+    if not isinstance(body, Path):
+        reply = client.get(asked) if body is None else client.post(asked, form=body)
+        return reply.body().decode(errors="replace")
+    file = {"name": body.name, "mimeType": "text/csv", "buffer": body.read_bytes()}
+    upload = client.post("../../upload", multipart={"export": file}).json()
+    number = client.post(route, form=upload | {"weight": ""}).json()["job"]
+    while (job := client.get(f"../../job/{number}").json())["running"]:
+        time.sleep(0.05)
+    assert not job["problem"], job
+    return ""
 
 
 def cold_and_warm(

@@ -5,7 +5,9 @@ PEER = "Peer: "
 COMMANDS = [
     "code survey.csv --out out/coded",
     "code survey.csv --out out/coded --encoder tfidf --codebook codebook.txt --coded coded.csv",
+    "code lists.csv --out out/coded",
     "wave study tenth.csv",
+    "assist study --model any",
     "recode study",
     "show study",
     "answers study --words food",
@@ -14,8 +16,10 @@ COMMANDS = [
     "history study",
     "undo study",
     "redo study",
-    "edit rename study 1 Other",
-    "edit describe study 1 Other",
+    "edit rename study 1 Parking",
+    "edit describe study 1 Parking",
+    "edit role study 1 other",
+    "edit rules study 1 --always food --never war",
     "edit net study Both 1 2",
     "edit merge study 1 2",
     "edit delete study 1",
@@ -27,19 +31,33 @@ COMMANDS = [
     "edit share pair 1 2",
     "edit set study 1 2 --code 3",
     "edit clear study 1",
+    "edit withdraw study person",
+    "edit weight study rating",
+    "edit kind names themes",
+    "edit spelling names Tesko --to 1",
+    "spellings names",
     "edit rename-wave study first March",
     "edit close study first",
     "edit load pair -q 1 --codebook codebook.txt",
     "table study --by region",
+    "table study --by region --mentions first",
+    "table names --by region",
     "trend study",
+    "precision study",
     "prevalence study --trait region --trait age",
     "scores study --score rating",
     "report study --by region --trait age --score rating",
+    "findings study",
+    "quotes study",
+    "arrange study --hide 1",
     "export study out/a.xlsx",
+    "export study out/a.pptx",
+    "export study out/a.qdpx",
     "export study out/a.csv --layout long --mask",
     "export study out/a.sav",
     "sample study out/a.xlsx",
     "agreement study sample.csv",
+    "settle study sample.csv",
     "methods study",
     "cluster points.csv --out out/a.csv --plot out/a.png",
     "compare truth.csv found.csv",
@@ -77,10 +95,23 @@ LIBRARY = {
         f"{CORPUS}coder.split(1, corpus); coder.propose(corpus); coder.search('food', corpus); "
         "coder.to_check(corpus); coder.stability(corpus); coder.save('out/a')"
     ),
+    "Coder: chances, a frame, a map": (
+        f"{CORPUS}coder.predict_proba(corpus); coder.code(corpus).to_frame(); "
+        "coder.plot_map(corpus)"
+    ),
+    "Coder: a list of names": "Coder().fit_predict(lists)",
+    "Masking": "from openends.text.masking import mask_all | mask_all(texts)",
+    "Dask: a study's coder and tables": (
+        "from openends.survey.partitioned import code_parquet | "
+        "code_parquet('survey.parquet', 'out/a', study=study, by=['region'])"
+    ),
     "Study: create, tfidf": "Study.create('survey.csv', 'out/a', encoder='tfidf')",
     "Study: recode, split, add a code and a wave": (
         "study.recode(); study.split(None, 1); study.add_code(None, 'Noise'); "
         "study.add_wave('tenth.csv')"
+    ),
+    "Study: queue, precision, findings": (
+        "study.queue(); study.precision(); study.report.findings()"
     ),
     "Study: counts, search, copies": "study.counts(); study.answers(words='food'); study.copies()",
     "Study: rename, merge, confirm all, undo": (
@@ -139,7 +170,8 @@ LIBRARY = {
     "Communities, directed": "cocluster.find_communities(edges, directed=True)",
 }
 
-# In order, on one server. A dict is posted as JSON, and a file's name is uploaded and coded.
+RULE = {"always": "food", "never": ""}
+# In order, on one server. A dict is posted as a form, and a file's name is uploaded and coded.
 PAGE = {
     "Answers": ("view", None),
     "Codebook": ("codebook", None),
@@ -149,18 +181,24 @@ PAGE = {
     "Filter by code": ("view?code=2&order=confidence", None),
     "Queue": ("view?view=queue", None),
     "Random sample": ("view?view=sample", None),
+    "Accuracy": ("accuracy", None),
+    "Set-up": ("view?view=setup", None),
+    "History": ("view?view=history", None),
     "Results": ("view?view=results", None),
-    "Download the report": ("download/report", None),
-    "Download the workbook": ("download/excel", None),
-    "Download SPSS": ("download/spss", None),
-    "Preview a new code": ("preview/add?label=Noise&examples=", None),
-    "Preview a split": ("preview/split?code=1&parts=2", None),
-    "Split": ("change/split", {"code": 1, "parts": 2}),
-    "Add a code": ("change/add", {"label": "Noise", "examples": "", "net": ""}),
+    "Findings": ("dialog/findings", None),
+    "Download the report": ("download/report", {}),
+    "Download the workbook": ("download/excel", {}),
+    "Download the deck": ("download/deck", {}),
+    "Download SPSS": ("download/spss", {}),
+    "Preview a rule": ("preview/rules", {"code": 2, "was": '{"always": [], "never": []}'} | RULE),
+    "Preview a split": ("preview/split", {"code": 1, "parts": 2}),
+    "Split": ("change/apply", {}),
+    "Preview a new code": ("preview/add", {"label": "Noise", "description": "", "examples": ""}),
+    "Add it": ("change/apply", {}),
     "Propose": ("change/propose", {}),
-    "Rename": ("change/rename", {"code": 2, "name": "Other"}),
-    "Merge": ("change/merge", {"code": 2, "codes": [3]}),
+    "Group": ("change/group", {"codes": 2, "net": "Both"}),
+    "Merge": ("change/merge", {"code": 2, "codes": 3, "label": ""}),
     "Undo": ("change/undo", {}),
-    "Decide all answers": ("change/decide", {"everything": True, "shown": [], "add": 4}),
+    "Decide 200 answers": ("change/decide", {"within": "/" * 32 + "/w==", "shown": "[]", "add": 4}),
     "Upload and code a wave of n / 10": ("add-wave", "tenth.csv"),
 }

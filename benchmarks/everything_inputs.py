@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from coclusters import memberships
+from names import LISTS, brands
 from near_duplicates import documents
 from planted import planted
 from scipy import sparse
@@ -15,7 +16,7 @@ from trawling_on_disk import write_graph
 
 from openends import Coder, Study
 
-STUDIES = "study", "pair"
+STUDIES = "study", "pair", "names"
 
 
 def prepare(data: Path, n: int, folder: Path) -> Path:
@@ -23,7 +24,8 @@ def prepare(data: Path, n: int, folder: Path) -> Path:
     if not folder.exists():
         shutil.rmtree(draft := folder.with_suffix(".draft"), ignore_errors=True)
         (draft / "kept").mkdir(parents=True)
-        values = survey(data, n, draft) | numbers(n, draft) | {"tokens": documents(data, 5 * n, 20)}
+        values = survey(data, n, draft) | lists(n, draft) | numbers(n, draft)
+        values["tokens"] = documents(data, 5 * n, 20)
         for name, value in values.items():
             (draft / f"{name}.pickle").write_bytes(pickle.dumps(value))
         draft.rename(folder)
@@ -88,6 +90,17 @@ def survey(data: Path, n: int, folder: Path) -> dict[str, object]:
         "labels": labels,
         "proposal": study.proposals()[0].label,
     }
+
+
+def lists(n: int, folder: Path) -> dict[str, object]:
+    """n answers that list brands, and their study."""
+    question = brands(40)
+    answers, _ = LISTS["survey"](question, n)
+    regions = np.resize(["North", "South"], n)
+    table = pd.DataFrame({"region": regions, question.wording: [*answers[1:], "Tesko"]})
+    table.to_csv(folder / "lists.csv", index=False)
+    Study.create(table, folder / "kept" / "names").write_views()
+    return {"lists": answers}
 
 
 def numbers(n: int, folder: Path) -> dict[str, object]:
