@@ -58,6 +58,6 @@ def test_the_command_writes_the_lines_of_one_machine(client, coder, answers, tmp
     shared = ["question", "number", "label", "net", "count", "percent"]
     assert read("there/codebook.csv")[shared].equals(read("here/codebook.csv")[shared])
     options = "--scheduler", client.scheduler.address, "--study", str(tmp_path / "here")
-    assert "unchecked draft" in code("set", "again", *options).output
+    assert code("set", "again", *options).exit_code == 0
     assert read("again/codebook.csv")[shared].equals(read("here/codebook.csv")[shared])
     assert "already" in code("set", "there", "--scheduler", client.scheduler.address).output

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from openends.cli.group import progress_bar
-from openends.cli.listing import say
+from openends.cli.listing import say, table
 from openends.lazy import from_extra
 
 FOR_STUDIES = {
@@ -23,13 +23,13 @@ def code_on_cluster(address: str, source: Path, out: Path | None, options: dict[
         if options.pop(name, None):
             raise ValueError(f"{flag} does not work with --scheduler. Leave one of them out.")
     client = from_extra("distributed", "dask", "--scheduler").Client
-    from openends.cli.tables import show_table
     from openends.survey.partitioned import code_parquet
 
     out = out or Path(f"{source.stem}-coded")
     with client(address, timeout=15), progress_bar():
         results = code_parquet(source, out, **options)
-    for table in results.tables:
-        show_table(table)
-    say()
+    for question, codes in results.codebook.groupby("question", sort=False):
+        say(str(question), bold=True)
+        shown = codes[["number", "label", "count", "percent"]].itertuples(index=False)
+        table(["No.", "Code", "Count", "%"], shown, right=[0, 2, 3])
     say(f"Wrote coded/, codebook.csv, tables.csv, quotes.csv and the coders in {out}")

@@ -31,7 +31,7 @@ QUOTES = 3
 
 
 @dataclass(frozen=True)
-class Counted:
+class Tallied:
     question: str
     codebook: Codebook
     totals: Totals

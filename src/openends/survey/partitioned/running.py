@@ -23,7 +23,7 @@ from openends.survey.intake.columns import id_column
 from openends.survey.intake.exports import Export
 from openends.survey.intake.personal import is_personal
 from openends.survey.intake.questions import open_questions
-from openends.survey.partitioned.figures import Counted
+from openends.survey.partitioned.figures import Tallied
 from openends.survey.partitioned.parts import Totals, added, code_part
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.store.state import State
@@ -108,7 +108,7 @@ def code_parquet(
     progress.report("Coding the partitions")
     totals = _totals(table, boxes, coders, id, weight, by, draft / "coded")
     counted = [
-        Counted(name, coder.codebook_, own, bool(weight), snapshot)
+        Tallied(name, coder.codebook_, own, bool(weight), snapshot)
         for (name, coder), own in zip(coders.items(), totals, strict=True)
     ]
     samples = (export.table[boxes[one.question][0]].tolist() for one in counted)
