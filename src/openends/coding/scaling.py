@@ -37,7 +37,7 @@ class CloseCalls:
 
 
 def scaled(model: Model, answers: Corpus, earlier: Answers = ()) -> Model:
-    """With a word table if the answers are many. The `earlier` answers are still read in full.
+    """With a word table if the answers are many. A new one leaves `earlier` answers to the encoder.
 
     The encoder reads the first answers, and of the others those whose codes are most in doubt: as
     many again each time that the survey grows e-fold.
