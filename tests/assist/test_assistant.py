@@ -165,3 +165,18 @@ def test_a_real_server_does_not_make_the_coding_worse(coder, survey, step):
         assert right(coder.assist(survey[0], assistant).coder, survey) >= right(coder, survey)
     except ValueError as refusal:
         assert "was not taken in" in str(refusal) or "cannot be used" in str(refusal)
+
+
+def test_one_void_verdict_does_not_hold_up_the_run(coder, survey, server):
+    server.answer = give_all(99)
+    (done,) = coder.assist(survey[0], Assistant("m", server.address, ["code"], 1)).done
+    assert "no verdict" in done
+
+
+def test_a_question_with_names_keeps_them(survey, tmp_path):
+    answers = survey[0] + ["Tesco", "Aldi", "Aldi, Tesco"] * 40
+    coder = Coder(kind="mixed", encoder="tfidf").fit(answers)
+    (request,) = coder.assist(answers, Assistant("m", folder=tmp_path)).waiting
+    text = request.read_text("utf-8")
+    asked = json.loads(text[text.index('{"question"') :])["describe"]
+    assert asked and coder.codebook_.find("Tesco").number not in asked

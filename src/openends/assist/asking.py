@@ -32,8 +32,8 @@ def frame(now: Standing, budget: int, context: int) -> list[Request]:
         spellings = [mask(spelling) for spelling, _ in rare[: min(SPELLINGS, budget)]]
         parts = batches(spellings, _room(data, context) // 2)
         return [Request("aliases", data | {"spellings": part}) for part in parts]
-    if now.given:
-        data, themes = _opening(now), book.with_role("theme")
+    if now.given or now.coder.kind_ == "mixed":  # Names and their spellings must stay.
+        data, themes = _opening(now), now.themes
         room = _room(data, context)
         size = min(DESCRIBED, max(room // 2 // PER_CODE, 1))
         sample = next(batches((mask(now.text(row)) for row in rows), room // 2), [])
@@ -61,7 +61,7 @@ def coding(now: Standing, budget: int, context: int, tried: Collection[int]) -> 
     """
     told = set(now.voices[list(now.told)].tolist())
     size = min(round_size(budget), budget - len(told | set(tried)))
-    if size <= 0 or now.coder.kind_ == "names" or not now.codebook.with_role("theme"):
+    if size <= 0 or not now.themes:
         return []
     people = set(now.voices[list(now.people)].tolist())
     left = _sendable(now, (row for row in now.shuffled if now.voices[row] not in told))
@@ -81,8 +81,6 @@ def coding(now: Standing, budget: int, context: int, tried: Collection[int]) -> 
 
 def summarising(now: Standing, budget: int, context: int) -> list[Request]:
     """From answers that have been sent already, if any have."""
-    if now.coder.kind_ == "names":
-        return []
     rows = _sendable(now, now.told or now.shuffled[:budget])
     decided = {**now.told, **now.people}
     members = [
@@ -90,7 +88,7 @@ def summarising(now: Standing, budget: int, context: int) -> list[Request]:
         for row, codes in zip(rows, coded(now.coder, now, rows), strict=True)
     ]
     codes = []
-    for code in map(now.codebook.find, now.codebook.with_role("theme")):
+    for code in map(now.codebook.find, now.themes):
         texts = (
             now.text(row) for row, has in zip(rows, members, strict=True) if code.number in has
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -12,9 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from openends import progress
-from openends.assist import asking, replies, trust
+from openends.assist import asking, replies
+from openends.assist.lessons import Distrusted, take
 from openends.assist.pupil import LoneCoder, Pupil, Standing
-from openends.assist.replies import Entry, Passage, Unusable
+from openends.assist.replies import Entry, Unusable
 from openends.assist.requests import Request, tokens
 from openends.assist.server import Endpoint
 from openends.assist.tray import Tray, reply_path
@@ -22,8 +22,6 @@ from openends.coding import Coder
 from openends.coding.examples import Examples, by_row
 from openends.coding.reading.corpus import Answers, corpus_of
 from openends.errors import Fixable
-from openends.text import plain
-from openends.text.masking import Masked, mask_all
 
 STEPS = ("frame", "code", "summarise")
 SERVED, PASTED = (
@@ -155,7 +153,7 @@ class Assistant:
                 if (said := self._gather(requests, tray, outcome)) is None:
                     return outcome
                 try:
-                    outcome.done.append(self._take(pupil, requests, said, tried))
+                    outcome.done.append(take(pupil, self.model, requests, said, tried))
                 except Distrusted as objection:
                     tray.close_round()
                     raise Distrusted(
@@ -201,34 +199,6 @@ class Assistant:
         outcome.waiting = tray.hand_out(waiting) if waiting else []
         return None if waiting else said
 
-    def _take(
-        self, pupil: Pupil, requests: list[Request], said: list[list[Entry]], tried: set[int]
-    ) -> str:
-        now, task = pupil.standing(), requests[0].task
-        book, entries = now.codebook, [entry for some in said for entry in some]
-        if task == "code":
-            verdicts = _by_row(now, requests, said, tried)
-            codes = {row: {one.code for one in passages} for row, passages in verdicts.items()}
-            _unless(trust.against_verdicts(now, codes))
-            deed = f"coded {len(set(now.voices[list(verdicts)])):,} answers"
-            pupil.take_verdicts(verdicts, self.model, deed)
-        elif task == "summarise":
-            summaries = replies.summaries(book, entries)
-            pupil.take_summaries(
-                summaries, self.model, deed := f"summarised {len(summaries)} codes"
-            )
-        elif task == "aliases":
-            sent = (spelling for one in requests for spelling in one.data["spellings"])
-            new = replies.aliased(book, entries, sent)
-            added = sum(len(a.aliases) - len(b.aliases) for a, b in zip(new, book, strict=True))
-            pupil.take_frame(new, self.model, deed := f"proposed {added} aliases")
-        else:
-            _unless(trust.against_frame(now, entries))
-            make, verb = _FRAMING[task]
-            new = make(book, entries)
-            pupil.take_frame(new, self.model, deed := f"{verb} {len(new.with_role('theme'))} codes")
-        return f"{self.model} {deed}"
-
     def _budget(self, now: Standing) -> int:
         return min(self.budget or len(now.shuffled), len(now.shuffled))
 
@@ -237,42 +207,4 @@ class Assistant:
         return Endpoint(self.address, self.model, self.context or SERVED) if self.address else None
 
 
-_FRAMING = {"draft": (replies.drafted, "drafted"), "describe": (replies.described, "described")}
 _STEP_OF = dict.fromkeys(("draft", "describe", "aliases"), "frame") | {s: s for s in STEPS}
-
-
-class Distrusted(ValueError):
-    """A language model's work failed a check, and nothing was learned from it."""
-
-
-def _unless(objection: str | None) -> None:
-    if objection:
-        raise Distrusted(objection)
-
-
-def _by_row(
-    now: Standing, requests: list[Request], said: list[list[Entry]], tried: set[int]
-) -> dict[int, list[Passage]]:
-    """From answers as they were sent to every row that has them, with the spans in its own text."""
-    rows, masked = defaultdict(list), list(map(plain, mask_all(now.corpus.texts)))
-    for row, place in enumerate(now.corpus.rows.tolist()):
-        rows[masked[place]].append(row)
-    sent = [answer["text"] for request in requests for answer in request.data["answers"]]
-    tried.update(now.voices[row] for text in sent for row in rows[plain(text)])
-    found = [one for pair in zip(requests, said, strict=True) for one in replies.verdicts(*pair)]
-    if 2 * len(found) < len(sent):
-        raise Distrusted(
-            f"only {len(found)} of its {len(sent)} verdicts have true codes and quotes"
-        )
-    return {
-        row: [_placed(passage, text, now.text(row)) for passage in passages]
-        for text, passages in found
-        for row in rows[plain(text)]
-    }
-
-
-def _placed(passage: Passage, sent: str, original: str) -> Passage:
-    masked = Masked(original)
-    span = replies.find(sent[passage.start : passage.end], masked.text) or (0, len(masked.text))
-    start, end = masked.original(*span)
-    return passage._replace(start=start, end=end)

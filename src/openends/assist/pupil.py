@@ -48,6 +48,12 @@ class Standing:
         voices, rows = np.unique(self.voices[: len(self.corpus) - self.outside], return_index=True)
         return rows[voices < self.corpus.voices].tolist()
 
+    @property
+    def themes(self) -> list[int]:
+        """The codes that go by meaning."""
+        named = self.coder.names_.numbers if self.coder.names_ else ()
+        return [number for number in self.codebook.with_role("theme") if number not in named]
+
     def examples(self, people: Mapping[int, Example]) -> list[Example | None]:
         return [people.get(row) or self.told.get(row) for row in range(len(self.corpus))]
 

@@ -26,8 +26,8 @@ def against_frame(now: Standing, said: list[Entry]) -> str | None:
         own = set(entry["groups"] if "groups" in entry else [entry["code"]])
         # A code that claims most of the groups would be right about any example.
         known |= own if own & found and len(own) <= max(3, len(book) // 4) else set()
-    if len(known) < BORNE_OUT * len(themes := book.with_role("theme")):
-        return f"its examples bear out only {len(known)} of the {len(themes)} codes"
+    if len(known) < BORNE_OUT * len(now.themes):
+        return f"its examples bear out only {len(known)} of the {len(now.themes)} codes"
     return None
 
 
