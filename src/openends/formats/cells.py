@@ -21,16 +21,10 @@ NOT_A_TABLE = re.compile(
 """Some survey tools save a web page under the name of a workbook."""
 
 
-def read_rows(
-    path: str | PathLike[str],
-    encoding: str | None = None,
-    sheet: str | None = None,
-    prefer: str = "",
-) -> list[list[str]]:
+def read_rows(path: str | PathLike[str]) -> list[list[str]]:
     """Every row of a table that is not empty, headers included, as equally long lists of text."""
-    grid = read_grid(Path(path), encoding, sheet, prefer)
-    rows = [grid.names, *grid.rows()] if grid.names else grid.rows()
-    return [row for row in rows if "".join(row).strip()]
+    grid = read_grid(Path(path))
+    return [row for row in (grid.names or [], *grid.rows()) if "".join(row).strip()]
 
 
 def read_grid(

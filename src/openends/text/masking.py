@@ -24,15 +24,7 @@ _PATH = rf"[^\s<>{UNSPACED}。、]*[^\s<>{UNSPACED}。、.,;:!?)\"']"
 _AT, _DOT = r" ?(?:@|[(\[]at[)\]]) ?", r"(?: ?[(\[]dot[)\]] ?| dot )"
 _PLACE = r"(?: (?:de|del|della|des|du|da|do|di|la|las|los)){0,2}(?: (?:[ld]')?[A-ZÀ-Þ][\w-]+){1,3}"
 _UK_AREA = r"(?:[begl-nsw]|[a-pr-uwyz][a-hk-y])\d[a-z\d]?"
-STREET = (
-    r"\b\d{1,5}[a-z]?,? (?:[A-Z][a-z]+ ){1,3}"
-    r"(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Close|Crescent|Boulevard|Blvd)\b|"
-    r"(?<=\b[ai][tn] )\d{1,5}[a-z]? [a-z]{4,} (?:street|road|avenue)\b|"
-    r"\b[A-ZÄÖÜ]\w{2,30}(?:stra(?:ß|ss)e|str\.|straat) \d{1,4}[a-z]?\b|"
-    rf"\b\d{{1,4}},? (?i:rue|avenue|boulevard|chemin|impasse|allée){_PLACE}|"
-    rf"\b(?:Calle|Avenida|Avda\.|Paseo|Plaza|Rua|Via|Viale|Piazza){_PLACE},? \d{{1,4}}\b"
-)
-_PATTERNS = {
+PATTERNS = {
     "email": rf"{_USER}(?i:(?: dot {_PART}){{0,3}}(?:{_AT}{_PART}(?:(?:\.|{_DOT}){_PART})+|"
     rf" at {_PART}(?:\.{_PART})*(?:{_DOT}{_PART})+|"
     r"@(?:gmail|hotmail|yahoo|outlook|icloud)\b))",
@@ -40,7 +32,13 @@ _PATTERNS = {
     rf"(?:net|(?i:com|org|edu|gov|info|app|social|(?!js|py|md|sh)[a-z]{{2}}))/{_PATH}",
     "handle": rf"(?<!{_W})(?<![@&$#*])@(?!\d){_W}(?:\.?{_W}){{2,30}}",
     "address": r"(?ai:\b(?:[\da-f]{1,4}::?){3,7}[\da-f]{1,4}\b|"
-    r"(?<![\d.])(?:[1-9]\d\d?\.)(?:\d{1,3}\.){2}\d{1,3}(?!\.?\d))|" + STREET,
+    r"(?<![\d.])(?:[1-9]\d\d?\.)(?:\d{1,3}\.){2}\d{1,3}(?!\.?\d))|"
+    r"\b\d{1,5}[a-z]?,? (?:[A-Z][a-z]+ ){1,3}"
+    r"(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Close|Crescent|Boulevard|Blvd)\b|"
+    r"(?<=\b[ai][tn] )\d{1,5}[a-z]? [a-z]{4,} (?:street|road|avenue)\b|"
+    r"\b[A-ZÄÖÜ]\w{2,30}(?:stra(?:ß|ss)e|str\.|straat) \d{1,4}[a-z]?\b|"
+    rf"\b\d{{1,4}},? (?i:rue|avenue|boulevard|chemin|impasse|allée){_PLACE}|"
+    rf"\b(?:Calle|Avenida|Avda\.|Paseo|Plaza|Rua|Via|Viale|Piazza){_PLACE},? \d{{1,4}}\b",
     "position": r"(?<![\d.])-?\d\d?\.\d{4,}(?:, ?| )-?\d{1,3}\.\d{4,}",
     "account": r"(?a:\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b)",
     "postcode": rf"(?a:\b(?![\w]{{2,4}} \d(?:st|nd|rd|th|[gt][bB])\b)"
@@ -48,7 +46,7 @@ _PATTERNS = {
     r"\b(?!19|20)[1-9]\d{3} ?(?![GMT]B|HP)[A-Z]{2}(?=,? [A-Z][a-z]{3})",
     "number": r"(?<!\d)(?:\d{1,6},(?=\d{7}))?(?:\+|\(\+?)?\d(?:[ ./()\-–]{0,3}\d){6,}",
 }
-_DETAIL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()))
+_DETAIL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in PATTERNS.items()))
 _QUANTITY = re.compile(
     r"(?:(?:19|20)\d\d[ /\-–]{0,3})+|"
     r"\(?(?:\d\d?[./-]\d\d?[./-](?:19|20)\d\d(?: ?[-–] ?)?){1,2}(?: \d\d?)?|"

@@ -37,7 +37,6 @@ class Trait(IntFlag):
     FAMILY = 8
     SYLLABLE = 16
     """Part of a Chinese or Korean given name."""
-    NAME = GIVEN | FAMILY
     LISTED = ORDINARY | CAPITALISED
 
 

@@ -13,6 +13,7 @@ from openends.formats.gathering import NUMBER
 from openends.survey.intake.layout import shape
 from openends.survey.intake.numbers import LABELLED, is_missing_code
 from openends.survey.intake.samples import count_words
+from openends.text import non_answer
 
 SAMPLE = 2000
 Column = Counter[str]
@@ -75,8 +76,6 @@ def _fillers(column: Column) -> list[str]:
 
 def _is_marker(word: str, column: Column, is_shared: bool, is_among_numbers: bool) -> bool:
     """A top brand is also repeated across columns, but not among sentences or numbers."""
-    from openends.text import non_answer
-
     replaces_gaps, said = column[word] >= 2 * column[""], non_answer(word)
     if word == missing.R_MARKER:
         return replaces_gaps
@@ -93,13 +92,8 @@ def _is_marker(word: str, column: Column, is_shared: bool, is_among_numbers: boo
 
 def _is_written_by_programs(value: str) -> bool:
     """Such as NULL, -99, or `-99 = Skipped` from SPSS."""
-    if labelled := re.match(LABELLED, value):
-        from openends.text import non_answer
-
-        return (
-            bool(missing.MARKER.fullmatch(labelled[1])) and non_answer(labelled[2]) != "dont_know"
-        )
-    return bool(missing.MARKER.fullmatch(value))
+    number, label = match.groups() if (match := re.match(LABELLED, value)) else (value, "")
+    return bool(missing.MARKER.fullmatch(number)) and non_answer(label) != "dont_know"
 
 
 def _is_a_value(marker: str, column: Column) -> bool:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from openends.formats.gathering import NUMBER
 from openends.missing import NO_OPINION
+from openends.text import non_answer
 
 LABELLED = r"^(-?\d+) = (.+)$"
 """A number with its label, as values from SPSS are kept."""
@@ -94,8 +95,6 @@ def is_missing_code(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
 
 def _is_no_opinion(text: pd.Series, scores: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Cells such as 99 or `6 = Don't know` beyond a scale's ends. Its middle may be unsure."""
-    from openends.text import non_answer
-
     labelled = text[~text.str.fullmatch(r"[-\d.,]*")].unique()
     unsure = [c for c in labelled if non_answer(re.sub(r"[\d=]", "", c)) in ("dont_know", "blank")]
     doubtful = text.isin(unsure).to_numpy()

@@ -18,6 +18,7 @@ from openends.survey.intake.samples import (
     is_wordy,
     sample,
 )
+from openends.text import non_answer
 
 NO_TEXT = "no text"
 PERSONAL = "personal details"
@@ -117,8 +118,6 @@ def _follows_a_choice(export: Export, column: str) -> bool:
 
 def _of_few(texts: list[str], asked: bool, is_rare: bool, choice: bool) -> str | None:
     """A few choices may all differ by chance, so it takes longer texts, or a header that asks."""
-    from openends.text import non_answer
-
     texts = [text for text in texts if not (asked and non_answer(text))] or texts
     length, novelty = fmean(map(count_words, texts)), _novelty(texts)
     if asked:

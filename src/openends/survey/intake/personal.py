@@ -8,7 +8,7 @@ from statistics import fmean, median
 from openends.formats.headings import words_of
 from openends.survey.intake.exports import Export
 from openends.survey.intake.samples import ASKS_FOR_TEXT, count_words, is_proper_name, sample
-from openends.text.masking import STREET
+from openends.text.masking import PATTERNS
 
 _TOPICS = (
     r"e ?mail|mail|(?:tele)?phone|mobile|cell|fax|contact|city|town|employer|company|"
@@ -54,16 +54,13 @@ MEMBER = re.compile(
     r" (?:no|nr|number|id)|ssn"
 )
 CONTACT_VALUE = re.compile(
-    r"\S+@\S+\.\w+|(?:https?://|www\.)\S+|^mozilla/.*|"
-    r"^(?:\d+\.){3}\d+$|^(?:[\da-f]*:){3}[\da-f:]+$|"
+    r"(?i:^mozilla/.*|^(?:\d+\.){3}\d+$|^collect:\w+$|^(?:[\da-f]{2}-){5}[\da-f]{2}$|"
     r"^(?:\+|\(|0(?!\d[./-]\d\d[./-]\d{4}|[.,]))(?:[ ./()-]{0,2}\d){9,14}$|"
-    r"^(?:point ?\()?-?\d{1,3}\.\d{3,}[ ,;]+-?\d{1,3}\.\d{3,}[-\d. )]*$|"
-    r"^collect:\w+$|^(?:[\da-f]{2}-){5}[\da-f]{2}$|"
-    r"^\d{3}[ .-]\d{3}[ .-]\d{4}$|"
-    r"^\d+\w?,? (?:[\w.]+ ){1,3}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|blvd)\b.*|"
-    rf"^(?-i:{STREET}).*|\b\d{{5}},? (?-i:[A-Z]\w+)$|, \d{{5}}$",
-    re.IGNORECASE,
+    r"^(?:point ?\()?-?\d{1,3}\.\d{3,}[ ,;]+-?\d{1,3}\.\d{3,}[-\d. )]*$|^(?:\d{3}[ .-]){2}\d{4}$|"
+    r"^\d+\w?,? (?:[\w.]+ ){1,3}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|blvd)\b.*)|"
+    + "|".join(PATTERNS[kind] for kind in ("email", "link", "address"))
 )
+"""What is masked in answers, and forms that are sure only where they fill a cell."""
 
 
 def is_personal(export: Export, column: str) -> bool:

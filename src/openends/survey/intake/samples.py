@@ -8,13 +8,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from openends.text.vocabulary import UNSPACED
+
 ASKS_FOR_TEXT = re.compile(
     r"\b(?:comments?|feedback|verbatims?|answers?|responses?|text|open|reviews?|suggestions?|"
     r"remarks?|why|explain|kommentare?|antwort|anmerkungen|warum|commentaires?|r[eé]ponse|"
     r"pourquoi|comentarios?|respuesta|por qu[eé]|opmerkingen|antwoord|waarom)\b|意见|建议|评论"
 )
 DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b")
-UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
 
 def sample(table: pd.DataFrame, columns: Sequence[str], size: int = 1000) -> list[str]:
@@ -48,5 +49,5 @@ def is_proper_name(cell: str) -> bool:
 
 def count_words(cell: str) -> float:
     """Scripts without spaces have about a word in two characters."""
-    unspaced = 0 if cell.isascii() else len(UNSPACED.findall(cell))
+    unspaced = 0 if cell.isascii() else len(re.findall(f"[{UNSPACED}]", cell))
     return max(len(cell.split()), unspaced / 2)

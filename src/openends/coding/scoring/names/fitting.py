@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from openends.coding.codebook import Code, Codebook
 from openends.coding.scoring.names.gathering import Worded, gather, sampled
 from openends.coding.scoring.names.kinds import is_prose, kind_of, shape_of
-from openends.coding.scoring.names.lexicon import Lexicon
 from openends.coding.scoring.names.listing import UNLISTED
 from openends.coding.scoring.names.matcher import FEWEST, Names, fewest, label_of
 from openends.coding.scoring.names.sifting import Sifted, sift
-from openends.coding.scoring.names.strays import is_spaced, strays
+from openends.coding.scoring.names.strays import MOSTLY, spacing, strays
 from openends.coding.scoring.names.writing import fold, key_of, name_key
 from openends.text import languages_of
 from openends.text.people_words import has_dictionary, is_ordinary
@@ -41,7 +39,8 @@ def fit_names(
         return None, given
     gathered = gather(said)
     answers, sifted = gathered.answers, sift(gathered)
-    if spaced := kind != "mixed" and is_spaced(answers):
+    spaces = spacing(answers)
+    if spaced := kind != "mixed" and spaces > MOSTLY:
         sifted = sift(gathered, strays=strays(sifted, answers))
     if kind == "auto":
         kind = _seen(answers, sifted, given, question, n_codes is not None)
@@ -63,7 +62,7 @@ def fit_names(
     names = _with_others(names, given, sifted)
     if kind == "mixed":
         return replace(names, coined=_coined(answers)), given
-    return replace(names, spaced=_lists_by_spaces(answers, sifted.lexicon())), given
+    return replace(names, spaced=spaces > 0.01), given
 
 
 def _seen(
@@ -102,21 +101,11 @@ def _common(answers: Sequence[Worded], sifted: Sifted, kind: str) -> list[str]:
     return sorted(kept, key=lambda key: (-mentions[key], key))
 
 
-def _lists_by_spaces(answers: Sequence[Worded], lexicon: Lexicon) -> bool:
-    """Whether over 1 in 50 put only a space between two names."""
-    spaced = 0
-    for text, people, words in answers[:: len(answers) // 1000 + 1]:
-        pairs = pairwise(lexicon.hits(text, words))
-        is_spaced = any(a.last == b.first and not words[b.first].gap for a, b in pairs)
-        spaced += people * (49 if is_spaced else -1)
-    return spaced > 0
-
-
 def _coined(answers: Sequence[Worded]) -> frozenset[str]:
-    languages = *languages_of([answer.text for answer in answers[:300]])[:2], "en"
+    known = *languages_of([answer.text for answer in answers[:300]])[:2], "en"
     uses = Counter(text[w.start : w.end].lower() for text, _, words in answers for w in words)
-    common = (word for word in uses if uses[word] > 1 and has_dictionary(languages[0]))
-    return frozenset(fold(word) for word in common if not is_ordinary(word, languages))
+    common = (word for word in uses if uses[word] > 1 and has_dictionary(known[0]))
+    return frozenset(fold(word) for word in common if len(word) < 3 or not is_ordinary(word, known))
 
 
 def _codes(keys: list[str], sifted: Sifted, first: int) -> Iterable[Code]:

@@ -144,16 +144,14 @@ class Names:
         lexicon, cut = Lexicon(spellings, self.fillers, self.spaced), self._cutter(spellings)
         parts: Counter[tuple[str, bool]] = Counter()
         for text, people in zip(mask_all(texts, keep_length=True), counts, strict=True):
-            for part in cut(text):
-                parts[part] += people
+            for part, parted in cut(text):
+                parts[part.strip(), parted] += people
         forms: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
         for (text, parted), people in parts.items():
             for place, form in spelled(text, lexicon, parted):
                 forms[place][form] += people
         listed: defaultdict[int, dict[str, int]] = defaultdict(dict)
-        for (number, _), some in sorted(
-            forms.items(), key=lambda pair: (-pair[1].total(), pair[0])
-        ):
+        for (number, _), some in sorted(forms.items(), key=lambda x: (-x[1].total(), x[0])):
             listed[number][proper(some)] = some.total()
         return dict(listed)
 

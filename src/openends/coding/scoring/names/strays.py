@@ -10,6 +10,8 @@ from openends.coding.scoring.names.sifting import Sifted
 from openends.coding.scoring.names.writing import Word, key_of, spelling, written
 from openends.text import non_answer
 
+MOSTLY = 0.3  # The `spacing` from which names are sought between other names.
+
 Run = tuple[Worded, list[Word]]
 
 
@@ -36,11 +38,11 @@ def strays(sifted: Sifted, answers: Sequence[Worded]) -> list[Item]:
     ]
 
 
-def is_spaced(answers: Sequence[Worded]) -> bool:
-    """Whether people list with spaces: then neighbours come in both orders, as in no phrase."""
+def spacing(answers: Sequence[Worded]) -> float:
+    """How far people list with spaces: then neighbours come in both orders, as in no phrase."""
     pairs = _neighbours(answers)
     turned = sum(count for (one, other), count in pairs.items() if (other, one) in pairs)
-    return turned > 0.3 * max(pairs.total(), sum(answer.people for answer in answers))
+    return turned / max(1, pairs.total(), sum(answer.people for answer in answers))
 
 
 def _neighbours(answers: Sequence[Worded]) -> Counter[tuple[str, str]]:
@@ -52,7 +54,7 @@ def _neighbours(answers: Sequence[Worded]) -> Counter[tuple[str, str]]:
 
 def _parted(runs: list[Run], answers: Sequence[Worded]) -> Iterator[Run]:
     """In lists with spaces, a run is cut between words that mostly have other neighbours."""
-    if not is_spaced(answers):
+    if spacing(answers) <= MOSTLY:
         yield from runs
         return
     pairs, uses = _neighbours(answers), Counter[str]()
