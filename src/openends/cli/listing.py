@@ -24,8 +24,6 @@ KINDS = {
     "names": "a list of names, counted as written",
     "mixed": "common names, counted as written, and themes for the rest",
 }
-SPELLED = 100_000
-"""With more distinct answers, finding the rare names would hold up the listing."""
 
 
 def plain(text: str) -> str:
@@ -124,6 +122,8 @@ def _role(code: Code) -> str:
 
 
 def _show_findings(study: Study, name: str, wave: str | None) -> None:
+    from openends.survey.tables.spellings import SPELLED
+
     if (kind := study.question(name).kind) != "themes":
         say(f"Coded as {KINDS[kind]}. Overrule that with: openends edit kind")
     is_quick = kind == "names" and study.counts(name, wave).distinct <= SPELLED

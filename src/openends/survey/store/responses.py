@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Codebook
-from openends.coding.mentions import SOURCES
+from openends.coding.mentions import SOURCES, columns_of
 from openends.formats.gathering import TEXT
 from openends.ragged import ranges
 from openends.survey.intake.questions import BOX_SEPARATOR
@@ -36,7 +36,8 @@ class Responses:
         self._sheet, self._state = sheet, sheet.state
         self._layer = sheet.coding if layer is None else layer
         self._decided = np.append(sheet.confirmed & (layer is None), False)
-        self._status, self._codes = sheet.united(self._layer)
+        self._boxes = sheet.speaking(self._layer)
+        self._status = np.append(self._layer.status, np.int8(BLANK))[self._boxes].min(axis=0)
         self.question = sheet.info
         self.codebook, self.stand_ins = sheet.codebook, sheet.stand_ins
         self.waves = tuple(wave.name for wave in self._state.waves)
@@ -68,14 +69,33 @@ class Responses:
         """Who left at least one box not blank."""
         return self._status != BLANK
 
-    @property
+    @cached_property
     def codes(self) -> NDArray[np.bool_]:
-        """Respondents by codes, in codebook order."""
-        return self._codes.T
+        """Respondents by codes, in codebook order. With a long list of names it is large."""
+        return self.codes_of(slice(None))
+
+    def codes_of(self, some: slice) -> NDArray[np.bool_]:
+        (first, last, _), (rows, places) = some.indices(len(self)), self._given
+        own = slice(*np.searchsorted(rows, [first, last]))
+        codes = np.zeros((len(self.codebook), last - first), bool)
+        codes[places[own], rows[own] - first] = True
+        return codes.T
+
+    def having(self, numbers: Sequence[int]) -> NDArray[np.bool_]:
+        """Who has any of these codes."""
+        (rows, places), found = self._given, np.zeros(len(self), bool)
+        found[rows[np.isin(self.codebook.numbers, numbers)[places]]] = True
+        return found
+
+    def sizes(self, weights: NDArray | None = None) -> NDArray:
+        """For each code, its respondents or the sum of their weights."""
+        rows, places = self._given
+        return np.bincount(places, None if weights is None else weights[rows], len(self.codebook))
 
     @cached_property
     def nets(self) -> dict[str, NDArray[np.bool_]]:
-        return nets_of(self.codebook, self._codes)
+        nets = dict.fromkeys(code.net for code in self.codebook if code.net)
+        return {net: self.having([c.number for c in self.codebook if c.net == net]) for net in nets}
 
     def find_wave(self, name: str) -> int:
         return self._state.find_wave(name)
@@ -87,11 +107,10 @@ class Responses:
     def percents(self, wave: str | None = None) -> list[float | None]:
         """Each code's weighted percentage of those who answered in the waves `measured` for it."""
         weights = self.weights * (self.answering & self.in_wave(wave))
-        percents = []
-        for rows, waves in zip(self._codes, self.measured.T, strict=True):
-            own = weights if waves.all() else weights * waves[self.wave]
-            percents.append(100 * float(own @ rows / base) if (base := own.sum()) else None)
-        return percents
+        bases = np.bincount(self.wave, weights, len(self.waves)) @ self.measured
+        by_wave = [self.sizes(weights * (self.wave == n)) for n in range(len(self.waves))]
+        sums = (self.measured * by_wave).sum(axis=0)
+        return [100 * float(a / b) if b else None for a, b in zip(sums, bases, strict=True)]
 
     @cached_property
     def confirmed(self) -> NDArray[np.bool_]:
@@ -118,14 +137,20 @@ class Responses:
             parts += joined.chunks
         return pa.chunked_array(parts, TEXT).to_pandas()
 
-    @property
+    @cached_property
     def statuses(self) -> pd.Categorical:
         """`status`, in a form that is cheap to write."""
         return pd.Categorical.from_codes(self._status, STATUSES)
 
     @cached_property
+    def _given(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Each row, in order, with the place of each of its codes."""
+        rows, mentions = self._mentions
+        return rows, columns_of(mentions, self.codebook)
+
+    @cached_property
     def _mentions(self) -> tuple[NDArray[np.intp], NDArray]:
-        boxes, layer = self._sheet.speaking(self._layer), self._layer
+        boxes, layer = self._boxes, self._layer
         cells = boxes.T.ravel()
         sizes = np.append(layer.sizes, 0)[cells]
         mentions = layer.mentions.take(ranges(layer.bounds[cells], sizes))
@@ -164,19 +189,16 @@ def _empty(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def counts(sheet: Sheet, wave: str | None = None) -> Counts:
-    status, codes = sheet.united(sheet.coding)
-    listed = sheet.coding.status != BLANK
+    responses, listed = Responses(sheet), sheet.coding.status != BLANK
+    rows = responses.in_wave(wave)
     if wave is not None:
-        position = sheet.state.find_wave(wave)
-        rows = respondents.waves(sheet.state) == position
-        status, codes = status[rows], codes.compress(rows, axis=1)
-        listed &= sheet.answers.waves == position
-    statuses = np.bincount(status, minlength=len(STATUSES)).tolist()
+        listed &= sheet.answers.waves == responses.find_wave(wave)
+    statuses = np.bincount(responses.statuses.codes[rows], minlength=len(STATUSES)).tolist()
     return Counts(
-        respondents=len(status),
-        answering=len(status) - statuses[BLANK],
-        codes=dict(zip(sheet.codebook.numbers, map(_count, codes), strict=True)),
-        nets={net: _count(rows) for net, rows in nets_of(sheet.codebook, codes).items()},
+        respondents=sum(statuses),
+        answering=sum(statuses) - statuses[BLANK],
+        codes=dict(zip(sheet.codebook.numbers, map(int, responses.sizes(rows)), strict=True)),
+        nets={net: _count(own & rows) for net, own in responses.nets.items()},
         statuses=dict(zip(STATUSES, statuses, strict=True)),
         distinct=_count(listed),
         confirmed=_count(listed & sheet.confirmed),

@@ -7,8 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from openends.coding.codebook import Code, label_key
@@ -261,19 +259,6 @@ class Sheet:
             return boxes
         statuses = np.append(self.stand_ins.statuses(layer), np.int8(BLANK))[boxes]
         return np.where(statuses > statuses.min(axis=0).clip(OTHER), -1, boxes)
-
-    def united(self, layer: Assignments) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
-        """Each respondent's status, and codes by respondents, over all the boxes."""
-        numbers = pa.array(self.codebook.numbers, pa.int64())
-        positions = pc.index_in(layer.mentions["code"], numbers).to_numpy()
-        # The empty box, -1, reads the spare last entry.
-        codes = np.zeros((len(numbers), len(layer) + 1), bool)
-        codes[positions, layer.mentions["answer"]] = True
-        first, *others = boxes = self.speaking(layer)
-        rows = codes.take(first, axis=1)
-        for box in others:
-            rows |= codes.take(box, axis=1)
-        return np.append(layer.status, np.int8(BLANK))[boxes].min(axis=0), rows
 
     @property
     def _rows(self) -> list[int]:

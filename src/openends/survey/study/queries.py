@@ -14,6 +14,7 @@ from openends.formats.headings import listed
 from openends.survey.intake.numbers import read_scores
 from openends.survey.store import records
 from openends.survey.store.records import BLANK, STATUSES, Filter, Page
+from openends.survey.store.responses import Responses
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.study import searching
 from openends.survey.tables.groups import closed_questions, groups_of
@@ -61,8 +62,8 @@ class Selection:
         if "group" in self.where:
             self.rows = _in_group(snapshot, *self.where["group"])
         if self.across_boxes:
-            columns = [sheet.codebook.numbers.index(number) for number in self.codes]
-            self.rows = self.rows & sheet.united(sheet.coding)[1][columns].all(axis=0)
+            having = Responses(sheet).having
+            self.rows = self.rows & np.all([having([number]) for number in self.codes], axis=0)
         self.counts: NDArray[np.integer] = sheet.answers.counts
         if not self.rows.all():
             cells = sheet.answers.boxes[:, self.rows]
@@ -99,7 +100,7 @@ class Selection:
         sheet = self.sheet
         rows = np.append(self._flags(self.ids), False)[sheet.speaking(sheet.coding)].any(axis=0)
         if self.where.get("status") not in (None, "coded", *sheet.stand_ins.codes):
-            rows &= sheet.united(sheet.coding)[0] == status_number(self.where["status"])
+            rows &= Responses(sheet).statuses == self.where["status"]
         return int(np.count_nonzero(rows & self.rows))
 
     def confidence(self) -> NDArray[np.float32]:

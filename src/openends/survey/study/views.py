@@ -59,7 +59,7 @@ def codebook_lines(snapshot: Snapshot) -> pd.DataFrame:
     entries: list[Entry] = []
     for position, question in enumerate(snapshot.state.questions):
         responses = Responses(sheet := snapshot.sheet(position))
-        counts, percents = responses.codes.sum(axis=0), responses.percents()
+        counts, percents = responses.sizes(), responses.percents()
         for code, count, percent in zip(sheet.codebook, counts, percents, strict=True):
             entries.append((question.name, code, count, percent, examples_of(sheet, code)))
     return codebook_table(entries)

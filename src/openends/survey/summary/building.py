@@ -25,7 +25,7 @@ from openends.survey.summary.records import (
 )
 from openends.survey.tables.methods import methods
 from openends.survey.tables.records import Table
-from openends.survey.tables.spellings import Spellings, spellings
+from openends.survey.tables.spellings import SPELLED, Spellings, spellings
 from openends.survey.tables.trust import UNCHECKED, precision
 from openends.wording import opening, plural, series
 
@@ -79,7 +79,8 @@ def title_of(snapshot: Snapshot) -> str:
 def summarize_question(snapshot: Snapshot, question: str | None) -> Section:
     info = snapshot.question(question)
     figures, quoter = figures_of(snapshot, info.name), Quoter(snapshot, info.name)
-    names = spellings(snapshot, info.name)
+    is_quick = len(snapshot.find(question).answers) <= SPELLED
+    names = spellings(snapshot, info.name) if is_quick else Spellings()
     return Section(
         name=info.name,
         text=info.text or info.name,
@@ -141,13 +142,14 @@ def _themes(
             continue
         spelt = names.codes.get(code.number, [])
         others = [one for one in spelt if label_key(one[0]) != label_key(code.label)]
-        keywords = filter(quoter.allows, code.keywords[: 0 if spelt else KEYWORDS])
+        is_name = bool(spelt) or sheet.frame.kind == "names"
+        keywords = filter(quoter.allows, code.keywords[: 0 if is_name else KEYWORDS])
         yield Theme(
             row.line,
             row.cells[0],
             about=words(own_description(code) or " · ".join(keywords)),
             written=words(summaries.get(code.number, "")),
-            quotes=quoter.of_code(code.number, 0 if spelt else QUOTES),
+            quotes=quoter.of_code(code.number, 0 if is_name else QUOTES),
             spellings=quoter.written(others[:LISTED]),
         )
 

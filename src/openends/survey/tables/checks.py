@@ -69,7 +69,7 @@ def audit(
     machine = holders(Responses(sheet, sheet.blind) if len(rows) else responses, states)
     nets = (~missing for missing in nets_of(responses.codebook, ~checks.offered.T).values())
     offered = np.column_stack([checks.offered, *nets, *[checks.offered.all(axis=1)] * len(states)])
-    verdicts = np.array([machine[rows], holders(responses, states, rows), offered])
+    verdicts = np.array([machine[rows], holders(responses, states)[rows], offered])
     everyone = Sums.of(np.ones((len(weights), 1), bool), columns, weights)
     given = Sums.of(machine, columns, weights).over(everyone, 0)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from openends.survey.store.responses import Responses, nets_of
 from openends.survey.store.snapshot import Snapshot
@@ -36,8 +35,8 @@ def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
     if base == "answering":
         return responses.answering
     left_out = BASES[base][1]
-    codes = [code.role in left_out for code in responses.codebook]
-    return ~np.isin(responses.status, left_out) & ~responses.codes[:, codes].any(axis=1)
+    codes = [code.number for code in responses.codebook if code.role in left_out]
+    return ~np.isin(responses.status, left_out) & ~responses.having(codes)
 
 
 def themes(responses: Responses) -> tuple[list[Line], Mask, Mask]:
@@ -54,17 +53,15 @@ def theme_lines(responses: Responses) -> tuple[list[Line], Mask]:
     return lines, np.column_stack([measured, *nets.values()])
 
 
-def holders(
-    responses: Responses, states: Sequence[str] = (), rows: slice | NDArray = slice(None)
-) -> Mask:
+def holders(responses: Responses, states: Sequence[str] = (), rows: slice = slice(None)) -> Mask:
     """Rows x lines: the codes, the nets, then these states."""
-    others = [*responses.nets.values(), *(responses.statuses == state for state in states)]
-    return np.vstack([responses.codes[rows].T, *(line[rows] for line in others)]).T
+    nets, statuses = (net[rows] for net in responses.nets.values()), responses.statuses[rows]
+    return np.vstack([responses.codes_of(rows).T, *nets, *(statuses == s for s in states)]).T
 
 
 def comparable_themes(responses: Responses, rows: Mask, least: int) -> Mask:
     """Which `themes` all of `rows` were coded for, and at least `least` of them have and lack."""
-    counts = holders(responses, rows=rows).sum(axis=0)
+    counts = holders(responses)[rows].sum(axis=0)
     keep = theme_lines(responses)[1][np.unique(responses.wave[rows])].all(axis=0)
     return keep & (np.minimum(counts, rows.sum() - counts) >= least)
 

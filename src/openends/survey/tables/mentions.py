@@ -35,12 +35,14 @@ class SomeMentions(Responses):
 
     def __init__(self, sheet: Sheet, layer: Assignments | None, tone: int | None) -> None:
         super().__init__(sheet, layer)
-        found = self.mentions()
-        found = found[~found["row"].duplicated() if tone is None else found["tone"] == tone]
-        places = {number: place for place, number in enumerate(self.codebook.numbers)}
-        self._codes[:] = False
-        self._codes[found["code"].map(places).to_numpy(int), found["row"].to_numpy()] = True
-        if tone is None:
-            rare, own = starts_with_other(sheet), sheet.stand_ins.codes.get("other")
-            self._codes[:, rare] = (np.array(self.codebook.numbers) == own)[:, None]
+        rows, places = self._given
+        if tone is not None:
+            kept = self._mentions[1]["tone"] == tone
+        else:
+            kept, rare = np.diff(rows, prepend=-1) > 0, starts_with_other(sheet)
+            if (own := sheet.stand_ins.codes.get("other")) is None:
+                kept &= ~rare[rows]
+            else:
+                places = np.where(rare[rows], self.codebook.numbers.index(own), places)
             self._status = np.where(rare, np.int8(OTHER if own is None else CODED), self._status)
+        self._given = rows[kept], places[kept]

@@ -42,7 +42,7 @@ class WithChoices(Responses):
             )
         groups = choices(sheet.state, column)
         ticked = dict(zip(map(label_key, groups.names), groups.members, strict=True))
-        codes, picked = self._codes.copy(), np.zeros(len(self), bool)
+        codes, picked = self.codes_of(slice(None)).T, np.zeros(len(self), bool)
         for has, code in zip(codes, self.codebook, strict=True):
             for name in ticked.keys() & set(map(label_key, (code.label, *code.aliases))):
                 if code.role != "other":
@@ -51,5 +51,7 @@ class WithChoices(Responses):
         unplaced = groups.members.any(axis=0) & ~picked & ~self.answering
         for number in self.codebook.with_role("other")[:1]:
             codes[self.codebook.numbers.index(number)] |= unplaced
-        self._codes, self._status = codes, np.where(unplaced, np.int8(OTHER), self._status)
+        rows, places = np.nonzero(codes.T)
+        self._given = rows, places
+        self._status = np.where(unplaced, np.int8(OTHER), self._status)
         self._status[picked & (self._status != OTHER)] = CODED

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -35,7 +37,7 @@ def persons(sheet: Sheet) -> Persons:
 
 
 def design_effects(
-    members: Mask, columns: Mask, weights: Floats, shares: Floats, who: Persons
+    members: Callable[[slice], Mask], columns: Mask, weights: Floats, shares: Floats, who: Persons
 ) -> tuple[Floats, Floats]:
     """How much returning respondents multiply the variance of each share, and of each difference.
 
@@ -47,10 +49,10 @@ def design_effects(
         return own, between
     from scipy import sparse
 
-    column, row = np.nonzero(columns)
+    (column, row), held = np.nonzero(columns), members(slice(None))
     pulls = weights[row] / np.maximum(columns @ weights, 1e-300)[column]
     for line, share in enumerate(np.nan_to_num(shares)):
-        parts = pulls * (members[row, line] - share[column])
+        parts = pulls * (held[row, line] - share[column])
         by_person = sparse.csr_array((parts, (column, who[row])), (len(columns), len(who)))
         joint, apart = (
             (by_person @ by_person.T).toarray(),

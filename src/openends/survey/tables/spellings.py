@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from openends.coding.scoring.names import Names
 
 
+SPELLED = 100_000
+"""With more distinct answers, only who asks for the spellings waits for them."""
+
+
 @dataclass(frozen=True)
 class Spellings:
     """Each with how often it was written, the commonest first."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,13 +21,17 @@ class Sums:
     square: Floats
 
     @classmethod
-    def of(cls, lines: Mask, columns: Mask, weights: Floats) -> Sums:
-        """From respondents x lines and columns x respondents, a few thousand at a time."""
-        sums = np.zeros((3, len(columns), lines.shape[1]))
+    def of(cls, lines: Mask | Callable[[slice], Mask], columns: Mask, weights: Floats) -> Sums:
+        """From respondents x lines and columns x respondents, a few thousand at a time.
+
+        `lines` may be a function that gives those few, so that all are never held at once.
+        """
+        some = lines if callable(lines) else lines.__getitem__
+        sums = np.zeros((3, len(columns), some(slice(0)).shape[1]))
         for start in range(0, len(weights), 4096):
             part = slice(start, start + 4096)
             powers = weights[part] ** np.arange(3)[:, None, None]
-            sums += (columns[:, part] * powers) @ lines[part].astype(float)
+            sums += (columns[:, part] * powers) @ some(part).astype(float)
         return cls(*sums.transpose(0, 2, 1))
 
     def through(self, measured: Mask) -> Sums:

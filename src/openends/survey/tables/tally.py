@@ -99,10 +99,11 @@ class Tally:
         return np.minimum(low, shares), np.maximum(high, shares)
 
     def _count(self, responses: Responses) -> Counted:
-        members, weights = holders(responses, self.states), responses.weights
-        if not self.is_whole:
-            members &= self.measured[responses.wave]
-        hits = Sums.of(members, self.columns, weights)
+        def members(rows: slice) -> Mask:
+            found = holders(responses, self.states, rows)
+            return found if self.is_whole else found & self.measured[responses.wave[rows]]
+
+        hits = Sums.of(members, self.columns, weights := responses.weights)
         shares = hits.over(self.bases)
         effects = significance.design_effects(members, self.columns, weights, shares, self.who)
         return Counted(hits.count, shares, *effects)

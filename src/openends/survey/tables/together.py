@@ -23,9 +23,10 @@ def pairs(
     responses = tabulated(snapshot, question)
     rows = responses.answering & responses.in_wave(wave)
     least = max(least, smallest_cell(snapshot, None))
-    sizes = np.count_nonzero(responses.codes, axis=0)
-    places = np.sort(np.argsort(-sizes, kind="stable")[:COMMONEST]).tolist()
-    codes, weights = responses.codes[:, places][rows], responses.weights[rows]
+    places = np.sort(np.argsort(-responses.sizes(), kind="stable")[:COMMONEST]).tolist()
+    having = [responses.having([responses.codebook[place].number])[rows] for place in places]
+    codes = np.array(having, bool).reshape(len(places), rows.sum()).T
+    weights = responses.weights[rows]
     sums = Sums.of(codes, codes.T, weights)
     counts, shares = sums.count, sums.weight / (weights.sum() or 1)
     chance = np.outer(shares.diagonal(), shares.diagonal())
