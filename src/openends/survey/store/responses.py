@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from openends.coding.codebook import Codebook
-from openends.coding.mentions import SOURCES, columns_of
+from openends.coding.mentions import SOURCES
 from openends.formats.gathering import TEXT
 from openends.ragged import ranges
 from openends.survey.intake.questions import BOX_SEPARATOR
@@ -145,20 +145,28 @@ class Responses:
     @cached_property
     def _given(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Each row, in order, with the place of each of its codes."""
-        rows, mentions = self._mentions
-        return rows, columns_of(mentions, self.codebook)
+        rows, positions = self._positions
+        numbers = pa.array(self.codebook.numbers, pa.int64())
+        return rows, pc.index_in(self._layer.mentions["code"], numbers).to_numpy()[positions]
 
     @cached_property
     def _mentions(self) -> tuple[NDArray[np.intp], NDArray]:
+        rows, positions = self._positions
+        return rows, self._layer.mentions.take(positions)
+
+    @cached_property
+    def _positions(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Each row, with the position in the layer of its first mention of each code."""
         boxes, layer = self._boxes, self._layer
         cells = boxes.T.ravel()
         sizes = np.append(layer.sizes, 0)[cells]
-        mentions = layer.mentions.take(ranges(layer.bounds[cells], sizes))
+        positions = ranges(layer.bounds[cells], sizes)
         rows = np.repeat(np.arange(len(cells)) // len(boxes), sizes)
         if len(boxes) == 1:
-            return rows, mentions
-        first = ~pd.DataFrame({"row": rows, "code": mentions["code"]}).duplicated().to_numpy()
-        return rows[first], mentions.compress(first)
+            return rows, positions
+        pairs = pd.DataFrame({"row": rows, "code": layer.mentions["code"][positions]})
+        first = ~pairs.duplicated().to_numpy()
+        return rows[first], positions[first]
 
     def mentions(self) -> pd.DataFrame:
         """A line for each respondent (`row`) and code, in order of mention."""

@@ -1,3 +1,0 @@
-from openends.wording import percent, plural
-
-__all__ = ["percent", "plural"]
