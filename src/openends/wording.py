@@ -44,3 +44,7 @@ def opening(text: str, length: int) -> str:
     if len(text) <= max(length, 1):
         return text
     return re.sub(r"\s+\S{0,20}$", "", text[: max(length, 0)]) + " …"
+
+
+def quoted(text: str, length: int = 50) -> str:
+    return f"“{opening(' '.join(text[: 4 * length].split()), length)}”"

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from openends.cli.code import PATH, write_views
+from openends.cli.code import PATH
+from openends.cli.edit import changes
 from openends.cli.group import main
 from openends.cli.handover import overwrite_option
 from openends.cli.listing import say, shorten, table
@@ -88,17 +89,14 @@ def agreement(
 
 
 @main.command()
-@on_study
+@changes
 @click.argument("sheets", metavar="SHEET...", type=PATH, nargs=-1, required=True)
 @question_option
 @click.option("--settled", metavar="FILE", type=PATH, help="The filled-in sheet of disagreements.")
 @click.option("--by", metavar="NAME", help="Who settled them. Default: you.")
-def settle(study: Study, sheets: tuple[Path, ...], **options: Any) -> None:
+def settle(study: Study, sheets: tuple[Path, ...], **options: Any) -> str:
     """Take a double coding into the study, as decisions and as random checks."""
-    study.check_views()
-    say(f"{study.settle(sheets, **options)}.")
-    write_views(study)
-    say("To learn from it and set the counts by it, run: openends recode")
+    return f"{study.settle(sheets, **options)}. To set the counts by it, run `openends recode`"
 
 
 @main.command()

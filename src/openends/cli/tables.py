@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from openends.survey import Study
-    from openends.survey.tables import Estimate, Line, Table
+    from openends.survey.tables.records import Estimate, Line, Table
 
 base_option = click.option(
     "--base",

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from openends.survey.summary import Figures
 from openends.survey.summary.figures import movers
-from openends.survey.tables.records import Cell, Estimate, Line, Row, Table
+from openends.survey.summary.records import Figures
+from openends.survey.tables.records import Estimate, Line, Row, Table
 
 Where = dict[str, Any]
 """The filter that finds the answers behind a number."""
@@ -73,29 +73,15 @@ def traces(table: Table) -> list[tuple[Line, list[Dot]]]:
     rows, waves = movers(table)[:MOST_TRACES], [base.name for base in table.bases[1:]]
     highest = _highest(rows, range(1, len(table.bases)))
 
-    def dot(n: int, cell: Cell, before: Cell) -> Dot:
-        percent, change = cell.percent or 0, int(math.copysign(cell.significant, cell.change or 0))
-        x, y = 8 + 84 * n / max(len(waves) - 1, 1), FLOOR - (FLOOR - TOP) * percent / highest
-        return Dot(
-            waves[n],
-            percent,
-            change,
-            round(x, 1),
-            round(y, 1),
-            n > 0 and before.percent is not None,
-        )
+    def dots(row: Row) -> Iterator[Dot]:
+        for n, (before, cell) in enumerate(pairwise(row.cells)):
+            if (percent := cell.percent) is not None:
+                x = round(8 + 84 * n / max(len(waves) - 1, 1), 1)
+                y = round(FLOOR - (FLOOR - TOP) * percent / highest, 1)
+                change = int(math.copysign(cell.significant, cell.change or 0))
+                yield Dot(waves[n], percent, change, x, y, n > 0 and before.percent is not None)
 
-    return [
-        (
-            row.line,
-            [
-                dot(n, now, before)
-                for n, (before, now) in enumerate(pairwise(row.cells))
-                if now.percent is not None
-            ],
-        )
-        for row in rows
-    ]
+    return [(row.line, list(dots(row))) for row in rows]
 
 
 @dataclass(frozen=True)

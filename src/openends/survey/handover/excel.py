@@ -15,7 +15,7 @@ from openends.survey.handover.excel_charts import add_charts
 from openends.survey.handover.excel_tables import QUIET, TableSheet
 from openends.survey.handover.layouts import TONES, Layout
 from openends.survey.handover.sheets import HEADING, Book, text_height, workbook
-from openends.survey.summary import Summary
+from openends.survey.summary.records import Summary
 
 WIDTHS = 26, 110
 """Of the contents sheet's columns."""

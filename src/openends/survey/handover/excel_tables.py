@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from openends.survey.handover.sheets import HEADING, Book
-from openends.survey.summary import Section
+from openends.survey.summary.records import Section
 from openends.survey.tables.records import Cell, Estimate, Line, Prevalence, Scores, Table
 
 Styled = tuple[object, dict[str, Any]]

@@ -164,5 +164,5 @@ def _contents(
     wanted = wanted or (shown(snapshot) if curated else [q.name for q in snapshot.questions])
     names = list(dict.fromkeys(snapshot.question(name).name for name in wanted))
     for column in by or ():
-        groups_by(snapshot, snapshot.responses(names[0]), column)
+        groups_by(snapshot, column)
     return Contents(snapshot, names, text, curated)

@@ -14,7 +14,7 @@ from openends.coding.codebook import Codebook
 from openends.ragged import ranges
 from openends.survey.handover.column import DataColumn
 from openends.survey.store.responses import Responses
-from openends.survey.tables.lines import themes
+from openends.survey.tables.lines import holders, theme_lines
 
 Layout = Literal["labels", "binary", "mentions", "tone", "long"]
 LAYOUTS = get_args(Layout)
@@ -116,7 +116,7 @@ def _binary(coded: Coded) -> Iterator[DataColumn]:
     responses, short = coded.counted, coded.short
     labels: dict[int | str, str] = {code.number: code.label for code in coded.codebook}
     labels |= {responses.codebook.find(c.number).net: f"NET {c.net}" for c in coded.codebook}
-    lines, members, measured = themes(responses)
+    (lines, measured), members = theme_lines(responses), holders(responses)
     nets = 0
     for line, ticks, waves in zip(lines, members.T, measured.T, strict=True):
         nets += line.kind == "net"

@@ -125,10 +125,6 @@ class Sheet:
     def guesses(self) -> Assignments:
         return self.layer(GUESS)
 
-    @property
-    def guessed_at(self) -> NDArray[np.intp]:
-        return self.said(GUESS).revisions
-
     @cached_property
     def confirmed(self) -> NDArray[np.bool_]:
         return self.said("person").latest >= 0

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from openends.coding.codebook import Code, Codebook
 from openends.coding.memory import Memory
-from openends.survey.store import copies, respondents, rows
+from openends.survey.store import respondents, rows
 from openends.survey.store.blobs import checksum, checksum_of_json
-from openends.survey.store.records import Copies, Counts, QuestionInfo, WaveInfo
+from openends.survey.store.records import Counts, QuestionInfo, WaveInfo
 from openends.survey.store.responses import Responses, counts
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.state import State
@@ -42,7 +42,7 @@ NO_CHANGE = Change("Nothing changed")
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """It never changes. What `Study` has under the same name, this has with the same meaning."""
+    """It never changes. What `Study` has under the same name has the same meaning."""
 
     state: State
     log: Log = field(default_factory=Log)
@@ -133,12 +133,3 @@ class Snapshot:
 
     def counts(self, question: str | None = None, wave: str | None = None) -> Counts:
         return counts(self.find(question), wave)
-
-    def proposals(self, question: str | None = None) -> list[Code]:
-        return self.find(question).proposals
-
-    def copies(self, question: str | None = None, limit: int | None = None) -> list[Copies]:
-        return copies.listing(self.find(question), limit)
-
-    def count_copies(self, question: str | None = None) -> tuple[int, int]:
-        return copies.tally(self.find(question))

@@ -13,8 +13,9 @@ from openends.survey.store.records import CodeName, Conflict
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import NO_CHANGE, Change
 from openends.survey.study.queries import codes_in_net, numbers
-from openends.survey.study.wording import clean, named, quoted
+from openends.survey.study.wording import clean, named
 from openends.survey.tables.lines import STATES
+from openends.wording import quoted
 
 LISTS = {
     "examples": "the examples",

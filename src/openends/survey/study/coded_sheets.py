@@ -24,8 +24,8 @@ from openends.survey.store.state import Question
 from openends.survey.store.verdicts import Verdicts
 from openends.survey.study.deciding import decide_each
 from openends.survey.study.queries import numbers
-from openends.survey.study.wording import quoted
 from openends.text.masking import mask_all
+from openends.wording import quoted
 
 
 class CodedLine(NamedTuple):

@@ -85,13 +85,14 @@ class Brief:
 
     def options(self) -> dict[str, Any]:
         """All that shapes the codebooks, as plain values."""
-        plain: dict[str, Any] = {
-            name: value if isinstance(value, str | int | float) else type(value).__name__
-            for name, value in self.settings.items()
-        }
+        plain: dict[str, Any] = {}
         for name, given in self.settings.items():
             if isinstance(given, Mapping):
                 plain[name] = {one.name: self.for_question(given, one) for one in self.questions}
+            else:
+                plain[name] = (
+                    given if isinstance(given, str | int | float) else type(given).__name__
+                )
         if self.codebook is not None:
             books = [book for q in self.questions if (book := self.codebook_for(q))]
             plain["codebook"] = Blob.of_json(list(map(_as_given, books))).digest

@@ -15,9 +15,9 @@ from openends.survey.store.snapshot import NO_CHANGE, Change
 from openends.survey.store.verdicts import GUESS
 from openends.survey.study import checking
 from openends.survey.study.queries import numbers, status_number
-from openends.survey.study.wording import named, quoted
+from openends.survey.study.wording import named
 from openends.survey.tables.lines import STATES
-from openends.wording import plural
+from openends.wording import plural, quoted
 
 Ids = int | Iterable[int]
 Codes = CodeName | Sequence[CodeName]

@@ -7,8 +7,8 @@ from dataclasses import replace
 from openends.survey.store import rulings
 from openends.survey.store.snapshot import NO_CHANGE, Change, Snapshot
 from openends.survey.store.state import State
-from openends.survey.study.wording import quoted
 from openends.survey.tables import published
+from openends.wording import quoted
 
 
 def finished(before: Snapshot, change: Change, question: int | None = None) -> Change:

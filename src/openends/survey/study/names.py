@@ -12,10 +12,10 @@ from openends.survey.store.snapshot import NO_CHANGE, Change, Snapshot
 from openends.survey.store.verdicts import GUESS
 from openends.survey.study.models import Models, rows_of, without_rules
 from openends.survey.study.recoding import relearned, then_relearn
-from openends.survey.study.wording import clean, quoted
+from openends.survey.study.wording import clean
 from openends.survey.tables.groups import groups_of
 from openends.survey.tables.other_box import choices
-from openends.wording import plural
+from openends.wording import plural, quoted
 
 KINDS = {"themes": "by meaning", "names": "as a list of names", "mixed": "as names and themes"}
 

@@ -20,6 +20,7 @@ from openends import progress
 from openends.coding.codebook import Code, Codebook
 from openends.survey import tables
 from openends.survey.intake.matching import Match
+from openends.survey.store import copies
 from openends.survey.store.migration import open_store
 from openends.survey.store.records import (
     Accuracy,
@@ -271,7 +272,7 @@ class Study:
 
     def proposals(self, question: str | None = None) -> list[Code]:
         """New themes among the answers that fit no code. They count only once accepted."""
-        return self.snapshot().proposals(question)
+        return self._sheet(question).proposals
 
     def responses(self, question: str | None = None, machine: bool = False) -> Responses:
         """The coding by respondent, as arrays. With `machine`, people's decisions are left out."""
@@ -303,11 +304,11 @@ class Study:
 
     def copies(self, question: str | None = None, limit: int | None = None) -> list[Copies]:
         """Long answers that several respondents gave in nearly the same words."""
-        return self.snapshot().copies(question, limit)
+        return copies.listing(self._sheet(question), limit)
 
     def count_copies(self, question: str | None = None) -> tuple[int, int]:
         """How many groups of near copies there are, and how many respondents are in them."""
-        return self.snapshot().count_copies(question)
+        return copies.tally(self._sheet(question))
 
     def coder(self, question: str | None = None) -> Coder:
         """The question's coder, with the present codes and rules, for answers from elsewhere."""

@@ -16,10 +16,5 @@ def clean(label: str) -> str:
     return " ".join(label.split())
 
 
-def quoted(text: str, length: int = 50) -> str:
-    text = " ".join(text[: 4 * length].split())
-    return f"“{text}”" if len(text) <= length else f"“{text[: length - 1].rstrip()}…”"
-
-
 def named(codebook: Codebook, codes: Iterable[int]) -> str:
     return ", ".join(f"“{codebook.find(number).label}”" for number in codes)

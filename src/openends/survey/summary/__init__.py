@@ -2,17 +2,5 @@
 
 from openends.survey.summary.building import summarize, summarize_question, title_of
 from openends.survey.summary.curator import Curator
-from openends.survey.summary.records import Figures, Finding, Quote, Section, Summary, Theme
 
-__all__ = [
-    "Curator",
-    "Figures",
-    "Finding",
-    "Quote",
-    "Section",
-    "Summary",
-    "Theme",
-    "summarize",
-    "summarize_question",
-    "title_of",
-]
+__all__ = ["Curator", "summarize", "summarize_question", "title_of"]

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from openends.coding.codebook import label_key
+from openends.survey.store import copies
 from openends.survey.store.records import OTHER
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.summary import findings
@@ -27,7 +28,7 @@ from openends.survey.tables.methods import methods
 from openends.survey.tables.records import Table
 from openends.survey.tables.spellings import SPELLED, Spellings, spellings
 from openends.survey.tables.trust import UNCHECKED, precision
-from openends.wording import opening, plural, series
+from openends.wording import opening, plural, quoted, series
 
 QUOTES = 3
 KEYWORDS = 5
@@ -122,7 +123,7 @@ def _caution(snapshot: Snapshot, question: str, total: Table) -> str:
     doubted = [one.line.label for one in found.untrusted if one.line.key not in hidden]
     if not (found.checked and doubted):
         return found.sentence
-    named = [f"“{opening(masker(snapshot)(label), 60)}”" for label in doubted[:DOUBTED]]
+    named = [quoted(masker(snapshot)(label), 60) for label in doubted[:DOUBTED]]
     named += [plural(len(doubted) - DOUBTED, "other code")] * (len(doubted) > DOUBTED)
     return f"{found.sentence} The checks do not yet bear out {series(named)}."
 
@@ -165,12 +166,12 @@ def _leftovers(
     commonest = ids[np.argsort(-sheet.answers.counts[ids], kind="stable")[: 2 * CANDIDATES]]
     proposals = [
         (words(code.label), Quote(said, "", "") if said and quoter.allows(code.quote) else None)
-        for code in snapshot.proposals(question)
+        for code in sheet.proposals
         for said in [opening(words(code.quote), LONGEST)]
     ]
-    copies = [  # Who gave them stays out: the ID is a column of the export.
+    copied = [  # Who gave them stays out: the ID is a column of the export.
         replace(quote, count=len(group.respondents))
-        for group in snapshot.copies(question, limit=LISTED)
+        for group in copies.listing(sheet, LISTED)
         for quote in quoter.among(group.answers[:1], 1)
     ]
     return Leftovers(
@@ -180,6 +181,6 @@ def _leftovers(
             [one for one in names.rare[:RARE_NAMES] if is_list or quoter.allows(one[0])]
         ),
         proposals,
-        *snapshot.count_copies(question),
-        copies,
+        *copies.tally(sheet),
+        copied,
     )

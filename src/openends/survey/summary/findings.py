@@ -14,7 +14,7 @@ from typing import Any
 
 from openends.survey.summary.records import Figures, Finding, Tones
 from openends.survey.tables.records import Line, Prevalence, Row, Scores, Table
-from openends.wording import opening, percent, series
+from openends.wording import percent, quoted, series
 
 ALPHA = 0.05
 LEADING, MOST = 3, 2
@@ -66,12 +66,12 @@ def _share(row: Row) -> float:
 
 
 def _name(line: Line) -> str:
-    return f"“{opening(line.label, 80)}”"
+    return quoted(line.label, 80)
 
 
 def _term(text: str) -> str:
     """A closed question or a group. A long one would run into the sentence."""
-    return text if len(text.split()) <= 3 and "?" not in text else f"“{opening(text, 80)}”"
+    return text if len(text.split()) <= 3 and "?" not in text else quoted(text, 80)
 
 
 def _shares(rows: Sequence[Row]) -> str:

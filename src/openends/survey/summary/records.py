@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from openends.survey.tables.records import Cell, Line, Pair, Prevalence, Scores, Table
-from openends.wording import opening
+from openends.wording import quoted
 
 OPINIONS = 0.4
 
@@ -192,9 +192,7 @@ class Summary:
         cautions = {one.text: one.caution for one in self.sections}
         if len(same := set(cautions.values())) == 1:
             return list(filter(None, same))
-        return [
-            f"“{opening(text, 80)}”: {caution}" for text, caution in cautions.items() if caution
-        ]
+        return [f"{quoted(text, 80)}: {caution}" for text, caution in cautions.items() if caution]
 
     @property
     def methods(self) -> list[str]:

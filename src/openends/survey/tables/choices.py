@@ -42,13 +42,13 @@ def choose(
     chosen |= {name: value for name, value in settings.items() if value is not None}
     now = study.snapshot()
     now = replace(now, preferences={**now.preferences, **chosen})
-    fullest = max((one.name for one in now.questions), key=lambda name: now.counts(name).answering)
     for key, names in (("by", by), ("traits", traits)):
         if names:
-            columns = [groups_by(now, now.responses(fullest), name).column for name in names]
+            columns = [groups_by(now, name).column for name in names]
             chosen[key] = list(dict.fromkeys([*(now.preferences.get(key) or ()), *columns]))
     if traits:
-        prevalence(now, fullest, chosen["traits"])
+        fullest = max(now.questions, key=lambda one: now.counts(one.name).answering)
+        prevalence(now, fullest.name, chosen["traits"])
     if score:
         chosen["score"] = score = match_column(score, now.column_texts)
         read_scores(now.table([score])[score], score)

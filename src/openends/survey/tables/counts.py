@@ -41,7 +41,7 @@ def crosstab(
     `mentions` counts only each respondent's "first" code, only "praise" or "complaint", or an
     Other box together with its closed question's "choices", which is its default.
     """
-    groups = groups_by(snapshot, snapshot.responses(question), by) if by else None
+    groups = groups_by(snapshot, by) if by else None
     return tabulate(snapshot, question, groups, base, wave, min_count, mentions)
 
 

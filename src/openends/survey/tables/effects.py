@@ -14,7 +14,7 @@ from openends.survey.intake.numbers import read_scores
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.groups import WAVE, groups_by
 from openends.survey.tables.likeness import like_with_like
-from openends.survey.tables.lines import comparable_themes, holders, smallest_cell, themes
+from openends.survey.tables.lines import comparable_themes, holders, smallest_cell, theme_lines
 from openends.survey.tables.other_box import tabulated
 from openends.survey.tables.records import Estimate, Prevalence, ScoreRow, Scores, Term
 from openends.survey.tables.significance import Persons, persons
@@ -40,8 +40,7 @@ def prevalence(
     responses = tabulated(snapshot, question)
     least = max(FEWEST, smallest_cell(snapshot, min_count))
     named = (
-        groups_by(snapshot, responses, name)
-        for name in ([traits] if isinstance(traits, str) else traits)
+        groups_by(snapshot, name) for name in ([traits] if isinstance(traits, str) else traits)
     )
     groups = list({group.column: group for group in named}.values())
     if not groups:
@@ -53,7 +52,7 @@ def prevalence(
     if np.linalg.matrix_rank(design.T @ design) < design.shape[1]:
         names = listed(group.column for group in groups)
         raise ValueError(f"The effects of {names} cannot be told apart. Leave one of them out.")
-    lines, members, _ = themes(responses)
+    lines, members = theme_lines(responses)[0], holders(responses)
     keep, sheet = comparable_themes(responses, rows, least), snapshot.find(question)
     who = None if (who := persons(sheet)) is None else who[rows]
 
@@ -103,7 +102,7 @@ def scores(
         raise ValueError(
             f"Fewer than {least} who answered have a score in {column!r}. Name another."
         )
-    lines, members, _ = themes(responses)
+    lines, members = theme_lines(responses)[0], holders(responses)
     keep = comparable_themes(responses, rows, least)
     who = None if (who := persons(snapshot.find(question))) is None else who[rows]
     values, weights, found = values[rows], responses.weights[rows], []

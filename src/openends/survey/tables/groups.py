@@ -12,7 +12,7 @@ from openends.survey.intake.columns import weight_columns
 from openends.survey.intake.exports import Export
 from openends.survey.intake.groups import Groups, group_cells
 from openends.survey.intake.personal import is_personal
-from openends.survey.store.responses import Responses
+from openends.survey.store import respondents
 from openends.survey.store.snapshot import Snapshot
 
 WAVE = "wave"
@@ -25,16 +25,15 @@ def means_waves(snapshot: Snapshot, name: str) -> bool:
     return name.casefold() == WAVE and WAVE not in map(str.casefold, snapshot.columns)
 
 
-def waves_of(responses: Responses) -> Groups:
-    members = responses.wave == np.arange(len(responses.waves))[:, None]
-    return Groups(WAVE, list(responses.waves), members, is_waves=True)
+def waves_of(snapshot: Snapshot) -> Groups:
+    names = [wave.name for wave in snapshot.waves]
+    members = respondents.waves(snapshot.state) == np.arange(len(names))[:, None]
+    return Groups(WAVE, names, members, is_waves=True)
 
 
-def groups_by(snapshot: Snapshot, responses: Responses, name: str) -> Groups:
+def groups_by(snapshot: Snapshot, name: str) -> Groups:
     """The groups of one of the export's columns, or the waves."""
-    if means_waves(snapshot, name):
-        return waves_of(responses)
-    return groups_of(snapshot, name)
+    return waves_of(snapshot) if means_waves(snapshot, name) else groups_of(snapshot, name)
 
 
 def groups_of(snapshot: Snapshot, name: str) -> Groups:

@@ -39,13 +39,8 @@ def in_base(responses: Responses, base: BaseName = "answering") -> Mask:
     return ~np.isin(responses.status, left_out) & ~responses.having(codes)
 
 
-def themes(responses: Responses) -> tuple[list[Line], Mask, Mask]:
-    """The codes and then the nets: their lines, rows x lines, and waves x lines coded for."""
-    lines, measured = theme_lines(responses)
-    return lines, holders(responses), measured
-
-
 def theme_lines(responses: Responses) -> tuple[list[Line], Mask]:
+    """The codes and then the nets: their lines, and waves x lines coded for."""
     codebook, measured = responses.codebook, responses.measured
     nets = nets_of(codebook, measured.T)
     lines = [Line("code", code.number, code.label, code.net) for code in codebook]
@@ -60,7 +55,7 @@ def holders(responses: Responses, states: Sequence[str] = (), rows: slice = slic
 
 
 def comparable_themes(responses: Responses, rows: Mask, least: int) -> Mask:
-    """Which `themes` all of `rows` were coded for, and at least `least` of them have and lack."""
+    """The `theme_lines` that all `rows` were coded for, and `least` of them have and lack."""
     counts = holders(responses)[rows].sum(axis=0)
     keep = theme_lines(responses)[1][np.unique(responses.wave[rows])].all(axis=0)
     return keep & (np.minimum(counts, rows.sum() - counts) >= least)

@@ -34,8 +34,7 @@ def trend(
     All waves are coded by today's codebook and coder. `published` gives the first figures instead.
     """
     if not published:
-        waves = waves_of(snapshot.responses(question))
-        return tabulate(snapshot, question, waves, base, None, min_count, mentions)
+        return tabulate(snapshot, question, waves_of(snapshot), base, None, min_count, mentions)
     if base != "answering" or mentions not in (None, "all"):
         raise ValueError("The first figures were kept only for all mentions by those who answered.")
     return _as_published(snapshot, question, smallest_cell(snapshot, min_count))

@@ -12,6 +12,7 @@ from openends.survey.store.assignments import SILENT
 from openends.survey.store.records import BLANK, Accuracy
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
+from openends.survey.store.verdicts import GUESS
 from openends.survey.tables.checks import FEWEST, open_waves
 from openends.survey.tables.counts import UNCHECKED
 from openends.survey.tables.display import Shown
@@ -169,7 +170,7 @@ def accuracy(sheet: Sheet) -> Accuracy:
     """How often a person left unchanged what they were shown, on the latest random checks."""
     guesses, decisions = sheet.guesses, sheet.decisions
     ids = np.flatnonzero((guesses.status != SILENT) & sheet.confirmed)
-    ids = ids[np.argsort(sheet.guessed_at[ids], kind="stable")][-RECENT:]
+    ids = ids[np.argsort(sheet.said(GUESS).revisions[ids], kind="stable")][-RECENT:]
     if not (n := len(ids)):
         return Accuracy(0, None, 0.0, 1.0)
     right = sum(

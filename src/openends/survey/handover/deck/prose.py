@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from openends.survey.handover.deck.canvas import Canvas, Paragraph, flow, write
 from openends.survey.handover.deck.fitting import Box, numbered, pages
-from openends.survey.summary import Section, Summary, Theme
+from openends.survey.summary.records import Section, Summary, Theme
 from openends.wording import opening, percent
 
 QUOTED = 6

@@ -15,9 +15,8 @@ from openends.survey.handover.deck import charts, look, prose
 from openends.survey.handover.deck.canvas import Canvas
 from openends.survey.handover.deck.charts import ACCENTS, DARK, GREY, Series
 from openends.survey.handover.deck.fitting import Box, clean, numbered, pages
-from openends.survey.summary import Section, Summary
 from openends.survey.summary.figures import movers
-from openends.survey.summary.records import Tones
+from openends.survey.summary.records import Section, Summary, Tones
 from openends.survey.tables.records import Cell, Estimate, Row, Table
 from openends.wording import count, opening, percent
 
