@@ -120,4 +120,4 @@ def _pruned(claims: Claims, chosen: list[Choice]) -> list[Choice]:
             chosen[shared.argmax()].claims.extend(chosen[code].claims)
         elif general[code] or size <= ECHO * weights.sum() or unexplained >= OWN * size:
             chances[code] = own
-    return list(compress(chosen, chances.any(1))) or chosen
+    return list(compress(chosen, map(np.any, chances))) or chosen
