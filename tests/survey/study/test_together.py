@@ -1,17 +1,21 @@
 """Random sequences of every kind of edit, and what must hold after each."""
 
+import html
 import io
 import random
+import re
 import zipfile
 
 import numpy as np
 import pandas as pd
+import pptx
 import pytest
 
 from openends import Study
 from openends.assist.replies import Passage
 from openends.report import write_report
 from openends.survey.handover import FORMATS
+from openends.wording import percent
 
 QUESTIONS = ["why", "Wish", "brands"]
 BRANDS = ["Nike", "nike", "Adidas", "Puma", "New Balance", "Asics", "Reebok", "Fila"]
@@ -214,10 +218,23 @@ def assert_the_client_gets_nothing_personal(study, folder):
     for path in folder.iterdir():
         found = contents(path.read_bytes()).lower()
         assert [word for word in PRIVATE if word.encode() in found] == [], path.name
+
+
+def assert_page_deck_and_workbook_agree(study, folder):
+    slides = pptx.Presentation(folder / "deck.pptx").slides
+    plots = [s.chart.plots[0] for slide in slides for s in slide.shapes if s.has_chart]
+    bars = [pair for p in plots for pair in zip(p.categories, p.series[0].values, strict=True)]
+    bars = {" ".join(label.split()): share for label, share in reversed(bars)}
+    page = re.sub(
+        r"(?s)(<title>.*?</title>|<.*?>|\s)+", " ", (folder / "report.html").read_text("utf-8")
+    )
     tables = pd.read_excel(folder / "workbook.xlsx", "Tables why", header=None, engine="openpyxl")
     shares = tables.drop_duplicates(0).set_index(0)[1]
     for theme in study.report.summary().sections[0].themes:
-        assert 100 * shares[theme.line.label] == pytest.approx(theme.cell.percent)
+        label, cell = theme.line.label, theme.cell
+        assert [100 * shares[label], 100 * bars[label]] == pytest.approx([cell.percent] * 2)
+        name, share = (re.escape(html.escape(text)) for text in (label, percent(cell.percent)))
+        assert re.search(rf"{name} (\S+ complain, \S+ praise )?{share} (\S+% )*{cell.count} ", page)
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -239,6 +256,7 @@ def test_any_sequence_of_edits(survey, encoder, tmp_path, seed):
         assert_the_same_answers_make_no_trend(study, survey)
     (tmp_path / "client").mkdir()
     assert_the_client_gets_nothing_personal(study, tmp_path / "client")
+    assert_page_deck_and_workbook_agree(study, tmp_path / "client")
     study = Study(study.folder, encoder)
     for state in states[:0:-1]:
         assert everything(study) == state
