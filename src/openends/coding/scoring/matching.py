@@ -36,7 +36,9 @@ def match(
     labels = [code.label for code in codes]
     lowest, highest, mirror = sides_of(labels, tone, reader, sample.function_words)
     named = _meanings(codes, sample.question, reader)
-    named = unit_rows(sample.off_subject(named + named[mirror]))  # Opposites have one subject.
+    named = named + named[mirror]  # Opposites have one subject.
+    # In other languages, the survey's subject takes too much of a name's own meaning with it.
+    named = unit_rows(sample.off_subject(named) if sample.is_english else named)
     return Themes(
         numbers,
         _aims(named, new, _hints(labels, sample, reader)[:, new], sample),
