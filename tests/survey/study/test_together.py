@@ -266,7 +266,16 @@ def test_any_sequence_of_edits(survey, encoder, tmp_path, seed):
         study.redo()
 
 
-@pytest.mark.parametrize("name, layout", [("a.xlsx", None), ("a.csv", None), ("a.csv", "labels")])
+@pytest.mark.parametrize(
+    "name, layout",
+    [
+        ("a.xlsx", None),
+        ("a.csv", None),
+        ("a.csv", "labels"),
+        ("a.csv", "mentions"),
+        ("a.sav", None),
+    ],
+)
 def test_a_masked_hand_over_can_be_given_back(survey, encoder, tmp_path, name, layout):
     table, options = export(survey, 0), {"columns": QUESTIONS, "encoder": encoder}
     first = Study.create(table, **options)

@@ -145,7 +145,8 @@ def _beside(sheet: Export, boxes: Collection[str], names: list[str]) -> list[str
         found = [question.columns[0] for question in open_questions(sheet)]
     except ValueError:
         found = []
-    stems = {words_of(name).rpartition(" ")[0] for name in names if _heads_codes(name)}
+    ours = (name for name in names if _heads_codes(name) or words_of(name).endswith(" status"))
+    stems = {words_of(name).rpartition(" ")[0] for name in ours}
     found += [name for name in sheet.table if words_of(name) in stems - {""}]
     order, own = list(sheet.table), next(iter(boxes))
     starts = {own, *(name for name in found if name not in boxes and not _heads_codes(name))}
