@@ -18,7 +18,10 @@ from openends import Study
 # Both run in the page, so that the time to drive the browser is not counted.
 UNTIL_DRAWN = """async ([{key, on, value}, event]) => {
     const target = key ? document.activeElement : document.querySelector(on);
-    const done = new Promise((resolve) => document.addEventListener(event, resolve, {once: true}));
+    const done = new Promise((resolve, reject) => {
+        document.addEventListener(event, resolve, {once: true});
+        addEventListener("unhandledrejection", ({reason}) => reject(reason), {once: true});
+    });
     const start = performance.now();
     if (key) target.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
     else if (value === undefined) target.click();
