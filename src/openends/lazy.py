@@ -28,5 +28,5 @@ def from_extra(module: str, extra: str, job: str) -> Any:
         return import_module(module)
     except ImportError as error:
         raise ImportError(
-            f'{job} needs the extra "{extra}". Install it: pip install "openends[{extra}]"'
+            f"{job} needs the extra openends[{extra}]. Install {module} beside openends."
         ) from error
