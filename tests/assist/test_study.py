@@ -25,6 +25,7 @@ def test_verdicts_are_the_model_s_and_each_step_can_be_undone(study, server):
     assert len(study.assist(Assistant("m", server.address, budget=60)).done) == 4
     assert "Secretville" not in str(server.bodies)
     assert study.counts().confirmed == 0 and "model-labelled" in study.methods()
+    assert "(m) described 3 codes. A language model (m) wrote the" in study.methods()
     (answer,) = study.answers(words="quill").answers
     (mention,) = answer.mentions
     assert (answer.source, answer.by, mention.tone) == ("model", "m", -1)

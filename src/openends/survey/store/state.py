@@ -102,8 +102,8 @@ class Frame:
     """The parts of each code that was split."""
     summaries: Mapping[int, str] = field(default_factory=dict)
     """What a language model wrote about each code."""
-    assisted: Mapping[str, Any] = field(default_factory=dict)
-    """What else language models did, as plain values."""
+    assisted: Mapping[str, str] = field(default_factory=dict)
+    """By step, a sentence on what else language models did."""
     learned: str = ""
     """A checksum of the verdicts that the coder has learned from."""
 

@@ -13,7 +13,7 @@ from openends.assist import Assistant, Outcome
 from openends.assist.pupil import Standing
 from openends.assist.replies import Passage
 from openends.coding.codebook import Codebook
-from openends.coding.mentions import SOURCES, certain
+from openends.coding.mentions import certain
 from openends.survey.store.assignments import Assignments
 from openends.survey.store.records import OTHER, Conflict
 from openends.survey.store.snapshot import Change, Snapshot
@@ -40,10 +40,7 @@ class StudyPupil:
         rows, examples = lesson(sheets)
         corpus = self.models.corpus(coder := self.models.coder(frame), rows)
         answers = examples[: len(examples) - len(rows.extra)]
-        said = {
-            source: {row: one for row, one in enumerate(answers) if one and one.source == source}
-            for source in SOURCES
-        }
+        people = {row: one for row, one in enumerate(answers) if one and one.source == "person"}
         asked = np.concatenate([sheet.said("model").latest >= 0 for sheet in sheets])
         told = {row: one for row in np.flatnonzero(asked).tolist() if (one := answers[row])}
         touched = any(step.question in names and not step.undone for step in self.store.history())
@@ -52,7 +49,7 @@ class StudyPupil:
             frame.codebook,
             coder.extend(without_rules(frame.codebook), corpus),
             corpus,
-            said["person"],
+            people,
             given=frame.source != "discovered" or touched or len(snapshot.state.waves) > 1,
             told=told,
             framed="frame" in frame.assisted,
@@ -117,12 +114,8 @@ def assist(assistant: Assistant, pupils: Sequence[StudyPupil], home: Path | None
     return outcome
 
 
-def _noted(snapshot: Snapshot, question: int, step: str, sentence: str) -> dict[str, Any]:
-    """With a sentence for the methods paragraph."""
-    noted = {**snapshot.state.frame(question).assisted, step: sentence}
-    return noted | {
-        "methods": " ".join(noted[key] for key in ("frame", "summaries") if key in noted)
-    }
+def _noted(snapshot: Snapshot, question: int, step: str, sentence: str) -> dict[str, str]:
+    return {**snapshot.state.frame(question).assisted, step: sentence}
 
 
 def _layer(verdicts: Sequence[list[Passage]]) -> Assignments:

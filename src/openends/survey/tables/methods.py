@@ -83,7 +83,7 @@ def _verdicts(sheet: Sheet) -> Iterator[str]:
 
     if ruled := sum(bool(code.always or code.never) for code in sheet.codebook):
         yield f"Rules on words and phrases always gave or barred {plural(ruled, 'code')}."
-    if done := sheet.frame.assisted.get("methods"):
+    if done := " ".join(line for _, line in sorted(sheet.frame.assisted.items())):
         yield done
     if (by_model := judged_by_model(sheet)).any():
         names = ", ".join(sorted(set(sheet.authors("model")[by_model])))
