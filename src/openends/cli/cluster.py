@@ -144,10 +144,7 @@ def _check_outputs(out: Path, plot: Path | None) -> None:
     if plot:
         if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise ValueError("--plot needs a name that ends in .png, .svg or .pdf.")
-        try:
-            require_matplotlib()
-        except ImportError as error:
-            raise click.ClickException(str(error)) from error
+        require_matplotlib()
 
 
 def _scaled(X: Any) -> Any:

@@ -11,6 +11,7 @@ from openends.cli.assistant import assistant_of, model_options, teach
 from openends.cli.group import main, progress_bar
 from openends.cli.listing import say, show_codes
 from openends.errors import Fixable
+from openends.wording import plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -180,7 +181,7 @@ def code(
     ids = study.waves[-1].id
     count = len(study.questions)
     say(
-        f"Took {count} open-ended question{'s' * (count > 1)} from {file.name}, "
+        f"Took {plural(count, 'open-ended question')} from {file.name}, "
         + (f"with IDs from {ids!r}." if ids else "with row numbers as IDs.")
     )
     notes = list(study.notes)

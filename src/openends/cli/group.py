@@ -66,11 +66,7 @@ class Sections(Subcommands):
         for title, names in SECTIONS.items():
             with formatter.section(title):
                 formatter.write_dl(
-                    [
-                        (f"{n:11}", self.commands[n].get_short_help_str(200))
-                        for n in names.split()
-                        if n in self.commands
-                    ]
+                    [(f"{n:11}", self.commands[n].get_short_help_str(200)) for n in names.split()]
                 )
 
 

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from openends.metrics.dissimilarity import check_rows, check_square
 from openends.metrics.space import Metric, PointSpace, Rows
+from openends.wording import plural
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -79,7 +80,7 @@ def plot_clusters(
         dots(at[:0], 120, "white", marker="*", edgecolors="black", lw=0.9, label="Medoids")
 
     sample = f", of which {len(shown):,} are drawn" if len(shown) < n else ""
-    ax.set_title(f"{k} cluster{'s' * (k != 1)} of {n:,} points{sample}", loc="left")
+    ax.set_title(f"{plural(k, 'cluster')} of {n:,} points{sample}", loc="left")
     ax.spines[["top", "right"]].set_visible(False)
     if not as_is:
         ax.set(xticks=[], yticks=[], xlabel="First principal axis", ylabel="Second principal axis")

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from openends.coding import display
+from openends.wording import plural
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -116,9 +117,7 @@ class Codebook:
         names = ("number", "label", "net", "description", "quote")
         shown = [n for n in names if any(getattr(code, n) != "" for code in self)]
         rows = ([getattr(code, name) for name in shown] for code in self)
-        return display.table(
-            map(str.title, shown), rows, f"{len(self)} code{'s' * (len(self) != 1)}"
-        )
+        return display.table(map(str.title, shown), rows, plural(len(self), "code"))
 
     def __iter__(self) -> Iterator[Code]:
         return iter(self.codes)
