@@ -89,18 +89,21 @@ class _Transformer:
         positions = positions[first_position(self.config) :]
         if (types := self.weights.get("embeddings.token_type_embeddings.weight")) is not None:
             positions = positions + types[0]
-        x = self.op("Add", "words", self.op("Slice", positions, [0], length))
-        x = self.norm(x, "embeddings.LayerNorm")
+        placed = self.op("Add", "words", self.op("Slice", positions, [0], length))
+        x = self.norm(placed, "embeddings.LayerNorm")
         bias = self.distance_bias(length, len(positions))
         for layer in range(self.config["num_hidden_layers"]):
             x = self.attend(x, f"encoder.layer.{layer}.attention", bias)
             x = self.feed_forward(x, f"encoder.layer.{layer}")
-        words, *outputs = (
-            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["texts", "tokens", None])
-            for name in ("words", x, *self.normed[:-1])
+        # The runtime reuses a buffer where it can infer that two shapes are equal. Otherwise every
+        # value comes from a pool that the threads share, and moves between their caches.
+        shape = "texts", "tokens", positions.shape[1]
+        words, first, *outputs = (
+            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
+            for name in ("words", placed, x, *self.normed[:-1])
         )
         return helper.make_model(
-            helper.make_graph(self.nodes, "encoder", [words], outputs, self.constants),
+            helper.make_graph(self.nodes, "encoder", [words], outputs, self.constants, "", [first]),
             opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(MICROSOFT, 1)],
             ir_version=9,
         )
@@ -112,18 +115,19 @@ class _Transformer:
             for part in ("self.query", "self.key", "self.value", "output.dense")
         )
         # Softmax ignores the keys' bias, and passes the values' bias on to the output.
-        damping = np.float32((len(bq) // heads) ** -0.5)
+        split = [0, 0, heads, len(bq) // heads]
+        damping = np.float32(split[-1] ** -0.5)
         query, key, value = self.products(x, wq * damping, wk, wv)
         query = self.op("Add", query, bq * damping)
         query, key, value = (
-            self.op("Transpose", self.op("Reshape", part, [0, 0, heads, -1]), perm=order)
+            self.op("Transpose", self.op("Reshape", part, split), perm=order)
             for part, order in ((query, (0, 2, 1, 3)), (key, (0, 2, 3, 1)), (value, (0, 2, 1, 3)))
         )
         scores = self.op("MatMul", query, key)
         if distance_bias:
             scores = self.op("Add", scores, distance_bias)
         mixed = self.op("MatMul", self.op("Softmax", scores), value)
-        mixed = self.op("Reshape", self.op("Transpose", mixed, perm=(0, 2, 1, 3)), [0, 0, -1])
+        mixed = self.op("Reshape", self.op("Transpose", mixed, perm=(0, 2, 1, 3)), [0, 0, len(bq)])
         (change,) = self.products(mixed, wo)
         return self.norm(self.op("Sum", x, change), f"{name}.output.LayerNorm", bo + bv @ wo)
 
