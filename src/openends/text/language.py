@@ -5,7 +5,7 @@ import string
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from heapq import nsmallest
 
 from openends.text.non_answers import non_answer
@@ -72,6 +72,7 @@ def _checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
+@lru_cache(SAMPLE)
 def _evident_language(text: str) -> str | None:
     """The language that a text's script or function words show, if they do."""
     found = words(text)

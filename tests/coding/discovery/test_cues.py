@@ -27,7 +27,7 @@ def block_of(texts):
     ],
 )
 def test_a_cue_is_said_in_any_form_and_order(cue, text, said):
-    assert saying(block_of([text]), [[cue]]).item() == said
+    assert saying(block_of([text]), [[cue]])[0, 0] == said
 
 
 def test_saying_matches_plain_loops():
@@ -36,7 +36,7 @@ def test_saying_matches_plain_loops():
     cues = [[" ".join(rng.sample(known, n)) for n in sizes] for sizes in ([], [1], [2], [1, 3]) * 4]
     heard = [{root for word in words(text) for root in roots(word)} for text in texts]
     expected = [[any(set(cue.split()) <= has for cue in some) for some in cues] for has in heard]
-    assert saying(block_of(texts), cues).tolist() == expected
+    assert saying(block_of(texts), cues).toarray().tolist() == expected
 
 
 def test_each_part_of_a_label_is_a_cue():

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from openends.coding.arrays import Flags, Floats
 from openends.coding.discovery.engines import Clusters
-from openends.coding.discovery.labels import Label
+from openends.coding.discovery.labels import Label, read_labels
 from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
 from openends.coding.scoring.labelled import centres_of, meanings_of, themes_at, weight_of
@@ -36,7 +36,7 @@ class Claims:
         self.sample, self.labels, self.said = sample, labels, said
         self.uses = sample.weights @ said
         self._groups = sparse.csr_array(groups.members.T * sample.weights)
-        self.meanings = meanings_of(sample, reader, [label.gloss for label in labels])
+        self.meanings = meanings_of(sample, read_labels(labels, reader))
         likeness = sample.space.by_clause(sample.block, self.meanings)
         self._seeds = sparse.csc_array(sparse.csr_array(self._near(groups)) * weight_of(likeness))
         self.centres = centres_of(sample, self.meanings, self._seeds)

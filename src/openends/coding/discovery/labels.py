@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import fuzz
+from scipy import sparse
 from scipy.special import expit
 
 from openends.coding.arrays import Flags, Floats
@@ -19,6 +20,7 @@ from openends.coding.reading.seeds import SEEDS
 from openends.coding.reading.space import Sample
 from openends.text import words
 from openends.text.masking import BLOCK
+from openends.text.vectors import Vectors
 
 PHRASES = 700
 READ = 300  # Labels that the encoder reads: those that come closest to being a group.
@@ -48,11 +50,6 @@ class Label(NamedTuple):
     @property
     def words(self) -> set[str]:
         return set(self.cues[0].split())
-
-    @property
-    def gloss(self) -> str:
-        """What the encoder reads. A heading is abstract, so its first cues go with it."""
-        return f"{self.text}: {', '.join(self.cues[:4])}" if self.net else self.text
 
     def is_like(self, other: "Label") -> bool:
         """Whether the other is a slip or a form of one of this label's cues."""
@@ -88,10 +85,20 @@ def labels_for(
     ]
     last_resorts = list(_medoids(sample, groups))
     labels += [label for label, _ in last_resorts]
-    said = np.column_stack([said[:, best], *(members for _, members in last_resorts)])
+    said = np.column_stack([said[:, best].toarray(), *(members for _, members in last_resorts)])
     barred = set(map(label_key, taken))
     free = [n for n, label in enumerate(labels) if label_key(label.text) not in barred]
     return [labels[n] for n in free], said[:, free]
+
+
+def read_labels(labels: list[Label], reader: Reader) -> Vectors:
+    """A heading is abstract, so its first cues are read with it."""
+    own = [label.text for label in labels if not label.net]
+    general = headings() if len(own) < len(labels) else ()
+    glosses = [f"{heading.label}: {', '.join(heading.cues[:4])}" for heading in general]
+    stock = dict(zip((h.label for h in general), reader.stock.alone(glosses), strict=True))
+    read = iter(reader.alone(own))
+    return np.array([stock[label.text] if label.net else next(read) for label in labels])
 
 
 def _own_phrases(sample: Sample) -> dict[str, Phrase]:
@@ -104,7 +111,7 @@ def _own_phrases(sample: Sample) -> dict[str, Phrase]:
     return by_cue
 
 
-def _promise(sample: Sample, groups: Clusters, said: Flags) -> Floats:
+def _promise(sample: Sample, groups: Clusters, said: sparse.csc_array) -> Floats:
     """The best F1 of each label's clauses with one group, and a little for their number."""
     weighted = groups.members.T * sample.weights
     sizes = sample.weights @ said

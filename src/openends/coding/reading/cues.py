@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from openends.coding.arrays import Flags
 from openends.coding.reading.block import Block
 from openends.text import words
 
@@ -21,24 +20,16 @@ SHORTEST = 3  # Letters that must be left of a word.
 _JOINT = re.compile(" and |[&,/]")
 
 
-def saying(block: Block, cues: Sequence[Cues]) -> Flags:
+def saying(block: Block, cues: Sequence[Cues]) -> sparse.csc_array:
     """Clauses × lists of cues. "wait" is said by "waited" too, but "waiting" not by "wait"."""
     listed = [(column, set(words(cue))) for column, some in enumerate(cues) for cue in some]
-    place = {word: n for n, word in enumerate({word for _, cue in listed for word in cue})}
-    forms = [
-        (row, place[root])
-        for row, word in enumerate(block.vocabulary)
-        for root in roots(word)
-        if root in place
-    ]
-    parts = [(place[word], n) for n, (_, cue) in enumerate(listed) for word in cue]
-    has = (block.words @ _table(forms, len(block.vocabulary), len(place))).sign()
-    found = (has @ _table(parts, len(place), len(listed))).tocoo()
+    place, has = block.memory.keep("roots", None, lambda: _by_root(block))
+    parts = [(n, place[word]) for n, (_, cue) in enumerate(listed) for word in cue if word in place]
+    found = (_table(parts, len(listed), len(place)) @ has).T.tocoo()
     columns, sizes = np.array([(c, len(cue)) for c, cue in listed], int).reshape(-1, 2).T
     whole = found.data == sizes[found.col]
-    said = np.zeros((len(block.vectors), len(cues)), bool)
-    said[found.row[whole], columns[found.col[whole]]] = True
-    return said
+    at = found.row[whole], columns[found.col[whole]]
+    return sparse.csc_array((whole[whole], at), (len(block.vectors), len(cues)))
 
 
 def cues_of(label: str, function_words: frozenset[str]) -> list[str]:
@@ -71,6 +62,17 @@ def singular(word: str) -> str:
     if word.endswith(("sses", "xes", "shes")):
         return word[:-2]
     return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
+
+
+def _by_root(block: Block) -> tuple[dict[str, int], sparse.csr_array]:
+    """Each root's row, and roots × clauses: where some form of it is said."""
+    place: dict[str, int] = {}
+    forms = [
+        (column, place.setdefault(root, len(place)))
+        for column, word in enumerate(block.vocabulary)
+        for root in roots(word)
+    ]
+    return place, (block.words @ _table(forms, len(block.vocabulary), len(place))).sign().T.tocsr()
 
 
 def _table(places: list[tuple[int, int]], rows: int, columns: int) -> sparse.csr_array:

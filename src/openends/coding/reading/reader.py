@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -66,6 +67,10 @@ class Reader:
     def key(self) -> Hashable:
         """Equal for two readers only if they make the same blocks."""
         return getattr(self.encoder, "fingerprint", self.encoder), self.word_table, self.lexicon
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory()
 
     @property
     def stock(self) -> Reader:

@@ -9,7 +9,7 @@ from itertools import chain, compress
 
 import numpy as np
 
-from openends.coding.arrays import Flags, Floats, directions, highest, moments, snap
+from openends.coding.arrays import Flags, Floats, Indices, directions, highest, moments, snap
 from openends.coding.reading.block import Block
 from openends.text import function_words, function_words_of, words
 from openends.text.masking import BLOCK, mask
@@ -41,8 +41,9 @@ class Space:
     def clauses(self, block: Block) -> Vectors:
         return normalize(block.vectors - self.middle)
 
-    def words(self, block: Block) -> Vectors:
-        return normalize(block.word_vectors - np.outer(block.common, self.word_middle))
+    def words(self, block: Block, which: Flags | Indices) -> Vectors:
+        middles = np.outer(block.common[which], self.word_middle)
+        return normalize(block.word_vectors[which] - middles)
 
     def by_clause(self, block: Block, aims: Vectors) -> Vectors:
         """Clauses × aims: the cosine of the whole clause."""
@@ -125,7 +126,7 @@ class Sample:
         """The directions of the question's words that many answers repeat."""
         asked = np.array([word in self.asked for word in self.block.vocabulary], bool)
         echoed = self.block.words.sum(0) > max(ECHO * len(self.block), 10)
-        return self.space.words(self.block)[asked & echoed & self.content]
+        return self.space.words(self.block, asked & echoed & self.content)
 
     def off_subject(self, vectors: Floats) -> Floats:
         """Less their part along the subject: repeating the question's words is no theme."""

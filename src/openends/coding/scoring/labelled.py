@@ -9,7 +9,6 @@ from openends.coding.arrays import Flags, Floats, directions
 from openends.coding.codebook import Code
 from openends.coding.reading.cues import cues_of, saying
 from openends.coding.reading.headings import headings
-from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
 from openends.coding.scoring.meaning import Meaning
 from openends.coding.scoring.sides import Sides, sides_of
@@ -30,10 +29,10 @@ def as_drafted(codes: Sequence[Code], sample: Sample, meaning: Meaning) -> Theme
     general = {heading.label: heading.cues for heading in headings()}
     labels = [code.label for code in codes]
     cues = [general.get(label) or cues_of(label, sample.function_words) for label in labels]
-    if not (said := saying(sample.block, cues)).any(0).all():
+    if not (said := saying(sample.block, cues).toarray()).any(0).all():
         return None
     texts = [f"{code.label}: {', '.join(code.examples)}" for code in codes]
-    meanings = meanings_of(sample, meaning.reader, texts)
+    meanings = meanings_of(sample, meaning.reader.alone(texts))
     seeds = said * weight_of(sample.space.by_clause(sample.block, meanings))
     themes = themes_at(sample, centres_of(sample, meanings, seeds), said, [c.number for c in codes])
     return sided(themes, labels, said, sample, meaning)
@@ -55,9 +54,9 @@ def sided(
     return replace(themes, sides=Sides(meaning.tone, lowest, highest))
 
 
-def meanings_of(sample: Sample, reader: Reader, texts: list[str]) -> Vectors:
+def meanings_of(sample: Sample, read: Vectors) -> Vectors:
     """Measured from the middle of the survey's words."""
-    return directions(reader.alone(texts) - sample.space.word_middle)
+    return directions(read - sample.space.word_middle)
 
 
 def weight_of(likeness: Floats) -> Floats:

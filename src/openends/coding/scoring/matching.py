@@ -75,7 +75,7 @@ def _hints(labels: list[str], sample: Sample, reader: Reader) -> Floats:
     """Clauses × labels, up to 1: "salary" hints at "Compensation", by the heading "Pay"."""
     if not sample.is_english:
         return np.zeros((len(sample.weights), len(labels)))
-    said = saying(sample.block, [heading.cues for heading in headings()])
+    said = saying(sample.block, [heading.cues for heading in headings()]).toarray()
     heard = [heading for heading, some in zip(headings(), said.T, strict=True) if some.any()]
     own = [{root for word in some for root in roots(word)} for some in _own_words(labels, sample)]
     cued = [[bool(some.intersection(heading.cues)) for some in own] for heading in heard]
@@ -104,7 +104,7 @@ def _absence(codes: Sequence[Code], sample: Sample, reader: Reader) -> Floats:
     cosines = block.vectors @ reader.alone([text for some in texts for text in some if text]).T
     starts = np.cumsum([0] + [sum(map(bool, some)) for some in texts[:-1]])
     closest = np.maximum.reduceat(cosines.max(0, initial=0), starts)
-    unsaid = ~saying(block, cues).any(0)
+    unsaid = saying(block, cues).sum(0) == 0
     return unsaid * np.interp(closest, (ABSENT, PRESENT), (1, 0)) * len(block) / (len(block) + 30)
 
 

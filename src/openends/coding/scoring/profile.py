@@ -38,7 +38,7 @@ class Profiler:
             nearest = (sample.vectors @ anchors.T).argmax(1)
             anchors = directions(sample.centres(nearest[:, None] == np.arange(len(anchors))))
         common = np.argsort(-block.words.sum(0) * sample.content, kind="stable")[:WORD_ANCHORS]
-        words = snap(space.words(block)[common])
+        words = snap(space.words(block, common))
         return cls(anchors, words, np.hstack(_parts(block, space, anchors, words)).mean(0))
 
     def __call__(self, block: Block, space: Space) -> Vectors:
