@@ -10,7 +10,7 @@ from openends.text import runtime
 from openends.text.tokens import WindowTokenizer
 from openends.text.vectors import Vectors
 
-CPU_TOKENS = 224  # In a batch: few enough for its values to stay in a core's cache.
+CPU_TOKENS = 128  # In a batch: few enough for its values to stay in a core's cache.
 GPU_TOKENS = 8192
 
 

@@ -1,6 +1,7 @@
 """What each label would take if it were a code, and how far that bears the label out."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +14,9 @@ from openends.coding.reading.reader import Reader
 from openends.coding.reading.space import Sample
 from openends.coding.scoring.labelled import centres_of, meanings_of, themes_at, weight_of
 from openends.coding.scoring.themes import CUT, Themes
+from openends.compiled import spans
 
+AT_ONCE = 128  # Labels, since their tables are the largest that a draft makes.
 CORE = 0.045  # Labels are judged by the clauses that they take with this much to spare.
 OWNED = 0.3  # A group belongs to a label that this share of it says.
 ODDS = (-2.1, 10.6, 0.7, 2.0)
@@ -34,17 +37,16 @@ class Claims:
         self, sample: Sample, groups: Clusters, reader: Reader, labels: list[Label], said: Flags
     ) -> None:
         self.sample, self.labels, self.said = sample, labels, said
-        self.uses = sample.weights @ said
         self._groups = sparse.csr_array(groups.members.T * sample.weights)
         self.meanings = meanings_of(sample, read_labels(labels, reader))
-        likeness = sample.space.by_clause(sample.block, self.meanings)
-        self._seeds = sparse.csc_array(sparse.csr_array(self._near(groups)) * weight_of(likeness))
-        self.centres = centres_of(sample, self.meanings, self._seeds)
-        self.right = self._chances(likeness)
+        tables = (self._tables(groups, some) for some in spans(len(labels), AT_ONCE))
+        uses, seeds, centres, right, support = zip(*tables, strict=True)
+        self.uses, self.centres = np.concatenate(uses), np.concatenate(centres)
+        self._seeds, self.right = (sparse.hstack(parts, "csc") for parts in (seeds, right))
         """For each clause that a label takes, the chance that it mentions the label."""
         self.taken = self.right.sign()
         self.sizes = sample.weights @ self.taken + 1e-9
-        self.trust = self._trust(likeness)
+        self.trust = self._trust(*np.hstack(support) / self.sizes)
 
     def overlap(self, label: int) -> Floats:
         """Of the clauses that each label takes, or of those that say it, the share in this one."""
@@ -64,24 +66,32 @@ class Claims:
         numbers = list(range(first, first + len(codes)))
         return themes_at(self.sample, centres, self.said_by(codes), numbers)
 
-    def _near(self, groups: Clusters) -> Floats:
-        """1 for the clauses that say a label, and less for the rest of its groups."""
-        shares = self._groups @ self.said / (self._groups.sum(1)[:, None] + 1)
-        near = sparse.csr_array(groups.members) @ (shares * (shares > OWNED)).astype(np.float32)
-        return np.clip(near, self.said, 1, out=near)
+    def _tables(self, groups: Clusters, some: slice) -> tuple[Any, ...]:
+        """These labels' uses, seeds, centres and chances, and how far what they take is like them."""
+        sample, said, meanings = self.sample, self.said[:, some], self.meanings[some]
+        likeness = sample.space.by_clause(sample.block, meanings)
+        seeds = sparse.csc_array(sparse.csr_array(self._near(groups, said)) * weight_of(likeness))
+        centres = centres_of(sample, meanings, seeds)
+        right = self._chances(centres, said, likeness)
+        support = [sample.weights @ (right.sign() * table) for table in (said, likeness)]
+        return sample.weights @ said, seeds, centres, right, support
 
-    def _chances(self, likeness: Floats) -> sparse.csc_array:
-        themes = themes_at(self.sample, self.centres, self.said, [])
+    def _near(self, groups: Clusters, said: Flags) -> Floats:
+        """1 for the clauses that say a label, and less for the rest of its groups."""
+        shares = self._groups @ said / (self._groups.sum(1)[:, None] + 1)
+        near = sparse.csr_array(groups.members) @ (shares * (shares > OWNED)).astype(np.float32)
+        return np.clip(near, said, 1, out=near)
+
+    def _chances(self, centres: Floats, said: Flags, likeness: Floats) -> sparse.csc_array:
+        themes = themes_at(self.sample, centres, said, [])
         over = self.sample.scores(themes.aims)
         over += np.asarray(themes.boosts) - CUT - CORE
         at = np.nonzero(over > 0)
-        odds = ODDS[0] + np.dot(ODDS[1:], [over[at], self.said[at], likeness[at]])
+        odds = ODDS[0] + np.dot(ODDS[1:], [over[at], said[at], likeness[at]])
         return sparse.csc_array((expit(odds), at), over.shape)
 
-    def _trust(self, likeness: Floats) -> Floats:
+    def _trust(self, literal: Floats, like: Floats) -> Floats:
         """A label's form, less for each way in which its clauses fail to bear it out."""
-        weights = self.sample.weights
-        literal, like = (weights @ (self.taken * t) / self.sizes for t in (self.said, likeness))
         general = np.array([bool(label.net) for label in self.labels])
         tests = (
             (like + ABSTRACT * general - UNLIKE) / (LIKE - UNLIKE),
