@@ -15,6 +15,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from openends.hashing import MinHasher, WeightedMinHasher, choose_bands, similar_pairs
 
 HASHES, THRESHOLD = 128, 0.8
+EQUAL = 192  # Of our hashes give the error of rensa's 128, as the mean over six seeds.
 BANDS, ROWS = choose_bands(THRESHOLD, HASHES)
 
 
@@ -65,10 +66,10 @@ LIBRARIES = {  # How to get signatures, how to read them as an array, and how to
         np.asarray,
         lambda docs: similar_pairs(docs, THRESHOLD)[0].tolist(),
     ),
-    "openends, 224 hashes": (  # For a given number of slots, rensa's estimates vary less.
-        MinHasher(224).fit_transform,
+    f"openends, {EQUAL} hashes": (
+        MinHasher(EQUAL).fit_transform,
         np.asarray,
-        lambda docs: similar_pairs(docs, THRESHOLD, n_hashes=224)[0].tolist(),
+        lambda docs: similar_pairs(docs, THRESHOLD, n_hashes=EQUAL)[0].tolist(),
     ),
     "rensa": (
         lambda docs: rensa.RMinHash.digest_matrix_from_token_sets(docs, HASHES, 0),

@@ -10,6 +10,7 @@ from openends.hashing.sets import Sets
 
 EMPTY = np.uint32(2**32 - 1)  # Fills the signature of a row that holds nothing.
 CHUNK = 2048  # Rows that a thread takes at a time.
+GROUP = 8  # Elements at a time, which spares loads and stores.
 
 
 def draw_keys(n_hashes: int, random_state: Any) -> NDArray[np.uint64]:
@@ -36,15 +37,16 @@ def _minhash(
     b: NDArray[np.uint32],
     out: NDArray[np.uint32],
 ) -> None:
+    group = np.empty(GROUP, np.uint32)
     for row in range(len(out)):
         for slot in range(len(a)):
             out[row, slot] = EMPTY
         last = starts[row + 1] - 1
-        for at in range(starts[row], last + 1, 4):  # Four at a time spare loads and stores.
-            w, x = np.uint32(elements[at]), np.uint32(elements[min(at + 1, last)])
-            y, z = np.uint32(elements[min(at + 2, last)]), np.uint32(elements[min(at + 3, last)])
+        for at in range(starts[row], last + 1, GROUP):
+            for i in range(GROUP):
+                group[i] = elements[min(at + i, last)]
             for slot in range(len(a)):
-                m, c = a[slot], b[slot]
-                first = min(np.uint32(m * w + c), np.uint32(m * x + c))
-                second = min(np.uint32(m * y + c), np.uint32(m * z + c))
-                out[row, slot] = min(out[row, slot], min(first, second))
+                least = out[row, slot]
+                for i in range(GROUP):
+                    least = min(least, np.uint32(a[slot] * group[i] + b[slot]))
+                out[row, slot] = least

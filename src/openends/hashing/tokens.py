@@ -15,6 +15,7 @@ from openends.compiled import kernel
 from openends.hashing.mixing import GOLDEN, mix
 
 _LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
+_WORD, _FAILED = np.uintp(8), ~np.uintp(0)
 
 _address = types.intp
 _list_size: Any = types.ExternalFunction("PyList_Size", types.intp(_address))
@@ -29,10 +30,11 @@ def hash_tokens(rows: list[Collection[Any]]) -> tuple[NDArray[np.int64], NDArray
     """Return where each row starts, and a hash of each token. Other tokens count as their `str`."""
     starts = np.zeros(len(rows) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)), out=starts[1:])
-    out, size = np.empty(starts[-1], np.uint64), np.empty(1, np.intp)
+    out, size = np.empty(starts[-1], np.uint64), np.empty(1, np.uintp)
+    tails = np.empty(np.diff(starts).max(initial=0), np.uint64)
 
     def attempt(lists: list[Any]) -> bool:
-        return _hash_lists(id(lists), starts, size, size.ctypes.data, out)
+        return _hash_lists(id(lists), starts, size, size.ctypes.data, tails, out)
 
     if not (
         attempt(rows)
@@ -51,30 +53,32 @@ def _as_text(token: Any) -> str:
 def _hash_lists(
     rows: int,
     starts: NDArray[np.int64],
-    size: NDArray[np.intp],
+    size: NDArray[np.uintp],
     size_address: int,
+    tails: NDArray[np.uint64],
     out: NDArray[np.uint64],
 ) -> bool:
     """Return False at the first row that is no list, or token that is no valid string."""
     for number in range(len(starts) - 1):
-        row, start = _list_item(rows, number), starts[number]
-        length = starts[number + 1] - start
-        if _list_size(row) != length:
+        row, hashes = _list_item(rows, number), out[starts[number] : starts[number + 1]]
+        if _list_size(row) != len(hashes):
             _clear_error()
             return False
-        for at in range(length):
-            size[0] = -1
+        for at in range(len(hashes)):
+            size[0] = _FAILED
             words = _utf8(_list_item(row, at), size_address)
             n_bytes = size[0]
-            if n_bytes < 0:
+            if n_bytes == _FAILED:
                 _clear_error()
                 return False
             # The text is aligned and ends in a NUL, so the word that holds the NUL can be read.
             # Under 16 bytes nothing branches on the length, which no processor could predict.
-            state = words[0] & _LOW_BYTES[min(n_bytes, 8)]
+            state = words[0] & _LOW_BYTES[min(n_bytes, _WORD)]
             if n_bytes >= 16:
-                for word in range(1, n_bytes >> 3):
+                for word in range(1, np.intp(n_bytes // _WORD)):
                     state = mix(state) ^ words[word]
-            tail = words[n_bytes >> 3] & _LOW_BYTES[n_bytes & 7]
-            out[start + at] = mix(mix(state + np.uint64(n_bytes + 1) * GOLDEN) ^ tail)
+            hashes[at] = state + n_bytes * GOLDEN + GOLDEN
+            tails[at] = words[n_bytes // _WORD] & _LOW_BYTES[n_bytes % _WORD]
+        for at in range(len(hashes)):  # Apart from the calls, this runs on vectors.
+            hashes[at] = mix(mix(hashes[at]) ^ tails[at])
     return True

@@ -67,7 +67,7 @@ class Claims:
         return themes_at(self.sample, centres, self.said_by(codes), numbers)
 
     def _tables(self, groups: Clusters, some: slice) -> tuple[Any, ...]:
-        """These labels' uses, seeds, centres and chances, and how far what they take is like them."""
+        """These labels' uses, seeds, centres and chances, and the support of their clauses."""
         sample, said, meanings = self.sample, self.said[:, some], self.meanings[some]
         likeness = sample.space.by_clause(sample.block, meanings)
         seeds = sparse.csc_array(sparse.csr_array(self._near(groups, said)) * weight_of(likeness))
