@@ -88,7 +88,7 @@ def survey(data: Path, n: int, folder: Path) -> dict[str, object]:
         "tenth": later["answer"].tolist(),
         "examples": examples + [None] * (n - tenth),
         "labels": labels,
-        "proposal": study.proposals()[0].label,
+        "proposal": next((code.label for code in study.proposals()), "None was found"),
     }
 
 
