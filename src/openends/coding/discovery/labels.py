@@ -92,13 +92,15 @@ def labels_for(
 
 
 def read_labels(labels: list[Label], reader: Reader) -> Vectors:
+    own = iter(reader.alone([label.text for label in labels if not label.net]))
+    general = reader.derived(_glosses) if any(label.net for label in labels) else {}
+    return np.array([general[label.text] if label.net else next(own) for label in labels])
+
+
+def _glosses(reader: Reader) -> dict[str, Vectors]:
     """A heading is abstract, so its first cues are read with it."""
-    own = [label.text for label in labels if not label.net]
-    general = headings() if len(own) < len(labels) else ()
-    glosses = [f"{heading.label}: {', '.join(heading.cues[:4])}" for heading in general]
-    stock = dict(zip((h.label for h in general), reader.stock.alone(glosses), strict=True))
-    read = iter(reader.alone(own))
-    return np.array([stock[label.text] if label.net else next(read) for label in labels])
+    glosses = {h.label: f"{h.label}: {', '.join(h.cues[:4])}" for h in headings()}
+    return dict(zip(glosses, reader.alone(list(glosses.values())), strict=True))
 
 
 def _own_phrases(sample: Sample) -> dict[str, Phrase]:

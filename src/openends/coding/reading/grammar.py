@@ -15,10 +15,10 @@ SHARPNESS = 7
 
 def noun_chances(words: Sequence[str], reader: Reader) -> Floats:
     """For each word, the chance that it is a noun."""
-    middle, slopes = reader.memory.keep("grammar", None, lambda: _learned(reader))
+    middle, slopes = reader.derived(_learned)
     return softmax(SHARPNESS * (reader.alone(words) - middle) @ slopes, axis=1)[:, 0]
 
 
 def _learned(reader: Reader) -> tuple[Floats, Floats]:
-    known = reader.stock.alone([seed for kind in _KINDS for seed in kind])
+    known = reader.alone([seed for kind in _KINDS for seed in kind])
     return known.mean(0), line_through(known, np.repeat(np.eye(3), list(map(len, _KINDS)), axis=0))

@@ -10,7 +10,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -29,11 +29,14 @@ from openends.text.models import cache_folder
 from openends.text.vectors import Vectors
 
 Cache = str | os.PathLike[str] | None
+T = TypeVar("T")
 
 STEP = "Reading the answers"
 PIECE = 4096  # Answers that go to the encoder at a time.
 LEXICON = 1500  # Words, at least. Reading rarer ones too takes a fifth longer and gains nothing.
 CONTEXT = 0.5  # The whole answer's share in a clause's vector, for encoders without tokens.
+
+_stocks: dict[Cache, Reader] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +71,12 @@ class Reader:
         """Equal for two readers only if they make the same blocks."""
         return getattr(self.encoder, "fingerprint", self.encoder), self.word_table, self.lexicon
 
+    def derived(self, work: Callable[[Reader], T]) -> T:
+        """What `work` makes of the package's own texts. A study's questions share it."""
+        return (stock := self.stock)._memory.keep(work, None, lambda: work(stock))
+
     @cached_property
-    def memory(self) -> Memory:
+    def _memory(self) -> Memory:
         return Memory()
 
     @property
@@ -80,7 +87,8 @@ class Reader:
         """
         if not isinstance(self.encoder, SentenceEncoder):
             return self
-        return replace(self, cache=cache_folder("seeds") / self.encoder.fingerprint)
+        file = cache_folder("seeds") / self.encoder.fingerprint
+        return _stocks.setdefault(file, Reader(self.encoder, file))
 
     def read(self, texts: list[str], counts: Indices, ready: Block | None = None) -> Block:
         """`ready` has answers that the encoder has read already."""

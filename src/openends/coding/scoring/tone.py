@@ -104,9 +104,13 @@ class Tone:
 
     @classmethod
     def of(cls, reader: Reader, question: str | None) -> Tone:
+        return replace(reader.derived(cls._from_seeds), asked=ASKED * asked_for(question or ""))
+
+    @classmethod
+    def _from_seeds(cls, reader: Reader) -> Tone:
         """Learn from the seeds, whose vectors alone put praise at 1 and complaints at -1."""
         texts, signs = _seeds()
-        vectors = reader.stock.in_context(texts, [[(0, len(t))] for t in texts], "Reading the tone")
+        vectors = reader.in_context(texts, [[(0, len(t))] for t in texts], "Reading the tone")
         scale = Scale.through(vectors, signs, RIDGE)
         fitted, said = scale.place(vectors), list(map(words, texts))
         reach = max(float(signs @ fitted) / np.count_nonzero(signs), 1e-9)
@@ -116,7 +120,7 @@ class Tone:
         kept = (vectors @ vectors[missed].T > NEAR).any(1) & (signs != 0)
         idioms = Precedents(vectors[kept], signs[kept]) if kept.any() else None
         plain = Scale.through(vectors, (signs == 0).astype(float), 1)
-        return cls(scale, ASKED * asked_for(question or ""), plain, idioms)
+        return cls(scale, 0, plain, idioms)
 
     def among(self, survey: Block) -> Tone:
         """Where answers mostly name things or state facts, a faint lean is noise and no tone."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from os import PathLike
 from pathlib import Path
 
@@ -41,6 +41,11 @@ class Export:
     """What the analyst should know about the file."""
     sheets: tuple[str, ...] = ()
     """A workbook's sheets that could have been meant, the one that was read first."""
+
+    @cached_property
+    def judged(self) -> dict[tuple[str, ...], str | None]:
+        """What `why_not_open` has said of its columns."""
+        return {}
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Export:

@@ -51,13 +51,18 @@ PARTS = re.compile(r"[,;|\n]")
 
 
 def is_open(export: Export, columns: Sequence[str], last_resort: bool = False) -> bool:
-    return why_not_open(export, columns, last_resort) is None
+    return not (_judge(export, columns, True) if last_resort else why_not_open(export, columns))
 
 
-def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = False) -> str | None:
-    """What these columns hold instead of typed answers, or None if they hold those.
+def why_not_open(export: Export, columns: Sequence[str]) -> str | None:
+    """What these columns hold instead of typed answers, or None if they hold those."""
+    if (key := tuple(columns)) not in export.judged:
+        export.judged[key] = _judge(export, columns, False)
+    return export.judged[key]
 
-    Choices repeat, alone or in lists, while typed answers keep bringing something new. As a
+
+def _judge(export: Export, columns: Sequence[str], last_resort: bool) -> str | None:
+    """Choices repeat, alone or in lists, while typed answers keep bringing something new. As a
     `last_resort`, repetitive text counts too, if it is long or its header asks for it.
     """
     first = columns[0]
@@ -73,18 +78,19 @@ def why_not_open(export: Export, columns: Sequence[str], last_resort: bool = Fal
         return RECORDS
     if len(wordy) == 1 and export.questions[first].endswith(texts[0]):
         return CHOICES  # A tick.
-    is_other = any(map(OTHER_BOX.fullmatch, headers)) and (len(wordy) > 7 or _novelty(texts) >= 0.3)
-    is_other = is_other or (_novelty(texts) >= 0.5 and _follows_a_choice(export, first))
+    novelty = _novelty(texts)
+    is_other = any(map(OTHER_BOX.fullmatch, headers)) and (len(wordy) > 7 or novelty >= 0.3)
+    is_other = is_other or (novelty >= 0.5 and _follows_a_choice(export, first))
     asked = is_other or any(map(ASKS_FOR_TEXT.search, headers))
     is_question = len(headers[1].split()) > 3 or "?" in export.questions[first]
     marked, choice = first in export.typed, any(map(ASKS_TO_CHOOSE.search, headers))
     if fmean(map(is_proper_name, texts)) > 0.8 and not (
-        asked or (is_question and _novelty(texts) < 0.8) or (marked and len(texts) < 5)
+        asked or (is_question and novelty < 0.8) or (marked and len(texts) < 5)
     ):
         return LABELS if len(wordy) > 30 else CHOICES
     if marked or (is_other and len(texts) > 1):
         return None
-    length, novelty = fmean(map(count_words, texts)), _novelty(texts)
+    length = fmean(map(count_words, texts))
     if last_resort:
         is_varied = not 2 <= len(wordy) <= 7
         fits = asked or (is_varied and (length >= 3 or (is_question and len(wordy) > 1)))
