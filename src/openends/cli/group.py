@@ -80,6 +80,8 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Arrow's own allocator holds on to memory that the coder could use.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Large jobs bring their own threads. These would spin, and stall whenever a core is in use.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # At exit, collecting the libraries' objects would take a tenth of a usual run.
     atexit.register(gc.freeze)
     gc.set_threshold(100_000)  # And so would looking through them again and again meanwhile.

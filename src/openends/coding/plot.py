@@ -54,7 +54,9 @@ def plot_map(block: Block, meaning: Meaning, given: Flags, ax: Axes | None) -> A
     if len(block) < 3:
         raise ValueError("A map needs at least three different answers.")
     vectors = np.add.reduceat(meaning.space.clauses(block), block.bounds[:-1])[:MOST_POINTS]
-    tsne = TSNE(perplexity=min(30, (len(vectors) - 1) / 3), metric="cosine", random_state=0)
+    quick = {"angle": 1.0, "max_iter": 500}  # The defaults draw the same, far more slowly.
+    perplexity = min(30, (len(vectors) - 1) / 3)
+    tsne = TSNE(perplexity=perplexity, metric="cosine", random_state=0, **quick)
     names = list(map(_short, meaning.codebook.labels))
     ax = plot_clusters(tsne.fit_transform(vectors), given[:MOST_POINTS], names=names, ax=ax)
     ax.set(xticks=[], yticks=[])

@@ -12,6 +12,7 @@ SEEDS = tomllib.loads(files(__package__).joinpath("seeds.toml").read_text("utf-8
 
 
 def line_through(vectors: Vectors, targets: Floats, ridge: float = 1) -> Floats:
-    """The slopes of a ridge regression, for a few rows of length 1."""
+    """The slopes of a ridge regression, for rows of length 1."""
     centred = vectors - vectors.mean(0, float)
-    return centred.T @ np.linalg.solve(centred @ centred.T + ridge * np.eye(len(centred)), targets)
+    spread = centred.T @ centred + ridge * np.eye(centred.shape[1])
+    return np.linalg.solve(spread, centred.T @ targets)
