@@ -1,8 +1,8 @@
 import io
 import json
+import runpy
 import subprocess
 import sys
-import zlib
 from dataclasses import fields
 from pathlib import Path
 from pkgutil import resolve_name
@@ -17,16 +17,7 @@ from openends.coding.reading.reader import Reader
 from openends.text import SentenceEncoder
 
 SAMPLES = Path(__file__).parent / "samples"
-
-
-class Letters:
-    """A user's own encoder."""
-
-    def encode(self, texts):
-        rows = np.zeros((len(texts), 64))
-        for row, text in zip(rows, texts, strict=True):
-            np.add.at(row, [zlib.crc32(word.encode()) % 64 for word in text.split()], 1)
-        return rows
+Letters = runpy.run_path(str(SAMPLES / "make_sample.py"))["Letters"]
 
 
 def test_a_taught_and_split_coder_codes_alike_in_a_new_process(coder, answers, next_wave, tmp_path):
@@ -90,10 +81,11 @@ def test_a_damaged_cache_changes_nothing(coder, answers, tmp_path):
     assert again.codebook_ == coder.codebook_
 
 
-def test_format_1_opens_with_the_same_codes(answers, tmp_path):
-    """The sample was merged, added to, taught and split, and has a word table."""
-    stored = json.loads((SAMPLES / "format1.json").read_text())
-    coder = Coder.load(SAMPLES / "format1.coder", encoder=Letters())
+@pytest.mark.parametrize("version", range(1, storage.VERSION + 1))
+def test_every_format_opens_with_the_same_codes(answers, tmp_path, version):
+    """Each sample was merged, added to, taught and split, and has a word table."""
+    stored = json.loads((SAMPLES / f"format{version}.json").read_text())
+    coder = Coder.load(SAMPLES / f"format{version}.coder", encoder=Letters())
     coder.save(tmp_path / "coder")
     for opened in coder, Coder.load(tmp_path / "coder", encoder=Letters()):
         found = np.array(opened.code(stored["answers"]).mentions.tolist())

@@ -21,16 +21,10 @@ MAKER = runpy.run_path(str(SAMPLES / "make_sample.py"))
 each_format = pytest.mark.parametrize("version", range(1, schema.FORMAT_VERSION + 1))
 
 
-@pytest.fixture(scope="module")
-def sample(tmp_path_factory):
-    """A copy of a worked study: a stored one for each older format, and a new one."""
-    present = MAKER["make"](tmp_path_factory.mktemp("present"))
-
-    def copy(version, folder):
-        source = present if version == schema.FORMAT_VERSION else SAMPLES / f"format-{version}"
-        return shutil.copytree(source, folder / "study")
-
-    return copy
+def sample(version, folder, samples=SAMPLES):
+    """A copy of the worked study that a release stored in this format."""
+    shutil.unpack_archive(samples / f"format-{version}.tar.xz", folder / "study", filter="data")
+    return folder / "study"
 
 
 def sql(folder, statement):
@@ -38,20 +32,32 @@ def sql(folder, statement):
         return db.execute(statement).fetchall()
 
 
-def expected(folder):
-    return json.loads((folder / "shown.json").read_text())
+def expected(folder, name="shown"):
+    return json.loads((folder / f"{name}.json").read_text())
 
 
 @each_format
-def test_a_worked_study_shows_what_it_did_at_every_step(sample, tmp_path, version):
+def test_a_worked_study_shows_what_it_did_at_every_step(tmp_path, version):
     study = Study(folder := sample(version, tmp_path))
-    assert study.preferences == {"by": ["region"]}
+    assert study.preferences["by"] == ["region"]
     assert MAKER["retraced"](study) == expected(folder)
     assert sql(folder, "PRAGMA user_version") == [(schema.FORMAT_VERSION,)]
 
 
+@pytest.mark.parametrize("is_new", [False, True])
+def test_roles_rules_names_sources_checks_and_curation_open_whole(tmp_path, is_new):
+    if is_new:
+        MAKER["make"](tmp_path)
+    which = (schema.FORMAT_VERSION, tmp_path, tmp_path) if is_new else (2, tmp_path)
+    study = Study(folder := sample(*which))
+    assert MAKER["told"](study) == expected(folder, "told")
+    MAKER["retraced"](study)
+    study.undo()  # Its last step had been undone.
+    assert MAKER["told"](study) == expected(folder, "told")
+
+
 @each_format
-def test_work_goes_on_with_edits_that_were_waiting_in_its_files(sample, tmp_path, survey, version):
+def test_work_goes_on_with_edits_that_were_waiting_in_its_files(tmp_path, survey, version):
     folder = sample(version, tmp_path)
     for name, column, value in [("codebook.csv", "net", "By hand"), ("coded.csv", "codes", "3;4")]:
         table = pd.read_csv(folder / name, dtype=str, keep_default_na=False)
@@ -66,7 +72,7 @@ def test_work_goes_on_with_edits_that_were_waiting_in_its_files(sample, tmp_path
     assert study.counts("why", "Wave 3").statuses["coded"] > 15 and not study.stale("why")
 
 
-def test_a_migrated_file_has_the_tables_of_a_new_one(sample, tmp_path, study):
+def test_a_migrated_file_has_the_tables_of_a_new_one(tmp_path, study):
     Study(folder := sample(1, tmp_path))
     names = "SELECT type, name FROM sqlite_master ORDER BY name"
     assert sql(folder, names) == sql(study.folder, names)
@@ -74,7 +80,7 @@ def test_a_migrated_file_has_the_tables_of_a_new_one(sample, tmp_path, study):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork.*")
-def test_a_kill_in_mid_migration_loses_nothing(sample, tmp_path):
+def test_a_kill_in_mid_migration_loses_nothing(tmp_path):
     rng, formats = random.Random(0), set()
     for statement in [5, 40, *(rng.randrange(900) for _ in range(6)), 10**6]:
         folder = sample(1, tmp_path / str(statement))
@@ -102,7 +108,7 @@ def test_a_kill_in_mid_migration_loses_nothing(sample, tmp_path):
     assert formats == {(1,), (schema.FORMAT_VERSION,)}
 
 
-def test_an_old_file_that_may_not_be_written_is_still_read(sample, tmp_path, monkeypatch):
+def test_an_old_file_that_may_not_be_written_is_still_read(tmp_path, monkeypatch):
     path, connect = sample(1, tmp_path) / "study.db", sqlite3.connect
     before = path.read_bytes()
 
@@ -135,7 +141,7 @@ def test_an_old_file_that_may_not_be_written_is_still_read(sample, tmp_path, mon
         (2, "DROP TABLE waves"),
     ],
 )
-def test_damage_gets_a_message_and_the_file_is_left_as_it_is(sample, tmp_path, version, damage):
+def test_damage_gets_a_message_and_the_file_is_left_as_it_is(tmp_path, version, damage):
     sql(folder := sample(version, tmp_path), damage)
     before = (folder / "study.db").read_bytes()
     with pytest.raises(ValueError, match=r"study\.db is damaged"):

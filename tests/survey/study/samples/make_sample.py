@@ -1,6 +1,7 @@
 """Stores a worked study of a made-up survey. Run it on the last release before a new format.
 
-Beside it goes what the study showed at every step, and the CSV files that it wrote last.
+Beside it goes what the study showed at every step, what it told in the end, and the CSV files that
+it wrote last. Only `told` may gain keys: the stored samples hold what `shown` gives.
 """
 
 import json
@@ -12,8 +13,10 @@ from contextlib import closing
 from pathlib import Path
 
 from openends import Study
+from openends.assist.replies import Passage
 
 HERE = Path(__file__).parent
+BRANDS = ["Zorvex", "zorvex, Quilla", "Quila and Brontik", "Brontik", "Quilla", "Plimso", "", "ZRX"]
 
 
 def shown(study):
@@ -35,6 +38,31 @@ def shown(study):
     return {"waves": waves, "questions": questions}
 
 
+def told(study):
+    """The meaning of its codes, who gave each verdict, and what a client sees."""
+    found = {"preferences": study.preferences}
+    for section in study.report.summary().sections:
+        name, figures = section.name, section.figures
+        answers = study.answers(name, limit=999, order="input").answers
+        tables = filter(None, [figures.trend, figures.published, figures.first, *figures.groups])
+        found[name] = {
+            "kind": study.question(name).kind,
+            "codes": [[c.role, c.aliases, c.always, c.never] for c in study.codebook(name)],
+            "sources": " ".join(
+                f"{a.id}:{a.source}:{a.by}" for a in answers if a.source != "coder"
+            ),
+            "checked": study.precision(name).checked,
+            "tables": [
+                [" ".join([row.line.label, *(c.text for c in row.cells)]) for row in table.rows]
+                for table in tables
+            ],
+            "written": [theme.written for theme in section.themes],
+            "pins": [[t.line.key, q.answer] for t in section.themes for q in t.quotes if q.pinned],
+            "findings": [[one.key, one.hidden, one.text != one.made] for one in section.findings],
+        }
+    return json.loads(json.dumps(found))
+
+
 def retraced(study):
     """What it shows now, at each step back to the first, and at each step forward to the last."""
     states = [shown(study)]
@@ -46,9 +74,14 @@ def retraced(study):
 
 
 def work(folder):
-    made_up = runpy.run_path(str(HERE.parent / "conftest.py"))["made_up"]
+    survey = runpy.run_path(str(HERE.parent / "conftest.py"))["made_up"]
+
+    def made_up(rows, **how):
+        return survey(rows, **how).assign(Brand=[BRANDS[row % 8] for row in range(rows)])
+
     table, options = made_up(40), {"weight": "weight", "encoder": "tfidf", "n_codes": 4}
-    study = Study.create(table, folder, columns=["why", "Wish"], **options)
+    options |= {"columns": ["why", "Wish", "Brand"], "person": "Ann"}
+    study = Study.create(table, folder, kind={"Brand": "names"}, **options)
     study.confirm("why", [answer.id for answer in study.sample("why", 3)], sampled=True)
     study.decide("why", [0, 1], [3, 1])
     study.decide("Wish", 2, status="gibberish")
@@ -62,13 +95,32 @@ def work(folder):
     study.add_wave(made_up(20, seed=1, first_id=500))
     study.add_wave(made_up(25, seed=2, first_id=600, new_theme=True), replace=True)
     study.decide("why", study.select("why", wave="Wave 2")[:4], add=3)
-    study.recode()
-    study.change("why", 3, "Café “3”", "Described", "A net")
+    study.change("why", 3, "Café “3”", "Described", "A net", always=["parking"], never=["free"])
+    study.change("why", "Other", "The rest")
+    study.move_spelling("Brand", "ZRX", "Zorvex")
+    study.set_weight(None, "Wave 2")
+    study.confirm("why", [answer.id for answer in study.sample("why", 12)], sampled=True)
+    study.decide("why", 5, [3], tone={3: 1}, by="Bo")
+    (pupil,) = study._pupils("why")
+    pupil.standing()
+    pupil.take_summaries({3: "People say so."}, "a model", "wrote a summary")
+    pupil.take_verdicts({6: [Passage(4, 0, 4, -1)], 7: []}, "a model", "coded 2 answers")
     study.delete("why", 4)
     study.undo()
     study.prefer(by=["region"])
+    curate(study.report)
     study.write_views()
     return study
+
+
+def curate(report):
+    report.hide_codes("why", 5)
+    report.order_codes("why", [6, 4])
+    report.pin("why", 5)
+    report.veto("why", 0)
+    report.reword("why/leading", "In the analyst's words.")
+    report.hide_findings(["Brand/first", report.add_finding("The analyst's own.", "Wish")])
+    report.order_questions(["Brand"])
 
 
 def make(samples):
@@ -76,11 +128,12 @@ def make(samples):
         study = work(scratch)
         with closing(sqlite3.connect(study.folder / "study.db")) as db:
             (version,) = db.execute("PRAGMA user_version").fetchone()
-        (sample := samples / f"format-{version}").mkdir(exist_ok=True)
+        (sample := study.folder / "sample").mkdir()
         for name in ("study.db", "coded.csv", "codebook.csv"):
             shutil.copy(study.folder / name, sample)
+        (sample / "told.json").write_text(json.dumps(told(study)) + "\n")
         (sample / "shown.json").write_text(json.dumps(retraced(study)) + "\n")
-    return sample
+        shutil.make_archive(samples / f"format-{version}", "xztar", sample)
 
 
 if __name__ == "__main__":
