@@ -89,3 +89,78 @@ def test_questions_are_hidden_and_ordered(outputs, tmp_path):
     assert "secret" not in pd.read_excel(tmp_path / "a.xlsx", "Coded answers", engine="openpyxl")
     with pytest.raises(ValueError, match="at least one"):
         study.report.hide_questions(["qa", "qb"])
+
+
+def curated(study, question=None):
+    """The codes in the order shown, those with a pin, and those with a hidden finding."""
+    name = study.question(question).name
+    (section,) = (one for one in study.report.summary().sections if one.name == name)
+    return (
+        [row.line.label for row in section.figures.total.rows if row.line.kind == "code"],
+        [theme.line.label for theme in section.themes for q in theme.quotes if q.pinned],
+        [one.text.split("“")[1].split("”")[0] for one in section.findings if one.hidden],
+    )
+
+
+@pytest.fixture
+def two_frames(tmp_path):
+    """The same numbers mean other codes in each question, and only `b` has Parking."""
+    said = ["the price"] * 50 + ["the staff"] * 45 + ["price. staff"] * 4 + ["parking"] * 9
+    table = pd.DataFrame({"a": said, "b": said, "region": ["N"] * 50 + ["S"] * 58})
+    books = {"a": ["Price", "Staff", "Delivery"], "b": ["Staff", "Price", "Parking"]}
+    options = {"columns": ["a", "b"], "encoder": "tfidf", "kind": "themes"}
+    study = Study.create(table, tmp_path / "s", codebook=books, **options)
+    study.prefer(by=["region"])
+    return study, table, options
+
+
+def test_choices_follow_their_codes_into_a_shared_codebook_and_back(two_frames):
+    study = two_frames[0]
+    study.report.hide_codes("b", "Parking")
+    study.report.order_codes("b", "Staff")
+    study.report.pin("b", study.select("b", words="price")[1], "Staff")
+    study.report.hide_findings("b/by/region/1")
+    assert curated(study, "b") == (before := (["Staff", "Price"], ["Staff"], ["Staff"]))
+    study.share("a", "b")
+    assert curated(study, "b") == (["Staff", "Price", "Delivery"], ["Staff"], ["Staff"])
+    study.report.hide_codes("b", "Delivery")
+    for step in study.undo, study.redo, study.undo:
+        step()
+        assert curated(study, "b") == before
+
+
+def test_first_figures_stay_with_their_codes_in_a_shared_codebook(two_frames):
+    study, table, _ = two_frames
+    study.add_wave(table[40:], "June", all_rows=True)
+    study.share("a", "b")
+    counts = study.trend("b", published=True).to_frame("count").loc["code"].iloc[:, 1:].fillna(-1)
+    assert counts.T.to_dict("list") == {
+        "Price": [54, 14],
+        "Staff": [49, 49],
+        "Parking": [9, -1],
+        "Delivery": [-1, 0],
+    }
+    study.undo()
+    study.report.hide_codes("b", "Parking")
+    study.redo()
+    assert "Parking" not in str(study.report.summary().sections[1].figures.published)
+
+
+def test_choices_follow_their_codes_when_the_study_is_made_anew(two_frames):
+    study, table, options = two_frames
+    study.report.hide_codes("b", ["Staff", "Parking"])
+    study = Study.create(table, study.folder, codebook=["Price", "Staff", "Fees"], **options)
+    assert curated(study, "b")[0] == ["Price", "Fees"]
+
+
+def test_a_new_code_inherits_no_choice_from_an_undone_one(study):
+    study.add_code(None, "Secret")
+    study.report.hide_codes(None, "Secret")
+    study.report.order_codes(None, "Secret")
+    study.undo()
+    study.report.hide_codes(None, "Delivery")
+    study.redo()
+    assert curated(study)[0] == ["Price", "Staff"]
+    study.undo()
+    study.add_code(None, "Parking")
+    assert curated(study)[0] == ["Price", "Staff", "Parking"]

@@ -119,6 +119,17 @@ class Frame:
         heirs = self.splits.get(number, []) if heir is None else [heir]
         return [found for heir in heirs for found in self.successors(heir)]
 
+    def parts(self, number: int) -> list[int]:
+        """The present codes that are this code or were split from it, but none that took it in."""
+        if number in self.splits:
+            return [found for part in self.splits[number] for found in self.parts(part)]
+        return [number] * (number in self.codebook.numbers)
+
+    def namesakes(self, number: int, other: Codebook) -> list[int]:
+        """The codes of another codebook that have the labels of this code's `parts`."""
+        labels = {label_key(self.codebook.find(part).label) for part in self.parts(number)}
+        return [code.number for code in other if label_key(code.label) in labels]
+
 
 @dataclass(frozen=True)
 class State:

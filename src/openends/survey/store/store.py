@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from openends.coding.memory import Memory
-from openends.survey.store import rows, verdicts
+from openends.survey.store import curation, rows, verdicts
 from openends.survey.store.blobs import Blob
 from openends.survey.store.database import Database, decoding
 from openends.survey.store.records import Conflict, HistoryStep
@@ -88,18 +88,23 @@ class Store:
         with self.database.transaction(write=True) as db:
             if _revision(db) != revision:
                 raise Conflict("The study changed during this run and was left alone. Try again.")
+            state = change.state or State()
+            if revision:
+                before = self._read(db)
+                _set_preferences(db, curation.restarted(before.preferences, before.state, state))
             for table in ("history", "verdicts", "draws", "held_states", "answers", "blobs"):
                 db.execute(f"DELETE FROM {table}")
             _advance(db)
             db.execute("UPDATE study SET renumbered = revision")
-            self._set_state(db, change.state or State())
+            self._set_state(db, state)
             add_step(db, change, person)
 
     def step(self, redo: bool, revision: int | None = None) -> HistoryStep:
         """Undo or redo, by swapping the present state with the one that the step holds."""
         verb = "redo" if redo else "undo"
         with self.database.transaction(write=True) as db:
-            if self._read(db).stepped > (math.inf if revision is None else revision):
+            before = self._read(db)
+            if before.stepped > (math.inf if revision is None else revision):
                 raise Conflict(f"The study has changed meanwhile. Look again before you {verb}.")
             if (step := _next_step(db, redo)) is None:
                 raise ValueError(f"There is nothing to {verb}.")
@@ -109,7 +114,8 @@ class Store:
             with decoding():
                 if held := rows.held(db, step.number):
                     # Loading it first refuses a step into a damaged state.
-                    self._leaves = rows.leaves(rows.load(db, held, self._leaves))
+                    self._leaves = rows.leaves(state := rows.load(db, held, self._leaves))
+                    _set_preferences(db, curation.followed(before.preferences, before.state, state))
                     rows.hold(db, step.number, rows.present(db))
                     rows.set_present(db, held)
             return step
@@ -164,6 +170,10 @@ class Store:
     def _record(self, db: sqlite3.Connection, change: Change, person: str) -> None:
         if change.state is None and not change.verdicts and not change.draws:
             return
+        if change.state is not None:
+            seen = self._read(db)
+            wanted = curation.without_undone(seen.preferences, seen.state)
+            _set_preferences(db, curation.followed(wanted, seen.state, change.state))
         with decoding():
             now = before = rows.present(db)
         undone = "SELECT step FROM history WHERE undone"
@@ -193,6 +203,10 @@ def add_step(db: sqlite3.Connection, change: Change, person: str, time: str | No
     query = "INSERT INTO history VALUES (?, ?, ?, FALSE, ?, ?, ?, ?, ?)"
     db.execute(query, [step, time, change.summary, *details])
     return step
+
+
+def _set_preferences(db: sqlite3.Connection, preferences: curation.Preferences) -> None:
+    db.execute("UPDATE study SET preferences = ?", [json.dumps(preferences)])
 
 
 def _revision(db: sqlite3.Connection) -> int:

@@ -13,8 +13,9 @@ from openends.coding.codebook import Code, Codebook, label_key
 from openends.survey.store.assignments import UNSAID, Assignments
 from openends.survey.store.blobs import Blob, checksum
 from openends.survey.store.records import CodeName
+from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import NO_CHANGE, Change, Snapshot
-from openends.survey.store.state import State
+from openends.survey.store.state import Batch, State
 from openends.survey.store.verdicts import GUESS
 from openends.survey.study import codebook_edits
 from openends.survey.study.models import Models, lesson, without_rules
@@ -143,9 +144,28 @@ def share(snapshot: Snapshot, models: Models, question: int, others: Sequence[st
                 ids, Assignments.of(layer.status, mentions), source, author, 0
             )
         draws = change.draws + sheet.drawn(sheet.draws[0], 0)
-        state = state.with_question(sheet.index, frame=frame)
         change = replace(change, verdicts=verdicts, draws=draws)
+    for sheet in map(snapshot.sheet, joining):
+        batches, codebook = _republished(sheet, codebook)
+        state = state.with_question(sheet.index, frame=frame, batches=batches)
     names = ", ".join(f"“{state.questions[i].name}”" for i in joining)
     summary = f"Gave {names} the same codebook as"
     change = replace(change, summary=summary, state=state.with_codebook(question, codebook))
     return then_relearn(snapshot, models, question, change)
+
+
+def _republished(sheet: Sheet, codebook: Codebook) -> tuple[tuple[Batch, ...], Codebook]:
+    """The first figures under this codebook's numbers. A code that it lacks gets a retired one."""
+    figures = (one for batch in sheet.batches for one in batch.published if one.kind == "code")
+    keys = {}
+    for old in dict.fromkeys(int(one.key) for one in figures):
+        found = sheet.frame.namesakes(old, codebook) * (old in sheet.codebook.numbers)
+        keys["code", str(old)] = str(number := found[0] if found else codebook.next_number)
+        if not found:
+            codebook = replace(codebook, retired={**codebook.retired, number: None})
+
+    def renumbered(batch: Batch) -> Batch:
+        figures = (replace(f, key=keys.get((f.kind, f.key), f.key)) for f in batch.published)
+        return replace(batch, published=tuple(figures))
+
+    return tuple(map(renumbered, sheet.batches)), codebook

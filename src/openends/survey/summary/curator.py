@@ -7,7 +7,7 @@ from typing import Any
 
 from openends.survey.store.records import Answer, CodeName
 from openends.survey.summary.building import findings_of, in_order, shown, summarize
-from openends.survey.summary.figures import figures_of, hidden_codes
+from openends.survey.summary.figures import figures_of
 from openends.survey.summary.findings import edited
 from openends.survey.summary.records import Finding, Summary
 from openends.survey.tables.choices import Preferring
@@ -101,7 +101,10 @@ class Curator:
     ) -> None:
         """A hidden code still counts in its net."""
         name, numbers = self._numbers(question, codes)
-        self._put("hidden_codes", name, _toggled(hidden_codes(self._now(), name), numbers, hidden))
+        parts, present = self._now().find(name).frame.parts, []
+        for one in self._get("hidden_codes", {}).get(name, ()):
+            present += [one] if set(numbers).isdisjoint(parts(one)) else parts(one)
+        self._put("hidden_codes", name, _toggled(present, numbers, hidden))
 
     def order_codes(self, question: str | None, codes: Iterable[CodeName]) -> None:
         """Put these first. With none, the largest come first again."""

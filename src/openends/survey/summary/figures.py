@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from openends.survey import tables
+from openends.survey.store.curation import is_waiting
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.summary.records import Figures, Tones
 from openends.survey.tables.groups import WAVE, means_waves
@@ -18,11 +19,8 @@ MOST_PAIRS = 6
 
 def hidden_codes(snapshot: Snapshot, question: str) -> set[int]:
     """The parts of a hidden code are hidden too, but not a code that it was merged into."""
-    hidden = {*snapshot.preferences.get("hidden_codes", {}).get(question, ())}
-    frame = snapshot.find(question).frame
-    for parent, parts in frame.splits.items():
-        hidden.update(parts if parent in hidden else ())
-    return hidden & {*frame.codebook.numbers}
+    chosen = snapshot.preferences.get("hidden_codes", {}).get(question, ())
+    return {part for one in chosen for part in snapshot.find(question).frame.parts(one)}
 
 
 def masker(snapshot: Snapshot) -> Callable[[str], str]:
@@ -100,6 +98,7 @@ class Arrangement:
 
     def __init__(self, snapshot: Snapshot, question: str) -> None:
         self.words, self._hidden = masker(snapshot), hidden_codes(snapshot, question)
+        self._chosen = snapshot.preferences.get("hidden_codes", {}).get(question, ())
         self._frame = frame = snapshot.find(question).frame
         self._nets = {code.net for code in frame.codebook if code.number not in self._hidden}
         order = snapshot.preferences.get("code_order", {}).get(question, ())
@@ -107,11 +106,12 @@ class Arrangement:
 
     def table(self, table: Table) -> Table:
         rows = self._ordered([row for row in table.rows if self._shows(row.line)])
+        is_partial = bool(self._hidden) or len(rows) < len(table.rows)
         return replace(
             table,
             bases=tuple(replace(base, name=self.words(base.name)) for base in table.bases),
             rows=tuple(replace(row, line=self._line(row.line)) for row in rows),
-            note=table.note + " Not every code is shown." * bool(self._hidden),
+            note=table.note + " Not every code is shown." * is_partial,
         )
 
     def prevalence(self, found: Prevalence) -> Prevalence:
@@ -134,9 +134,14 @@ class Arrangement:
         ]
 
     def _shows(self, line: Line) -> bool:
-        """The figures as first published may have a code that has since been split or merged."""
+        """The figures as first published may have a code that has since been split or has gone.
+
+        One that has gone may be a hidden code of a codebook that the question has left.
+        """
         if isinstance(line.key, int):
-            return self._hidden.isdisjoint(self._frame.successors(line.key))
+            if not (heirs := self._frame.successors(line.key)):
+                return not any(one == line.key or is_waiting(one) for one in self._chosen)
+            return self._hidden.isdisjoint(heirs)
         return line.kind != "net" or line.key in self._nets
 
     def _line(self, line: Line) -> Line:
