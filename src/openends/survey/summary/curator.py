@@ -101,7 +101,7 @@ class Curator:
     ) -> None:
         """A hidden code still counts in its net."""
         name, numbers = self._numbers(question, codes)
-        parts, present = self._now().find(name).frame.parts, []
+        parts, present = self._now().find(name).frame.parts, list[Any]()
         for one in self._get("hidden_codes", {}).get(name, ()):
             present += [one] if set(numbers).isdisjoint(parts(one)) else parts(one)
         self._put("hidden_codes", name, _toggled(present, numbers, hidden))
