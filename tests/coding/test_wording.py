@@ -41,7 +41,7 @@ def test_a_discovered_code_keeps_its_answers_unless_its_label_points_to_others(
     before, parks = coder.predict(answers), mentioning(answers, "park")
     place = int(before[mentioning(answers, "pool")].sum(0).argmax())
     code = coder.codebook_[place]
-    for label in f"{code.label} issues", "Misc":
+    for label in f"{code.label} issues", "Misc", "Wet side":
         assert (edited(coder, answers, code.number, label=label).predict(answers) == before).all()
     moved = edited(coder, answers, code.number, label="Parking problems").predict(answers)[:, place]
     assert moved.sum() > 20 and parks[moved].mean() > 0.8
