@@ -57,6 +57,7 @@ def test_the_command_writes_the_lines_of_one_machine(client, coder, answers, tmp
     assert there.drop(columns="answer").equals(here.drop(columns="answer"))
     shared = ["question", "number", "label", "net", "count", "percent"]
     assert read("there/codebook.csv")[shared].equals(read("here/codebook.csv")[shared])
+    assert f"{len(answers)} respondents" in (tmp_path / "there/report.html").read_text("utf-8")
     options = "--scheduler", client.scheduler.address, "--study", str(tmp_path / "here")
     assert code("set", "again", *options).exit_code == 0
     assert read("again/codebook.csv")[shared].equals(read("here/codebook.csv")[shared])

@@ -23,13 +23,18 @@ def code_on_cluster(address: str, source: Path, out: Path | None, options: dict[
         if options.pop(name, None):
             raise ValueError(f"{flag} does not work with --scheduler. Leave one of them out.")
     client = from_extra("distributed", "dask", "--scheduler").Client
+    from openends.report import write_report
     from openends.survey.partitioned import code_parquet
 
     out = out or Path(f"{source.stem}-coded")
     with client(address, timeout=15), progress_bar():
-        results = code_parquet(source, out, **options)
+        results = code_parquet(source, out, report=write_report, **options)
     for question, codes in results.codebook.groupby("question", sort=False):
         say(str(question), bold=True)
         shown = codes[["number", "label", "count", "percent"]].itertuples(index=False)
         table(["No.", "Code", "Count", "%"], shown, right=[0, 2, 3])
-    say(f"Wrote coded/, codebook.csv, tables.csv, quotes.csv and the coders in {out}")
+    for problem in dict.fromkeys(
+        p for one in results.summary.sections for p in one.figures.problems
+    ):
+        say(problem)
+    say(f"Wrote report.html, coded/, codebook.csv, tables.csv, quotes.csv and the coders in {out}")

@@ -7,16 +7,22 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from openends.survey import Study
+    from openends.survey.summary.records import Summary
 
 __all__ = ["write_report"]
 
 
-def write_report(study: Study, path: str | PathLike[str]) -> None:
-    """Write one self-contained page, with the comparisons that `study.preferences` asks for."""
+def write_report(study: Study | Summary, path: str | PathLike[str]) -> None:
+    """Write one self-contained page, with the comparisons that `study.preferences` asks for.
+
+    A summary, such as that of a partitioned set, is written as it is.
+    """
     from openends.files import atomic
     from openends.report.render import render
     from openends.survey.summary import summarize
+    from openends.survey.summary.records import Summary
 
-    page = render("report.html", report=summarize(study.snapshot()))
+    summary = study if isinstance(study, Summary) else summarize(study.snapshot())
+    page = render("report.html", report=summary)
     with atomic(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")

@@ -1,4 +1,4 @@
-"""Code a partitioned set on a Dask cluster. The result is Parquet and tables, not a study."""
+"""Code a partitioned set on a Dask cluster. The result is Parquet and a summary, not a study."""
 
 from openends.survey.partitioned.running import Results, code_parquet
 

@@ -1,123 +1,141 @@
-"""A question's tables and quotes from its totals, as a client may see them."""
+"""A set's totals in the forms that a summary takes: sums to count, and a few answers to quote."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from openends.coding.codebook import Codebook
-from openends.survey.intake.groups import group_cells
+from openends.coding.mentions import by_answer, certain
+from openends.survey.intake.exports import Export
+from openends.survey.intake.groups import Groups, group_cells
 from openends.survey.partitioned.parts import Totals
-from openends.survey.store.records import BLANK, STATUSES, Answer, Mention
+from openends.survey.store import rulings
+from openends.survey.store.assignments import Assignments
+from openends.survey.store.blobs import Blob
+from openends.survey.store.records import BLANK, OTHER, STATUSES
+from openends.survey.store.schema import MENTION_FIELDS
+from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
+from openends.survey.store.state import State, Wave
 from openends.survey.study import views
+from openends.survey.study.batches import make_batch
 from openends.survey.study.quotes import examples_of
-from openends.survey.summary.figures import masker
-from openends.survey.summary.quotes import excerpt
-from openends.survey.tables import Cell, Line, Row, Table, significance
-from openends.survey.tables.counts import LETTERS, UNCHECKED, cell_of, head, hidden_note
-from openends.survey.tables.lines import BASES, STATES, in_table_order, smallest_cell
-from openends.survey.tables.sums import Mask, Sums
-from openends.text import plain
-from openends.text.masking import mask
-from openends.text.people import Doubt, NameSpotter
+from openends.survey.summary.census import Census
+from openends.survey.tables import together
+from openends.survey.tables.counts import table_of
+from openends.survey.tables.lines import STATES, smallest_cell, theme_lines
+from openends.survey.tables.mentions import TONES
+from openends.survey.tables.methods import methods_of_set
+from openends.survey.tables.records import Line, MentionKind, Pair, Table
+from openends.survey.tables.spellings import Spellings
+from openends.survey.tables.sums import Sums
+from openends.survey.tables.tally import Counted, Tally
 
-QUOTES = 3
+
+def excerpts(
+    coded_by: State,
+    totals: Mapping[str, Totals],
+    file: str,
+    headers: Mapping[str, str],
+    weight: str | None,
+) -> State:
+    """These questions with one wave, of the answers that may be quoted, each of them once."""
+    said = {name: _excerpt(own) for name, own in totals.items()}
+    export = Export.from_frame(pd.DataFrame({name: texts for name, (texts, _) in said.items()}))
+    questions = []
+    for name, column in zip(said, export.table, strict=True):
+        question = coded_by.questions[position := coded_by.find_question(name)]
+        book, batch = coded_by.codebook(position), make_batch(export, [column], 0, near=False)
+        coded = {"coding": said[name][1].to_blob(), "rules": rulings.checksum(book)}
+        batch = replace(batch, known=tuple(book.numbers), **coded)  # type: ignore[arg-type]
+        questions.append(replace(question, batches=(batch,), closed=""))
+    table, wording = Blob.of_table(pa.table({})), Blob.of_json(list(headers.items()))
+    wave = Wave(file, file, len(export.table), table, wording, weight=weight)
+    frames = tuple(replace(frame, proposals=()) for frame in coded_by.frames)
+    return replace(coded_by, waves=(wave,), questions=tuple(questions), frames=frames)
+
+
+def _excerpt(totals: Totals) -> tuple[pd.Series, Assignments]:
+    """A clause is a span of one spelling, so an answer keeps the mentions of its first."""
+    columns = ["key", "text"]
+    answers = pd.concat([totals.quotable[columns], totals.uncoded[columns]]).drop_duplicates("key")
+    texts = answers["text"].reset_index(drop=True)
+    found = totals.quotable[totals.quotable["text"].isin(texts)]
+    mentions = certain(pd.Index(texts).get_indexer(found["text"]), 0)
+    for name in MENTION_FIELDS:
+        mentions[name] = found[name]
+    return texts, Assignments.of(np.full(len(texts), OTHER)).with_mentions(by_answer(mentions))
 
 
 @dataclass(frozen=True)
-class Tallied:
-    question: str
-    codebook: Codebook
+class SetCensus(Census):
+    """Its snapshot has only `excerpts`."""
+
     totals: Totals
-    weighted: bool
-    study: Snapshot
-    """Whose preferences hold."""
+    study: Sheet | None
+    """The question in the study whose coder it was."""
+
+    def table(self, by: str | None = None, mentions: MentionKind | None = None) -> Table:
+        tally = Summed(self.snapshot, self.question, self.totals.sums, by or "", mentions or "all")
+        return table_of(tally, smallest_cell(self.snapshot, None))
+
+    def is_toned(self) -> bool:
+        toned = self.totals.sums.loc[list(TONES)]
+        return bool(toned.to_numpy()[:, : -len(STATUSES)].any())
+
+    def pairs(self) -> list[Pair]:
+        book, total = self.snapshot.codebook(self.question), self.table().bases[0]
+        places = together.commonest(self.totals.together[0].diagonal())
+        counts, weights = (both[places][:, places].toarray() for both in self.totals.together)
+        codes, shares = [book[place] for place in places], weights / (total.weighted or 1)
+        least = max(together.FEWEST, smallest_cell(self.snapshot, None))
+        return together.marked(codes, counts, shares, total.effective, least)
+
+    def spellings(self) -> Spellings:
+        """None, as in a study of very many answers."""
+        return Spellings()
+
+    def method(self) -> str:
+        return methods_of_set(self.snapshot.find(self.question), self.table(), self.study)
 
     def entries(self) -> Iterator[views.Entry]:
-        """The lines of codebook.csv, which is the analyst's."""
-        sums = self._sums("")[0]
-        for place, code in enumerate(self.codebook):
-            percent = 100 * sums.weight[place, 0] / base if (base := sums.weight[-1, 0]) else None
-            yield self.question, code, int(sums.count[place, 0]), percent, examples_of(None, code)
+        """The lines of codebook.csv, which is the analyst's and so hides nothing."""
+        tally = Summed(self.snapshot, self.question, self.totals.sums, "", "all")
+        figures = zip(tally.shown.counts[:, 0], tally.shown.shares[:, 0], strict=True)
+        for code, (count, share) in zip(tally.sheet.codebook, figures, strict=False):
+            percent = None if np.isnan(share) else 100 * share
+            yield self.question, code, int(count), percent, examples_of(tally.sheet, code)
 
-    def table(self, by: str = "") -> Table:
-        sums, names, columns = self._sums(by)
-        bases, least = Sums(*(s[-1:] for s in vars(sums).values())), smallest_cell(self.study, None)
-        shares, sizes = sums.over(bases), sums.count[-1 - len(STATUSES) : -1].sum(0)
-        figures = zip(
-            names, sizes, sums.count[-1], sums.weight[-1], bases.effective[0], strict=True
-        )
-        heads = tuple(head(place, *some) for place, some in enumerate(figures))
-        hidden = significance.too_small(sums.count, bases.count, least)
-        shown, apart = np.where(hidden, np.nan, shares), significance.disjoint(columns)
-        z = significance.z_scores(shown, bases.effective, np.ones(1), apart)
-        lines, barred = self._lines(), self._chosen("hidden_codes")
-        others, rows = self.codebook.with_role("other"), []
-        for n in in_table_order(lines, others, np.nan_to_num(shares[:, 0]).tolist()):
-            line = lines[n]
-            if line.key in barred or (line.kind == "state" and not (line.label and shares[n, 0])):
-                continue
-            cells = (
-                Cell(None, None, hidden=True)
-                if hidden[n, place]
-                else cell_of(sums.count[n, place], share, np.nan, np.nan, z[n, place], heads)
-                for place, share in enumerate(shares[n])
-            )
-            rows.append(Row(line, tuple(cells)))
-        notes = {
-            f"Base: {BASES['answering'][0]}.": True,
-            "Percentages are weighted.": self.weighted,
-            UNCHECKED.format("This"): True,
-            LETTERS: bool(by),
-            hidden_note(least): least > 1,
-        }
-        note = " ".join(filter(notes.get, notes))
-        return Table(self.question, by, self.weighted, heads, tuple(rows), note)
 
-    def quotes(self, sample: Sequence[str]) -> Iterator[tuple[str, str, str]]:
-        """Question, label and quote. None names a person, and none was vetoed in the study."""
-        wanted, barred = self.study.preferences, self._chosen("hidden_codes")
-        vetoed = set(map(plain, self._chosen("vetoed")))
-        spotter = NameSpotter(sample, [self.question, *self.codebook.labels])
+class Summed(Tally):
+    """From sums by cell of a column, in place of rows: one wave, with no random checks."""
 
-        def fit(code: int) -> Iterator[str]:
-            for said in self.totals.quotable.query("code == @code").itertuples():
-                mention = Mention(code, said.confidence, said.start, said.end, said.tone)
-                answer = Answer(0, said.text, "", 1, "coded", (mention,), False, False)
-                text = excerpt(answer, code, self.study.masked).text
-                if plain(said.text) not in vetoed and spotter.doubt(mask(text)) < Doubt.PERSON:
-                    yield text
-
-        for code in self.codebook if wanted.get("quotes", True) else ():
-            for text in islice(fit(code.number), QUOTES * (code.number not in barred)):
-                yield self.question, masker(self.study)(code.label), text
-
-    def _chosen(self, preference: str) -> list[Any]:
-        return self.study.preferences.get(preference, {}).get(self.question, [])
-
-    def _lines(self) -> list[Line]:
-        """In the order of the sums. A status that no table shows has no label."""
-        words, states = masker(self.study), {**STATES, STATUSES[BLANK]: ""}
-        codes = [Line("code", c.number, words(c.label), words(c.net)) for c in self.codebook]
-        nets = map(words, dict.fromkeys(code.net for code in self.codebook if code.net))
-        return [
-            *codes,
-            *(Line("net", net, net) for net in nets),
-            *(Line("state", state, states.get(state, "")) for state in STATUSES),
+    def __init__(
+        self, snapshot: Snapshot, question: str, sums: pd.DataFrame, by: str, mentions: MentionKind
+    ) -> None:
+        self.sheet, self.responses = snapshot.find(question), snapshot.responses(question)
+        self.mentions, self.is_whole, self.who, self.checked = mentions, True, None, 0
+        powers = [
+            sums.xs((mentions, by, n), level=("mentions", "column", "power")) for n in range(3)
         ]
-
-    def _sums(self, by: str) -> tuple[Sums, list[str], Mask]:
-        """Lines × the total and each group; the names of those; and the cells that each holds."""
-        powers = [self.totals.sums.xs((by, n), level=("column", "power")) for n in range(3)]
-        names, columns = ["Total"], np.ones((1, len(powers[0])), bool)
+        self.groups = Groups("", [], np.zeros((0, len(cells := powers[0].index)), bool))
+        sizes = powers[0].to_numpy()[:, -len(STATUSES) :].sum(axis=1)
         if by:
-            times = powers[0].to_numpy()[:, -1 - len(STATUSES) : -1].sum(1)
-            groups = group_cells(pd.Series(powers[0].index), by, times=times)
-            names, columns = names + groups.names, np.vstack([columns, groups.members])
-        return Sums(*((columns @ power.to_numpy()).T for power in powers)), names, columns
+            self.groups = group_cells(pd.Series(cells), by, times=sizes)
+        self.columns = np.vstack([np.ones(len(cells), bool), self.groups.members])
+        self.present, self.sizes = np.ones(len(self.columns), bool), self.columns @ sizes
+
+        themes = theme_lines(self.responses)[0]
+        found = np.array([(self.columns @ power.to_numpy()).T for power in powers])
+        answered = found[:, len(themes) : len(themes) + BLANK]
+        self.by_wave = self.bases = self.totals = Sums(*answered.sum(axis=1, keepdims=True))
+        occur = [state for state, row in zip(STATUSES, answered[0], strict=False) if row[0]]
+        self.states = [state for state in STATES if state in occur and mentions not in TONES]
+        self.lines = themes + [Line("state", state, STATES[state]) for state in self.states]
+        places = [*range(len(themes)), *(len(themes) + STATUSES.index(s) for s in self.states)]
+        hits = Sums(*found[:, places])
+        self.shown = Counted(hits.count, hits.over(self.bases), np.ones(1), np.ones(1))

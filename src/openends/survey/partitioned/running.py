@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -23,14 +23,21 @@ from openends.survey.intake.columns import id_column
 from openends.survey.intake.exports import Export
 from openends.survey.intake.personal import is_personal
 from openends.survey.intake.questions import open_questions
-from openends.survey.partitioned.figures import Tallied
-from openends.survey.partitioned.parts import Totals, added, code_part
+from openends.survey.partitioned.figures import SetCensus, excerpts
+from openends.survey.partitioned.parts import Errand, Totals, added, code_part
+from openends.survey.store.blobs import Blob
 from openends.survey.store.snapshot import Snapshot
-from openends.survey.store.state import State
+from openends.survey.store.state import Frame, Question, State
 from openends.survey.study import Study, views, waves
+from openends.survey.study.models import Models, Rows
+from openends.survey.summary.building import section_of, shown, summary_of
+from openends.survey.summary.records import Summary
 from openends.survey.tables import Table
 
 LOOKED_AT = 5000  # Rows in which the questions and the ID column are looked for.
+
+STUDY_ONLY = ("traits", "score", "own_findings")
+"""Preferences that need every row, or that speak of the study's own respondents."""
 
 Boxes = Mapping[str, Sequence[str]]
 
@@ -40,8 +47,10 @@ class Results:
     codebook: pd.DataFrame
     """The lines of codebook.csv."""
     tables: list[Table]
-    """For each question, one for each of `by`, or else its total."""
+    """For each question that the client sees, one for each of `by`, or else its total."""
     quotes: pd.DataFrame
+    summary: Summary
+    """All that the report says."""
 
 
 def code_parquet(
@@ -54,12 +63,14 @@ def code_parquet(
     study: Study | None = None,
     weight: str | None = None,
     by: Sequence[str] = (),
+    report: Callable[[Summary, Path], None] | None = None,
     **settings: Any,
 ) -> Results:
     """Code a Parquet set or a Dask DataFrame on the current client, whose workers must see `out`.
 
     With a `study`, its coders and preferences hold, and `columns` places its questions as in
-    `add_wave`. Otherwise a `Coder` with these `settings` is fitted to each question.
+    `add_wave`. Otherwise a `Coder` with these `settings` is fitted to each question. Given
+    `openends.report.write_report` as `report`, it also writes report.html.
     """
     import dask.dataframe as dd
 
@@ -72,6 +83,7 @@ def code_parquet(
     heads = table.partitions[:3].map_partitions(pd.DataFrame.head, LOOKED_AT)
     export = Export.from_frame(heads.compute().head(LOOKED_AT))
     table = table.rename(columns=dict(zip(table.columns, export.table, strict=True)))
+    study = study and study.frozen()
     snapshot = study.snapshot() if study else Snapshot(State())
     if study:
         if not isinstance(columns, Mapping):
@@ -92,39 +104,83 @@ def code_parquet(
     if weight:
         _check_weights(table[weight])
 
-    coders = {}
-    for name, own in boxes.items():
-        answers = dd.concat([table[column].rename("answer") for column in own])
-        if study:
-            earlier = snapshot.find(name).answers.texts.to_pylist()
-            coders[name] = study.coder(name).scaled_to(answers, earlier)
-        else:
+    answers = {name: [table[box].rename("answer") for box in own] for name, own in boxes.items()}
+    if study:
+        coders, state = _scaled(study, answers), snapshot.state
+        errands = {name: Errand.of(own, snapshot, name) for name, own in boxes.items()}
+    else:
+        coders, state = {}, State(options=settings)
+        for name, question in asked.items():
             book = read_codebook(codebook, name) if codebook else None
-            coders[name] = Coder(codebook=book, question=asked[name].text, **settings).fit(answers)
+            coders[name] = Coder(codebook=book, question=question.text, **settings)
+            state = _with_question(state, name, coders[name].fit(dd.concat(answers[name])))
+        errands = {name: Errand(own, coders[name].codebook_) for name, own in boxes.items()}
 
     draft = out.resolve().with_name(f".{out.name}.tmp")
     shutil.rmtree(draft, ignore_errors=True)
     (draft / "coded").mkdir(parents=True)
     progress.report("Coding the partitions")
-    totals = _totals(table, boxes, coders, id, weight, by, draft / "coded")
-    counted = [
-        Tallied(name, coder.codebook_, own, bool(weight), snapshot)
-        for (name, coder), own in zip(coders.items(), totals, strict=True)
-    ]
-    samples = (export.table[boxes[one.question][0]].tolist() for one in counted)
-    quotes = [q for one, sample in zip(counted, samples, strict=True) for q in one.quotes(sample)]
-    results = Results(
-        views.codebook_table(entry for one in counted for entry in one.entries()),
-        [one.table(column) for one in counted for column in by or [""]],
-        pd.DataFrame(quotes, columns=["question", "label", "quote"], dtype=str),
-    )
+    sums = _totals(table, errands, coders, id, weight, by, draft / "coded")
+    totals, file = dict(zip(boxes, sums, strict=True)), "" if is_dask(source) else Path(source).name
+    state = excerpts(state, totals, file, {**export.questions, **snapshot.column_texts}, weight)
+    wanted = {key: value for key, value in snapshot.preferences.items() if key not in STUDY_ONLY}
+    quoted = Snapshot(state, preferences=wanted | {"by": by})
+    results = _results(quoted, totals, snapshot if study else None)
+    if report:
+        report(results.summary, draft / views.REPORT)
     write_csv(results.codebook, draft / views.CODEBOOK)
     write_csv(pd.DataFrame(_cells(results.tables)), draft / "tables.csv")
     write_csv(results.quotes, draft / "quotes.csv")
-    for number, coder in enumerate(coders.values(), 1):
+    for number, name in enumerate(boxes, 1):
+        coder = coders[name]
+        if study:
+            sheet = snapshot.find(name)
+            coder = coder.extend(sheet.codebook, Rows(sheet.batches).corpus())
         coder.save(draft / f"question-{number}.coder")
     draft.rename(out)
     return results
+
+
+def _scaled(study: Study, answers: Mapping[str, list[Any]]) -> dict[str, Coder]:
+    """Each question's coder as it would code a wave, made quick for all its boxes."""
+    import dask.dataframe as dd
+
+    now, coders = study.snapshot(), dict[str, Coder]()
+    for owner in now.state.owners(map(now.state.find_question, answers)):
+        sheets = now.sheets(owner)
+        names = [sheet.question.name for sheet in sheets if sheet.question.name in answers]
+        column = dd.concat([box for name in names for box in answers[name]])
+        earlier = Rows([batch for sheet in sheets for batch in sheet.batches]).texts()
+        coders |= dict.fromkeys(
+            names, study._models.coder(sheets[0].frame).scaled_to(column, earlier)
+        )
+    return coders
+
+
+def _with_question(state: State, name: str, coder: Coder) -> State:
+    """With a question that has no answers, and the coder that was fitted for it."""
+    source = "discovered" if coder.codebook is None else "codebook"
+    details = Models(None).describe(coder)
+    frame = Frame(coder.codebook_, examples=Blob.of_json([]), source=source, **details)
+    question = Question(name, coder.question or name, len(state.frames), ())
+    return replace(state, questions=(*state.questions, question), frames=(*state.frames, frame))
+
+
+def _results(quoted: Snapshot, totals: Mapping[str, Totals], study: Snapshot | None) -> Results:
+    counted = {
+        name: SetCensus(quoted, name, own, study.find(name) if study else None)
+        for name, own in totals.items()
+    }
+    sections = [section_of(counted[name]) for name in shown(quoted)]
+    respondents = next(iter(counted.values())).table().bases[0].respondents
+    themes = ((section.name, theme) for section in sections for theme in section.themes)
+    quotes = [(name, one.line.label, quote.text) for name, one in themes for quote in one.quotes]
+    return Results(
+        views.codebook_table(entry for one in counted.values() for entry in one.entries()),
+        [table for one in sections for table in one.figures.groups or [one.figures.total]],
+        pd.DataFrame(quotes, columns=["question", "label", "quote"], dtype=str),
+        summary_of(quoted, sections, respondents),
+    )
 
 
 def _check_groups(export: Export, by: Sequence[str], boxes: Boxes, masked: bool) -> None:
@@ -149,7 +205,7 @@ def _check_weights(weights: Any) -> None:
 
 def _totals(
     table: Any,
-    boxes: Boxes,
+    errands: Mapping[str, Errand],
     coders: Mapping[str, Coder],
     id: str | None,
     weight: str | None,
@@ -159,13 +215,16 @@ def _totals(
     """Code each partition into a file, under names that sort in input order."""
     from dask import delayed
 
-    wanted = [column for own in boxes.values() for column in own]
+    wanted = [column for own in errands.values() for column in own.boxes]
     table = table[list(dict.fromkeys([*wanted, *by, *filter(None, [id, weight])]))]
     sizes = [0] * table.npartitions if id else table.map_partitions(len).compute()
     firsts = np.cumsum([1, *sizes]).tolist()
-    sent = {name: (boxes[name], travelling(coder._fitted)) for name, coder in coders.items()}
+    models = {name: travelling(coder._fitted) for name, coder in coders.items()}
+    sent = delayed(errands, pure=False, traverse=False), models
     parts = [
-        delayed(code_part)(part, sent, id or firsts[n], weight, by, folder / f"part-{n:06}.parquet")
+        delayed(code_part)(
+            part, *sent, id or firsts[n], weight, by, folder / f"part-{n:06}.parquet"
+        )
         for n, part in enumerate(table.to_delayed())
     ]
     while len(parts) > 1:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
@@ -14,7 +15,7 @@ from openends.coding.codebook import Codebook
 from openends.coding.mentions import MENTION, Mentions, by_answer, certain, follow_merges
 from openends.ragged import ranges
 from openends.survey.store.blobs import Blob
-from openends.survey.store.records import CODED, OTHER
+from openends.survey.store.records import BLANK, CODED, OTHER
 from openends.survey.store.schema import MENTION_FIELDS
 
 SILENT = -1
@@ -104,6 +105,22 @@ class Assignments:
     def having(self, code: int) -> NDArray:
         """The answers with this code."""
         return self.mentions["answer"][self.mentions["code"] == code]
+
+    def row_status(self, boxes: NDArray[np.intp]) -> NDArray[np.int8]:
+        """From the answers in boxes by rows, each respondent's status."""
+        return np.append(self.status, np.int8(BLANK))[boxes].min(axis=0)
+
+    def row_mentions(self, boxes: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Each row, with the position in `mentions` of its first mention of each code."""
+        cells = boxes.T.ravel()
+        sizes = np.append(self.sizes, 0)[cells]
+        positions = ranges(self.bounds[cells], sizes)
+        rows = np.repeat(np.arange(len(cells)) // len(boxes), sizes)
+        if len(boxes) == 1:
+            return rows, positions
+        pairs = pd.DataFrame({"row": rows, "code": self.mentions["code"][positions]})
+        first = ~pairs.duplicated().to_numpy()
+        return rows[first], positions[first]
 
     def take(self, answers: NDArray) -> Assignments:
         """These answers, numbered from 0."""

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from openends.coding.codebook import Codebook
 from openends.coding.mentions import SOURCES
 from openends.formats.gathering import TEXT
-from openends.ragged import ranges
 from openends.survey.intake.questions import BOX_SEPARATOR
 from openends.survey.store import respondents
 from openends.survey.store.assignments import Assignments
@@ -37,7 +36,7 @@ class Responses:
         self._layer = sheet.coding if layer is None else layer
         self._decided = np.append(sheet.confirmed & (layer is None), False)
         self._boxes = sheet.speaking(self._layer)
-        self._status = np.append(self._layer.status, np.int8(BLANK))[self._boxes].min(axis=0)
+        self._status = self._layer.row_status(self._boxes)
         self.question = sheet.info
         self.codebook, self.stand_ins = sheet.codebook, sheet.stand_ins
         self.waves = tuple(wave.name for wave in self._state.waves)
@@ -156,17 +155,7 @@ class Responses:
 
     @cached_property
     def _positions(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Each row, with the position in the layer of its first mention of each code."""
-        boxes, layer = self._boxes, self._layer
-        cells = boxes.T.ravel()
-        sizes = np.append(layer.sizes, 0)[cells]
-        positions = ranges(layer.bounds[cells], sizes)
-        rows = np.repeat(np.arange(len(cells)) // len(boxes), sizes)
-        if len(boxes) == 1:
-            return rows, positions
-        pairs = pd.DataFrame({"row": rows, "code": layer.mentions["code"][positions]})
-        first = ~pairs.duplicated().to_numpy()
-        return rows[first], positions[first]
+        return self._layer.row_mentions(self._boxes)
 
     def mentions(self) -> pd.DataFrame:
         """A line for each respondent (`row`) and code, in order of mention."""

@@ -17,7 +17,7 @@ from openends.survey.store.answers import Answers
 from openends.survey.store.assignments import SILENT, Assignments
 from openends.survey.store.blobs import Blob
 from openends.survey.store.precedence import Rulings, settle
-from openends.survey.store.records import BLANK, OTHER, STATUSES, Answer, Mention, QuestionInfo
+from openends.survey.store.records import STATUSES, Answer, Mention, QuestionInfo
 from openends.survey.store.standins import StandIns
 from openends.survey.store.state import State
 from openends.survey.store.verdicts import DRAW, GUESS, Log, Said, Verdicts
@@ -249,12 +249,7 @@ class Sheet:
         )
 
     def speaking(self, layer: Assignments) -> NDArray[np.intp]:
-        """`answers.boxes`, without a "nothing" or "don't know" beside a box that says more."""
-        boxes = self.answers.boxes
-        if len(boxes) == 1 or not self.stand_ins.codes:
-            return boxes
-        statuses = np.append(self.stand_ins.statuses(layer), np.int8(BLANK))[boxes]
-        return np.where(statuses > statuses.min(axis=0).clip(OTHER), -1, boxes)
+        return self.stand_ins.speaking(layer, self.answers.boxes)
 
     @property
     def _rows(self) -> list[int]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from openends.coding.codebook import Codebook
 from openends.coding.mentions import by_answer, certain
 from openends.survey.store.assignments import Assignments, bare
-from openends.survey.store.records import STATUSES
+from openends.survey.store.records import BLANK, OTHER, STATUSES
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,13 @@ class StandIns:
             answers = layer.having(number)
             found[answers[layer.sizes[answers] == 1]] = STATUSES.index(status)
         return found
+
+    def speaking(self, layer: Assignments, boxes: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The boxes, without a "nothing" or "don't know" beside one that says more."""
+        if len(boxes) == 1 or not self.codes:
+            return boxes
+        statuses = np.append(self.statuses(layer), np.int8(BLANK))[boxes]
+        return np.where(statuses > statuses.min(axis=0).clip(OTHER), -1, boxes)
 
     def ousted(self, added: list[int]) -> list[int]:
         """Those that an answer loses when it gains these codes, as it would lose a status."""

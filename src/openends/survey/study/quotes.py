@@ -17,9 +17,9 @@ def quotes(sheet: Sheet, code: CodeName, n: int) -> list[Answer]:
     return list(islice(telling(sheet, sheet.codebook.find(code).number), n))
 
 
-def examples_of(sheet: Sheet | None, code: Code) -> tuple[str, ...]:
+def examples_of(sheet: Sheet, code: Code) -> tuple[str, ...]:
     """The code's own examples or, if it has none, some of its answers."""
     texts = [text for text in (code.quote, *code.examples) if text]
-    if sheet and not texts:
+    if not texts:
         texts = [answer.text for answer in quotes(sheet, code.number, 3)]
     return tuple(dict.fromkeys(text[:LONGEST].strip() for text in texts))

@@ -13,6 +13,7 @@ from openends.survey.store import copies
 from openends.survey.store.records import OTHER
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.summary import findings
+from openends.survey.summary.census import Census
 from openends.survey.summary.figures import figures_of, hidden_codes, masker
 from openends.survey.summary.quotes import CANDIDATES, LONGEST, Quoter, own_description
 from openends.survey.summary.records import (
@@ -24,9 +25,8 @@ from openends.survey.summary.records import (
     Summary,
     Theme,
 )
-from openends.survey.tables.methods import methods
 from openends.survey.tables.records import Table
-from openends.survey.tables.spellings import SPELLED, Spellings, spellings
+from openends.survey.tables.spellings import Spellings
 from openends.survey.tables.trust import UNCHECKED, precision
 from openends.wording import opening, plural, quoted, series
 
@@ -41,7 +41,11 @@ LISTED = 6
 def summarize(snapshot: Snapshot, questions: Sequence[str] | None = None) -> Summary:
     """Of the named questions, or else of those that the analyst shows."""
     sections = [summarize_question(snapshot, name) for name in questions or shown(snapshot)]
-    respondents, waves = sum(wave.rows for wave in snapshot.waves), len(snapshot.waves)
+    return summary_of(snapshot, sections, sum(wave.rows for wave in snapshot.waves))
+
+
+def summary_of(snapshot: Snapshot, sections: list[Section], respondents: int) -> Summary:
+    waves = len(snapshot.waves)
     scope = [plural(respondents, "respondent"), plural(len(sections), "question")]
     notes = [findings.NOTE]
     if any(theme.quotes for section in sections for theme in section.themes):
@@ -78,10 +82,12 @@ def title_of(snapshot: Snapshot) -> str:
 
 
 def summarize_question(snapshot: Snapshot, question: str | None) -> Section:
-    info = snapshot.question(question)
-    figures, quoter = figures_of(snapshot, info.name), Quoter(snapshot, info.name)
-    is_quick = len(snapshot.find(question).answers) <= SPELLED
-    names = spellings(snapshot, info.name) if is_quick else Spellings()
+    return section_of(Census(snapshot, snapshot.question(question).name))
+
+
+def section_of(census: Census) -> Section:
+    snapshot, info = census.snapshot, census.snapshot.question(census.question)
+    figures, quoter, names = figures_of(census), Quoter(snapshot, info.name), census.spellings()
     return Section(
         name=info.name,
         text=info.text or info.name,
@@ -92,7 +98,7 @@ def summarize_question(snapshot: Snapshot, question: str | None) -> Section:
         themes=list(_themes(snapshot, info.name, figures.total, quoter, names)),
         reliability=info.reliability,
         leftovers=_leftovers(snapshot, info.name, figures.total, quoter, names),
-        method=methods(snapshot, info.name),
+        method=census.method(),
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from openends.survey.store.records import Answer, CodeName
 from openends.survey.summary.building import findings_of, in_order, shown, summarize
+from openends.survey.summary.census import Census
 from openends.survey.summary.figures import figures_of
 from openends.survey.summary.findings import edited
 from openends.survey.summary.records import Finding, Summary
@@ -36,7 +37,7 @@ class Curator:
         now = self._now()
         found = edited(now.preferences, "", [])
         for name in shown(now):
-            found += findings_of(now, name, figures_of(now, name))
+            found += findings_of(now, name, figures_of(Census(now, name)))
         return found
 
     def reword(self, finding: FindingName, text: str | None) -> None:

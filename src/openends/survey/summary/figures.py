@@ -9,6 +9,7 @@ from dataclasses import replace
 from openends.survey import tables
 from openends.survey.store.curation import is_waiting
 from openends.survey.store.snapshot import Snapshot
+from openends.survey.summary.census import Census
 from openends.survey.summary.records import Figures, Tones
 from openends.survey.tables.groups import WAVE, means_waves
 from openends.survey.tables.records import Line, MentionKind, Pair, Prevalence, Row, Scores, Table
@@ -39,8 +40,9 @@ def movers(table: Table) -> list[Row]:
     return sorted(rows, key=lambda row: (not is_marked(row), -(row.cells[0].percent or 0)))
 
 
-def figures_of(snapshot: Snapshot, question: str) -> Figures:
+def figures_of(census: Census) -> Figures:
     """Only columns that the analyst named get into them."""
+    snapshot, question = census.snapshot, census.question
     wanted, shown = snapshot.preferences, Arrangement(snapshot, question)
     problems: list[str] = []
 
@@ -52,10 +54,10 @@ def figures_of(snapshot: Snapshot, question: str) -> Figures:
             problems.append(f"No {what}. {shown.words(str(error))}")
 
     def table(by: str | None = None, mentions: MentionKind | None = None) -> Table:
-        return shown.table(tables.crosstab(snapshot, question, by, mentions=mentions))
+        return shown.table(census.table(by, mentions))
 
-    has_waves, responses = len(snapshot.waves) > 1, snapshot.responses(question)
-    is_alone = not responses.question.closed  # Choices have no tone and no order.
+    has_waves, info = len(snapshot.waves) > 1, snapshot.question(question)
+    is_alone = not info.closed  # Choices have no tone and no order.
     groups, trend, published, prevalence, scores = [], None, None, None, None
     if has_waves:
         trend = shown.table(tables.trend(snapshot, question))
@@ -71,19 +73,18 @@ def figures_of(snapshot: Snapshot, question: str) -> Figures:
     if rating := wanted.get("score"):
         with attempt("chart against the score"):
             scores = shown.scores(tables.scores(snapshot, question, rating))
-    is_toned = is_alone and responses.mentions()["tone"].any()
-    columns = [None, *(one.by for one in groups)] if is_toned else []
+    columns = [None, *(one.by for one in groups)] if is_alone and census.is_toned() else []
     return Figures(
         total=table(),
         wording=snapshot.column_texts,
         tones=[Tones(table(by, "praise"), table(by, "complaint")) for by in columns],
-        first=table(mentions="first") if is_alone and responses.question.kind == "names" else None,
+        first=table(mentions="first") if is_alone and info.kind == "names" else None,
         trend=trend,
         published=published,
         groups=groups,
         prevalence=prevalence,
         scores=scores,
-        pairs=shown.pairs(tables.pairs(snapshot, question))[:MOST_PAIRS],
+        pairs=shown.pairs(census.pairs())[:MOST_PAIRS],
         problems=problems,
     )
 

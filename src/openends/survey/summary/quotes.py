@@ -9,13 +9,16 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from openends.coding.codebook import Code
+from openends.coding.mentions import Mentions
 from openends.survey.store.records import Answer
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.summary.records import Quote
+from openends.survey.tables.sums import Floats
 from openends.text.masking import Masked, mask
 from openends.text.people import Doubt, NameSpotter
 from openends.text.vocabulary import plain
@@ -57,6 +60,12 @@ def _ending(text: str, length: int) -> str:
     return opening(text[::-1], length)[::-1]
 
 
+def merits(mentions: Mentions, texts: pa.Array) -> Floats:
+    """How sure each mention is, less how far its answer is from a readable length."""
+    lengths = pc.binary_length(texts).to_numpy()[mentions["answer"]]
+    return mentions["confidence"] - np.abs(np.log(lengths / lengths.clip(*READABLE))) / 4
+
+
 def telling(
     sheet: Sheet, code: int, flaw: Callable[[Answer], float] = lambda _: 0
 ) -> Iterator[Answer]:
@@ -67,12 +76,10 @@ def telling(
     mentions = sheet.coding.mentions
     mentions = mentions.compress(mentions["code"] == code)
     ids, texts = mentions["answer"], sheet.answers.texts
-    lengths = pc.binary_length(texts).to_numpy()[ids]
-    misfit = np.abs(np.log(lengths / lengths.clip(*READABLE)))
-    merits = mentions["confidence"] - misfit / 4 - (sheet.answers.copies[ids] >= 0) / 4
-    ranked = np.argsort(-merits, kind="stable")
+    worth = merits(mentions, texts) - (sheet.answers.copies[ids] >= 0) / 4
+    ranked = np.argsort(-worth, kind="stable")
     for first in range(0, len(ranked), CANDIDATES):
-        some, merit = ids[best := ranked[first : first + CANDIDATES]], merits[best]
+        some, merit = ids[best := ranked[first : first + CANDIDATES]], worth[best]
         letters = [_trigrams(text) for text in texts.take(some).to_pylist()]
         likeness, judged = np.zeros(len(some)), set()
         while merit.max() > -np.inf:

@@ -58,6 +58,13 @@ def tabulate(
     sheet = snapshot.find(question)
     mentions = mentions or ("choices" if sheet.question.closed else "all")
     tally = Tally(sheet, responses, groups, responses.in_wave(wave), base, mentions)
+    return table_of(tally, min_count, base, wave)
+
+
+def table_of(
+    tally: Tally, min_count: int, base: str = "answering", wave: str | None = None
+) -> Table:
+    responses, mentions = tally.responses, tally.mentions
     counts, shares = tally.shown.counts, tally.shown.shares
     hidden = too_small(counts, tally.bases.count, min_count)
     z, (low, high), heads = tally.z_scores(hidden), tally.intervals(), _heads(tally)
@@ -65,7 +72,7 @@ def tabulate(
     for n in in_table_order(tally.lines, others, np.nan_to_num(shares[:, 0]).tolist()):
         figures = zip(counts[n], shares[n], low[n], high[n], z[n], strict=True)
         cells = [
-            Cell(None, None, hidden=True) if is_hidden else cell_of(*some, heads)
+            Cell(None, None, hidden=True) if is_hidden else _cell(*some, heads)
             for some, is_hidden in zip(figures, hidden[n], strict=True)
         ]
         rows.append(
@@ -90,7 +97,7 @@ def _heads(tally: Tally) -> tuple[Base, ...]:
     return tuple(head(n, tally.names[n], *some) for n, some in enumerate(sizes))
 
 
-def cell_of(
+def _cell(
     count: float, share: float, low: float, high: float, z: Floats, bases: tuple[Base, ...]
 ) -> Cell:
     if np.isnan(share):

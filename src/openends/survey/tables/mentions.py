@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-import numpy as np
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from openends.coding.codebook import Codebook
 from openends.survey.store.assignments import Assignments
 from openends.survey.store.records import CODED, OTHER
 from openends.survey.store.responses import Responses
 from openends.survey.store.sheet import Sheet
+from openends.survey.store.standins import StandIns
 from openends.survey.tables.other_box import WithChoices
 from openends.survey.tables.records import MentionKind
 from openends.survey.tables.spellings import starts_with_other
@@ -36,13 +41,30 @@ class SomeMentions(Responses):
     def __init__(self, sheet: Sheet, layer: Assignments | None, tone: int | None) -> None:
         super().__init__(sheet, layer)
         rows, places = self._given
-        if tone is not None:
-            kept = self._mentions[1]["tone"] == tone
+        if tone is None:
+            given = Given(rows, places, self._status)
+            rows, places, self._status = firsts(given, starts_with_other(sheet), self.codebook)
+            self._given = rows, places
         else:
-            kept, rare = np.diff(rows, prepend=-1) > 0, starts_with_other(sheet)
-            if (own := sheet.stand_ins.codes.get("other")) is None:
-                kept &= ~rare[rows]
-            else:
-                places = np.where(rare[rows], self.codebook.numbers.index(own), places)
-            self._status = np.where(rare, np.int8(OTHER if own is None else CODED), self._status)
-        self._given = rows[kept], places[kept]
+            kept = self._mentions[1]["tone"] == tone
+            self._given = rows[kept], places[kept]
+
+
+class Given(NamedTuple):
+    """Each row, in order, with the place of each of its codes; and every row's status."""
+
+    rows: NDArray[np.intp]
+    places: NDArray[np.intp]
+    status: NDArray[np.int8]
+
+
+def firsts(given: Given, rare: NDArray[np.bool_], codebook: Codebook) -> Given:
+    """Each row's first code, which is Other for those that began with a `rare` name."""
+    rows, places, status = given
+    kept = np.diff(rows, prepend=-1) > 0
+    if (own := StandIns.of(codebook).codes.get("other")) is None:
+        kept &= ~rare[rows]
+    else:
+        places = np.where(rare[rows], codebook.numbers.index(own), places)
+    status = np.where(rare, np.int8(OTHER if own is None else CODED), status)
+    return Given(rows[kept], places[kept], status)

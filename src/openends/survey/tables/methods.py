@@ -14,12 +14,15 @@ from openends.survey.store.snapshot import Snapshot
 from openends.survey.tables.agreement import MACHINE, Agreement
 from openends.survey.tables.checks import ENOUGH, Checks
 from openends.survey.tables.likeness import judged_by_model
+from openends.survey.tables.records import Table
 from openends.survey.tables.significance import persons
 from openends.survey.tables.trust import accuracy
 from openends.wording import plural
 
 AND = " & "
 """Between the names of coders who agreed on a verdict."""
+DRAFT = "Without a random check, the shares are an unchecked draft."
+WEIGHTED = "Percentages are weighted, and tests use Kish's effective sample size."
 ORIGINS = {
     "discovered": "was drafted by overlapping clustering of the answers",
     "codebook": "was supplied by the researchers",
@@ -38,29 +41,48 @@ def methods(
 ) -> str:
     """Say what the study records. `agreement` takes the place of a double coding that it holds."""
     sheet, responses = snapshot.find(question), snapshot.responses(question)
-    info, answered = responses.question, int(responses.answering.sum())
-    waves = f" in {len(responses.waves)} waves" if len(responses.waves) > 1 else ""
-    nets = f" in {plural(len(responses.nets), 'net')}" if responses.nets else ""
-    chosen = [f"{name} = {value}" for name, value in info.options.items() if name != "encoder"]
-    settings = f"the settings {', '.join(chosen)}" if chosen else "its default settings"
-    is_list = (info.kind, info.source) == ("names", "discovered")
-    origin = "was drafted from the commonest names" if is_list else ORIGINS[info.source]
     doubled = record_of(agreement) if agreement else sheet.question.agreement
     sentences = [
-        f"Of {plural(len(responses), 'respondent')}{waves}, {answered:,} answered “{info.text}”.",
-        f"Their answers were coded with openends {__version__} and {settings}, "
-        f"{KINDS[info.kind].format(model=info.model)}.",
-        f"The codebook {origin}, and in its final form has "
-        f"{plural(len(responses.codebook), 'code')}{nets}.",
-        "An answer could receive several codes, or none.",
+        *_coding(sheet, len(responses), int(responses.answering.sum())),
         *_verdicts(sheet),
         *(_double_coding(doubled) if doubled else ()),
         *_checks(sheet, len(Checks.of(sheet, responses).rows)),
         *_waves(sheet),
     ]
-    if responses.weighted:
-        sentences.append("Percentages are weighted, and tests use Kish's effective sample size.")
-    return " ".join(sentences)
+    return " ".join(sentences + [WEIGHTED] * responses.weighted)
+
+
+def methods_of_set(sheet: Sheet, total: Table, study: Sheet | None) -> str:
+    """For a partitioned set with this `total`, which a `study`'s coder may have coded."""
+    sentences = [*_coding(sheet, total.bases[0].respondents, total.bases[0].count), DRAFT]
+    sentences += [WEIGHTED] * total.weighted
+    if study:
+        size = plural(sum(wave.rows for wave in study.state.waves), "respondent")
+        sentences.append(
+            f"The coder came from a study of {size}, whose verdicts hold for identical answers "
+            "here. The rest of this paragraph is about that study."
+        )
+    return " ".join([*sentences, *_verdicts(study or sheet)])
+
+
+def _coding(sheet: Sheet, respondents: int, answered: int) -> list[str]:
+    info, book, waves = sheet.info, sheet.codebook, len(sheet.batches)
+    nets = len({code.net for code in book} - {""})
+    in_waves, in_nets = (
+        f" in {waves} waves" * (waves > 1),
+        f" in {plural(nets, 'net')}" * (nets > 0),
+    )
+    chosen = [f"{name} = {value}" for name, value in info.options.items() if name != "encoder"]
+    settings = f"the settings {', '.join(chosen)}" if chosen else "its default settings"
+    is_list = (info.kind, info.source) == ("names", "discovered")
+    origin = "was drafted from the commonest names" if is_list else ORIGINS[info.source]
+    return [
+        f"Of {plural(respondents, 'respondent')}{in_waves}, {answered:,} answered “{info.text}”.",
+        f"Their answers were coded with openends {__version__} and {settings}, "
+        f"{KINDS[info.kind].format(model=info.model)}.",
+        f"The codebook {origin}, and in its final form has {plural(len(book), 'code')}{in_nets}.",
+        "An answer could receive several codes, or none.",
+    ]
 
 
 def record_of(result: Agreement) -> dict[str, Any]:
@@ -131,7 +153,7 @@ def _checks(sheet: Sheet, checked: int) -> Iterator[str]:
             f"(95% interval {kept.low:.0%} to {kept.high:.0%})."
         )
     if not checked:
-        yield "Without a random check, the shares are an unchecked draft."
+        yield DRAFT
     elif not sheet.confirmed[sheet.coding.status != BLANK].all():
         yield (
             f"Coding error was measured on {plural(checked, 'random respondent')} by "

@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from openends.survey.store.answers import Answers
+from openends.survey.store.assignments import Assignments
 from openends.survey.store.records import OTHER
 from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
+from openends.survey.store.standins import StandIns
 
 if TYPE_CHECKING:
     from openends.coding.scoring.names import Names
@@ -55,15 +58,20 @@ def spellings(
 
 def starts_with_other(sheet: Sheet) -> NDArray[np.bool_]:
     """For each respondent, whether the first name that they gave has no code: "Booths, Aldi"."""
-    boxes, coding = sheet.answers.boxes, sheet.coding
     if sheet.frame.kind != "names":
-        return np.zeros(boxes.shape[1], bool)
-    status = sheet.stand_ins.statuses(coding)
-    other, names = np.append(status == OTHER, False), _names(sheet)
-    answers, places = np.unique(coding.mentions["answer"], return_index=True)
+        return np.zeros(sheet.answers.boxes.shape[1], bool)
+    return first_is_unlisted(_names(sheet), sheet.answers, sheet.coding, sheet.stand_ins)
+
+
+def first_is_unlisted(
+    names: Names, answers: Answers, coding: Assignments, stand_ins: StandIns
+) -> NDArray[np.bool_]:
+    boxes, status = answers.boxes, stand_ins.statuses(coding)
+    other = np.append(status == OTHER, False)
+    ids, places = np.unique(coding.mentions["answer"], return_index=True)
     starts = coding.mentions["start"][places]
-    for answer, start in zip(answers[starts > 0].tolist(), starts[starts > 0], strict=True):
-        other[answer] = names.has_unlisted(sheet.answers.texts[answer].as_py()[:start])
+    for id, start in zip(ids[starts > 0].tolist(), starts[starts > 0], strict=True):
+        other[id] = names.has_unlisted(answers.texts[id].as_py()[:start])
     first = np.append(status <= OTHER, False)[boxes].argmax(0)
     return other[boxes[first, np.arange(boxes.shape[1])]]
 
