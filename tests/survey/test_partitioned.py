@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from openends import Coder, Study
+from openends.assist.replies import Passage
 from openends.report import write_report
 from openends.survey.partitioned import code_parquet
 
@@ -78,12 +79,15 @@ def assert_as_in_a_wave(study, table, out, **options):
     return section
 
 
-def test_a_set_gets_the_figures_of_a_wave(pilot, tracker, tmp_path):
+def test_a_set_gets_the_figures_of_a_wave(pilot, tmp_path):
     study, parts = pilot
     study.prefer(min_count=25)
     study.decide(None, study.select(words="zebras"), ["Price", "Staff"], tone={"Staff": 1})
     study.confirm(None, [answer.id for answer in study.sample(None, 15)], sampled=True)
-    study.recode()
+    (pupil,) = study._pupils(None)
+    pupil.standing()
+    judged = study.select(words="parking")[:5] + study.select(words="zebras")
+    pupil.take_verdicts({id: [Passage(1, 0, 2, 1)] for id in judged}, "a model", "coded some")
     study.decide(None, study.select(words="nothing"), status="gibberish")
     study.add_code(None, "Rudeness")
     study.merge(None, "Staff", "Rudeness")
@@ -141,6 +145,16 @@ def test_what_is_for_the_client_is_private(pilot, tmp_path):
     study.prefer(quotes=False)
     page, quotes = told("unquoted", parts)
     assert "<blockquote" not in page and len(quotes.splitlines()) == 1
+
+
+def test_a_name_is_not_taken_for_a_word_because_the_best_quotes_share_it(pilot, tmp_path):
+    rude = [f"rude staff xolbrecht{mark}" for mark in ("", "!", "!!", "?", ".")]
+    said = [*(f"{n} hidden fees" for n in range(1500)), "rude staff", *rude]
+    parts = dd.from_pandas(pd.DataFrame({"why": said, "w": 1, "region": ""}), npartitions=2)
+    results = code_parquet(parts, tmp_path / "out", study=pilot[0], by=["region"])
+    quotes = " ".join(results.quotes["quote"])
+    assert "rude staff" in quotes and "xolbrecht" not in quotes
+    assert results.notes == ["No table by group. The column 'region' is empty. Name another."]
 
 
 @pytest.mark.parametrize("weight", [-1.0, np.nan, 0.0, "1,5"])

@@ -33,8 +33,6 @@ def code_on_cluster(address: str, source: Path, out: Path | None, options: dict[
         say(str(question), bold=True)
         shown = codes[["number", "label", "count", "percent"]].itertuples(index=False)
         table(["No.", "Code", "Count", "%"], shown, right=[0, 2, 3])
-    for problem in dict.fromkeys(
-        p for one in results.summary.sections for p in one.figures.problems
-    ):
-        say(problem)
+    for note in results.notes:
+        say(note)
     say(f"Wrote report.html, coded/, codebook.csv, tables.csv, quotes.csv and the coders in {out}")

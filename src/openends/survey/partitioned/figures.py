@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,6 +25,7 @@ from openends.survey.study import views
 from openends.survey.study.batches import make_batch
 from openends.survey.study.quotes import examples_of
 from openends.survey.summary.census import Census
+from openends.survey.summary.quotes import Quoter
 from openends.survey.tables import together
 from openends.survey.tables.counts import table_of
 from openends.survey.tables.lines import STATES, smallest_cell, theme_lines
@@ -78,6 +79,8 @@ class SetCensus(Census):
     totals: Totals
     study: Sheet | None
     """The question in the study whose coder it was."""
+    sample: Sequence[str]
+    """Answers as they come. Among the excerpts, a rare name may seem a common word."""
 
     def table(self, by: str | None = None, mentions: MentionKind | None = None) -> Table:
         tally = Summed(self.snapshot, self.question, self.totals.sums, by or "", mentions or "all")
@@ -98,6 +101,9 @@ class SetCensus(Census):
     def spellings(self) -> Spellings:
         """None, as in a study of very many answers."""
         return Spellings()
+
+    def quoter(self) -> Quoter:
+        return Quoter(self.snapshot, self.question, self.sample)
 
     def method(self) -> str:
         return methods_of_set(self.snapshot.find(self.question), self.table(), self.study)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -26,6 +27,7 @@ from openends.survey.intake.questions import open_questions
 from openends.survey.partitioned.figures import SetCensus, excerpts
 from openends.survey.partitioned.parts import Errand, Totals, added, code_part
 from openends.survey.store.blobs import Blob
+from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.store.state import Frame, Question, State
 from openends.survey.study import Study, views, waves
@@ -51,6 +53,8 @@ class Results:
     quotes: pd.DataFrame
     summary: Summary
     """All that the report says."""
+    notes: list[str]
+    """The questions and tables that were left out."""
 
 
 def code_parquet(
@@ -109,7 +113,10 @@ def code_parquet(
         coders, state = _scaled(study, answers), snapshot.state
         errands = {name: Errand.of(own, snapshot, name) for name, own in boxes.items()}
     else:
-        coders, state = {}, State(options=settings)
+        told = {
+            k: v for k, v in settings.items() if isinstance(v, str | int | float) and k != "cache"
+        }
+        coders, state = {}, State(options=told)
         for name, question in asked.items():
             book = read_codebook(codebook, name) if codebook else None
             coders[name] = Coder(codebook=book, question=question.text, **settings)
@@ -125,20 +132,30 @@ def code_parquet(
     state = excerpts(state, totals, file, {**export.questions, **snapshot.column_texts}, weight)
     wanted = {key: value for key, value in snapshot.preferences.items() if key not in STUDY_ONLY}
     quoted = Snapshot(state, preferences=wanted | {"by": by})
-    results = _results(quoted, totals, snapshot if study else None)
+    counted = {}
+    for name, own in boxes.items():
+        sheet = snapshot.find(name) if study else None
+        counted[name] = SetCensus(quoted, name, totals[name], sheet, _sample(export, own))
+    lacking = [one.name for one in snapshot.questions if one.name not in boxes]
+    results = _results(quoted, counted, lacking)
     if report:
         report(results.summary, draft / views.REPORT)
-    write_csv(results.codebook, draft / views.CODEBOOK)
-    write_csv(pd.DataFrame(_cells(results.tables)), draft / "tables.csv")
-    write_csv(results.quotes, draft / "quotes.csv")
-    for number, name in enumerate(boxes, 1):
-        coder = coders[name]
-        if study:
-            sheet = snapshot.find(name)
-            coder = coder.extend(sheet.codebook, Rows(sheet.batches).corpus())
-        coder.save(draft / f"question-{number}.coder")
+    _write(results, [_saved(coders[name], counted[name].study) for name in boxes], draft)
     draft.rename(out)
     return results
+
+
+def _write(results: Results, coders: Sequence[Coder], folder: Path) -> None:
+    write_csv(results.codebook, folder / views.CODEBOOK)
+    write_csv(pd.DataFrame(_cells(results.tables)), folder / "tables.csv")
+    write_csv(results.quotes, folder / "quotes.csv")
+    for number, coder in enumerate(coders, 1):
+        coder.save(folder / f"question-{number}.coder")
+
+
+def _saved(coder: Coder, study: Sheet | None) -> Coder:
+    """With the study's present codes and rules, which a worker lays over the coder's verdicts."""
+    return coder.extend(study.codebook, Rows(study.batches).corpus()) if study else coder
 
 
 def _scaled(study: Study, answers: Mapping[str, list[Any]]) -> dict[str, Coder]:
@@ -151,9 +168,8 @@ def _scaled(study: Study, answers: Mapping[str, list[Any]]) -> dict[str, Coder]:
         names = [sheet.question.name for sheet in sheets if sheet.question.name in answers]
         column = dd.concat([box for name in names for box in answers[name]])
         earlier = Rows([batch for sheet in sheets for batch in sheet.batches]).texts()
-        coders |= dict.fromkeys(
-            names, study._models.coder(sheets[0].frame).scaled_to(column, earlier)
-        )
+        coder = study._models.coder(sheets[0].frame).scaled_to(column, earlier)
+        coders |= dict.fromkeys(names, coder)
     return coders
 
 
@@ -166,20 +182,25 @@ def _with_question(state: State, name: str, coder: Coder) -> State:
     return replace(state, questions=(*state.questions, question), frames=(*state.frames, frame))
 
 
-def _results(quoted: Snapshot, totals: Mapping[str, Totals], study: Snapshot | None) -> Results:
-    counted = {
-        name: SetCensus(quoted, name, own, study.find(name) if study else None)
-        for name, own in totals.items()
-    }
+def _sample(export: Export, boxes: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(filter(str.strip, export.table[list(boxes)].stack())))
+
+
+def _results(quoted: Snapshot, counted: Mapping[str, SetCensus], lacking: list[str]) -> Results:
     sections = [section_of(counted[name]) for name in shown(quoted)]
     respondents = next(iter(counted.values())).table().bases[0].respondents
     themes = ((section.name, theme) for section in sections for theme in section.themes)
     quotes = [(name, one.line.label, quote.text) for name, one in themes for quote in one.quotes]
+    notes = [
+        f"Left out {name!r}, which the first rows of the set do not answer." for name in lacking
+    ]
+    notes += dict.fromkeys(problem for one in sections for problem in one.figures.problems)
     return Results(
         views.codebook_table(entry for one in counted.values() for entry in one.entries()),
         [table for one in sections for table in one.figures.groups or [one.figures.total]],
         pd.DataFrame(quotes, columns=["question", "label", "quote"], dtype=str),
         summary_of(quoted, sections, respondents),
+        notes,
     )
 
 
@@ -230,7 +251,9 @@ def _totals(
     while len(parts) > 1:
         pairs = zip(parts[::2], parts[1::2], strict=False)
         parts = [delayed(added)(*pair) for pair in pairs] + parts[len(parts) // 2 * 2 :]
-    return parts[0].compute()
+    with warnings.catch_warnings():  # A word table is large, but is in the graph only once.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return parts[0].compute()
 
 
 def _cells(tables: Sequence[Table]) -> Iterator[dict[str, object]]:

@@ -87,7 +87,7 @@ def summarize_question(snapshot: Snapshot, question: str | None) -> Section:
 
 def section_of(census: Census) -> Section:
     snapshot, info = census.snapshot, census.snapshot.question(census.question)
-    figures, quoter, names = figures_of(census), Quoter(snapshot, info.name), census.spellings()
+    figures, quoter, names = figures_of(census), census.quoter(), census.spellings()
     return Section(
         name=info.name,
         text=info.text or info.name,

@@ -1,4 +1,4 @@
-"""All that a summary counts. Its words, such as labels and quotes, come from the snapshot."""
+"""All that a summary needs of every respondent. The rest, such as quotes, is in the snapshot."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from openends.survey import tables
 from openends.survey.store.snapshot import Snapshot
+from openends.survey.summary.quotes import Quoter
 from openends.survey.tables.methods import methods
 from openends.survey.tables.records import MentionKind, Pair, Table
 from openends.survey.tables.spellings import SPELLED, Spellings, spellings
@@ -30,6 +31,9 @@ class Census:
     def spellings(self) -> Spellings:
         is_quick = len(self.snapshot.find(self.question).answers) <= SPELLED
         return spellings(self.snapshot, self.question) if is_quick else Spellings()
+
+    def quoter(self) -> Quoter:
+        return Quoter(self.snapshot, self.question)
 
     def method(self) -> str:
         return methods(self.snapshot, self.question)

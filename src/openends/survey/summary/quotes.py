@@ -107,8 +107,9 @@ def own_description(code: Code) -> str:
 class Quoter:
     """Quotes one question's answers as the study's preferences allow."""
 
-    def __init__(self, snapshot: Snapshot, question: str) -> None:
-        wanted = snapshot.preferences
+    def __init__(self, snapshot: Snapshot, question: str, sample: Sequence[str] = ()) -> None:
+        """A `sample` shows which words are common, where the snapshot's own answers do not."""
+        wanted, self._sample = snapshot.preferences, sample
         self._sheet, self._masked = snapshot.find(question), snapshot.masked
         self.is_wanted = wanted.get("quotes", True)
         self._used: set[int] = set()
@@ -178,4 +179,6 @@ class Quoter:
     def _spotter(self) -> NameSpotter:
         texts = self._sheet.answers.texts
         sample = texts.take(np.arange(0, len(texts), len(texts) // SAMPLE + 1)).to_pylist()
-        return NameSpotter(sample, [self._sheet.info.text, *self._sheet.codebook.labels])
+        return NameSpotter(
+            self._sample or sample, [self._sheet.info.text, *self._sheet.codebook.labels]
+        )
