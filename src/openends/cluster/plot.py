@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from openends.lazy import from_extra
 from openends.metrics.dissimilarity import check_rows, check_square
 from openends.metrics.space import Metric, PointSpace, Rows
 from openends.wording import plural
@@ -92,10 +93,7 @@ def plot_clusters(
 
 
 def require_matplotlib() -> None:
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError as error:
-        raise ImportError("Plots need matplotlib. Install it: pip install matplotlib") from error
+    from_extra("matplotlib", "plot", "Plotting")
 
 
 def _colours(k: int) -> NDArray:
