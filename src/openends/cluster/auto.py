@@ -6,7 +6,7 @@ dissimilarities to a sample alone, so the same estimates serve every metric.
 """
 
 from collections.abc import Callable
-from math import sqrt
+from math import isqrt, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,6 @@ from openends.cluster.assignment import Budget
 from openends.cluster.medoid_solver import search_matrix
 from openends.cluster.seeding import draw
 from openends.compiled import spans
-from openends.metrics.silhouettes import silhouette
 from openends.metrics.space import PointSpace
 
 SAMPLE = 1000
@@ -26,16 +25,14 @@ TRIM = 0.1
 """The share of points that is kept from pulling on the means."""
 FENCE = 3.5
 """Robust standard deviations beyond which a point is an outlier."""
-CLEAR_BEND = 0.12
-"""The depth of a bend, as a share of the curve's fall, that marks separate clusters."""
-CLEAR_LEAD = 0.1
-"""Without such a bend, the lead in silhouette that speaks for fewer clusters."""
-FAINT = 0.25
-"""A silhouette under this shows no structure (Kaufman and Rousseeuw)."""
-CHANCE = 2.2
-"""The gap that noise seldom passes. With a clear bend, half of it will do."""
-CROWD = 15
-"""With fewer points to a cluster than this, the curve bends for want of points."""
+CLEAR_BEND = 0.2
+"""The bend that marks separate clusters."""
+REGION = 0.6
+"""Each eigenvalue of the walk above this counts as a region."""
+TIGHTER = 2.2
+"""The lead over a Gaussian, in the error's fall, that chance seldom gives."""
+SLOWER = 30
+"""The lead, in the walk's slowness, that even a box seldom has. With a clear bend, half will do."""
 
 
 class Fit(NamedTuple):
@@ -66,62 +63,64 @@ class Probe:
         self._sample = live[sample]
         whole = (self._weights == self._weights.round()).all()
         self._copy = 1 if whole else self._weights.min()  # The weight of one observation.
+        self._size = min(round(self._weights.sum()) if whole else len(sample), SAMPLE)
         self._matrix = self._rows(self._sample)
         np.fill_diagonal(self._matrix, 0)
 
     def n_clusters(self, fewest: int, most: int) -> int:
-        """The k at which the error stops falling fast, or 1 if a Gaussian's would fall as fast.
+        """The k at which the error stops falling fast, or 1 if the points pass for one cloud.
 
-        Separate clusters bend the curve of log error against log k. Small or close ones hardly do,
-        but they show in the silhouette. With neither sign, as with most texts, k clusters still
-        raise the variance along k - 1 axes.
+        Clusters that run into each other, as with most texts, hardly bend the error. But k of them
+        spread the points along about k axes, and hold a random walk in about k regions. The first
+        count is too low in few dimensions and the second too high, so k is their geometric mean.
         """
-        size = round(self._weights.sum() / self._copy)
-        top = min(most, MAX_CLUSTERS, max(round(size / 3), 1))
-        if top <= fewest:
+        top = min(most, 2 * MAX_CLUSTERS, max(round(self._weights.sum() / self._copy / 3), 1))
+        if top <= fewest or not self._matrix.any():
             return fewest
-        fits: dict[int, Fit] = {}
-
-        def curve(candidates: NDArray) -> tuple[NDArray, NDArray]:
-            for k in sorted(set(candidates.tolist()) - set(fits)):
-                progress.report("Choosing the number of clusters", len(fits))
-                _, fits[k] = self._best(k)
-            ks = np.array(sorted(fits))
-            return ks, self._falls([fits[k] for k in ks])
-
-        def bend(ks: NDArray, falls: NDArray) -> tuple[int, bool]:
-            at, depth = _knee(np.log(ks), falls)
-            clear = depth > CLEAR_BEND
-            return int(ks[at if clear else _knee(ks, falls)[0]]), clear
-
-        rough = np.unique(np.geomspace(1, top, 32).round().astype(int))
-        ks, falls = curve(rough)
-        if falls[-1] > -1e-6:
-            return fewest
-        k, _ = bend(ks, falls)
-        k, clear = bend(*curve(np.arange(max(k - 3, 1), min(k + 3, top) + 1)))
+        if len(self._sample) <= min(isqrt(self._size), np.median(self._weights)):
+            return top  # A few points, each with many copies.
+        k, bend = self._bend(top)
         variances = self._variances()
-        if not (clear := clear and CROWD * k <= size):
-            if len(variances) > 2 * k:
-                leading = variances[:MAX_CLUSTERS]
-                k = min(_knee(np.arange(len(leading)), leading)[0] + 1, top)
-                curve(np.array([k]))
-            distances = np.sqrt(self._matrix)
-            widths = {
-                n: silhouette(distances, fits[n].owner, "precomputed") for n in fits if n <= k
-            }
-            widths[k] = max(widths[k] + CLEAR_LEAD, FAINT)
-            k = max(widths, key=widths.__getitem__)
-        if k > fewest:
-            ks = np.unique([1, k] if clear else ks[np.linspace(0, len(ks) - 1, 7).astype(int)])
-            gap = _gap(ks, self._falls([fits[n] for n in ks]), variances, min(size, SAMPLE))
-            k = k if gap > (CHANCE / 2 if clear else CHANCE) else 1
-        return max(k, fewest)
+        clouds = [
+            _cloud(variances, self._size, self._rng) for _ in range(min(SAMPLE // self._size, 10))
+        ]
+        # Chance varies a lead by about 1 over the root of points times axes.
+        chance = sqrt((variances**2).sum() / self._size) / variances.sum()
+        clear = bend > CLEAR_BEND
+        if clear and np.mean([c._fall(k) for c in clouds]) - self._fall(k) > TIGHTER * chance:
+            return max(min(k, MAX_CLUSTERS), fewest)
+        walk = self._walk()
+        if _lead(walk, [c._walk() for c in clouds]) <= (SLOWER / 2 if clear else SLOWER) * chance:
+            return fewest
+        if not clear:
+            k = round(sqrt(variances.sum() / variances[0] * np.count_nonzero(walk > REGION)))
+        return max(min(k, top, MAX_CLUSTERS), fewest)
 
-    def _falls(self, fits: list[Fit]) -> NDArray:
-        """The logarithm of the least error so far, as a share of the first."""
-        errors = np.minimum.accumulate([self._error(fit) for fit in fits])
-        return np.log(np.maximum(errors / max(errors[0], 1e-300), 1e-3))
+    def _bend(self, top: int) -> tuple[int, float]:
+        """The corner of the error's curve, from a rough look at all k and a close one near it."""
+        errors: dict[int, float] = {}
+        candidates = np.geomspace(1, top, 24).round().astype(int).tolist()
+        while new := sorted(set(candidates) - set(errors)):
+            for k in new:
+                progress.report("Choosing the number of clusters", len(errors))
+                errors[k] = self._error(self._best(k)[1])
+            ks = np.array(sorted(errors))
+            k, bend = _corner(ks, _falls([errors[k] for k in ks]), len(self._sample))
+            candidates = list(range(max(k - 2, 1), min(k + 2, top) + 1))
+        return k, bend
+
+    def _fall(self, k: int) -> float:
+        return _falls([self._error(self._best(n)[1]) for n in (1, k)])[1]
+
+    def _walk(self) -> NDArray:
+        """The eigenvalues of a random walk from each point to its √n nearest, largest first."""
+        weights, share = self._weights, self._size**-0.5
+        reach = np.quantile(self._matrix, share, axis=1, method="inverted_cdf", weights=weights)
+        flow = (self._matrix <= reach[:, None]) * weights
+        flow *= (weights / flow.sum(axis=1))[:, None]
+        flow += flow.T
+        roots = np.sqrt(flow.sum(axis=1))
+        return np.linalg.eigvalsh(flow / roots / roots[:, None])[::-1]
 
     def _variances(self) -> NDArray:
         """Along the sample's principal axes, largest first, by classical scaling.
@@ -212,27 +211,36 @@ class Probe:
         return float(np.quantile(values, share, method="inverted_cdf", weights=weights))
 
 
-def _knee(x: NDArray, y: NDArray) -> tuple[int, float]:
-    """Where a falling curve lies furthest under its chord, and how far, as a share of its fall."""
-    depths = np.interp(x, x[[0, -1]], y[[0, -1]]) - y
-    at = int(depths.argmax())
-    return (at, depths[at] / (y[0] - y[-1])) if depths[at] > 0 else (len(x) - 1, 0.0)
+def _falls(errors: list[float]) -> NDArray:
+    """The logarithm of the least error so far, as a share of the first."""
+    return np.log(np.maximum(np.minimum.accumulate(errors) / max(errors[0], 1e-300), 1e-3))
 
 
-def _gap(ks: NDArray, falls: NDArray, variances: NDArray, size: int) -> float:
-    """How much faster the error falls than in Gaussian points of the same spread.
+def _corner(ks: NDArray, falls: NDArray, points: int) -> tuple[int, float]:
+    """The k at which a curve bends most, and how much.
 
-    This is Tibshirani's gap, times the root of points and axes, so that chance varies it
-    by about 1.
+    The bend is what the last doubling of k gained less what the next gains, as a share of the whole
+    gain until then. A curve also bends for want of points, so k / points is taken off. The corner
+    is where the slope passes the geometric mean of those two gains.
     """
-    rng, gaps = np.random.RandomState(0), []
-    for _ in range(min(SAMPLE // size, 5)):
-        points = rng.normal(size=(size, len(variances))) * np.sqrt(variances / variances[0])
-        noise = Probe(PointSpace(points, "sqeuclidean").between, np.ones(size), 1, rng)
-        usual = noise._falls([noise._best(k)[1] for k in ks])
-        gaps.append((usual - falls)[1:])
-    axes = variances.sum() ** 2 / (variances**2).sum()
-    return float(np.mean(gaps)) * sqrt(size * axes)
+    x = np.log2(ks)
+    before, after = np.interp(x - 1, x, falls) - falls, falls - np.interp(x + 1, x, falls)
+    bends = (before - after) / (after - falls + 1e-9) - ks / points
+    at = 1 + bends[1:][ks[1:] <= MAX_CLUSTERS].argmax()
+    tilted = falls + np.sqrt(abs(before[at] * after[at])) * x
+    return int(ks[np.where(abs(x - x[at]) < 1, tilted, np.inf).argmin()]), bends[at]
+
+
+def _cloud(variances: NDArray, size: int, rng: np.random.RandomState) -> Probe:
+    """Gaussian points of the given spread, to compare with as in Tibshirani's gap statistic."""
+    points = rng.normal(size=(size, len(variances))) * np.sqrt(variances / variances[0])
+    return Probe(PointSpace(points, "sqeuclidean").between, np.ones(size), 1, rng)
+
+
+def _lead(walk: NDArray, others: list[NDArray]) -> float:
+    """The most that a leading eigenvalue is nearer to 1 than in other walks, as a log ratio."""
+    own, *usual = (np.log(1.001 - values[: isqrt(len(walk))]) for values in (walk, *others))
+    return float((np.mean(usual, axis=0) - own).max())
 
 
 def _mix(costs: NDArray, between: NDArray) -> Fit:

@@ -92,7 +92,7 @@ class NEOClustering(BaseEstimator, ABC):
             if k == "auto":
                 fewest = 1 if isinstance(alpha, str) else max(ceil(alpha + 1), 1)
                 self._check_count(points, fewest, f"alpha={alpha} needs {fewest} clusters, which")
-                k = probe.n_clusters(fewest, self._count_distinct(points, MAX_CLUSTERS))
+                k = probe.n_clusters(fewest, self._count_distinct(points, 2 * MAX_CLUSTERS))
             extra, outliers = probe.shares(k) if "auto" in (alpha, beta) else (0, 0)
             if isinstance(beta, str):
                 beta = outliers if beta == "auto" else probe.sigma_share(k)
