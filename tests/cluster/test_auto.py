@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
-from sklearn.datasets import make_blobs
+from sklearn.datasets import load_breast_cancer, make_blobs
+from sklearn.preprocessing import scale
 
 from openends.cluster import NEOKMeans, NEOKMedoids, OverlappingNMF
 from openends.metrics import matched_f1
@@ -103,3 +104,19 @@ def test_copies_of_one_point_among_a_few_others_are_one_cluster():
 def test_gaussian_noise_is_one_cluster(Estimator, shape):
     X = np.random.default_rng(7).normal(size=shape) * np.linspace(1, 2, shape[1])
     assert Estimator("auto").fit(X).n_clusters_ == 1
+
+
+@pytest.mark.parametrize("shape", [(400, 1), (1000, 5), (800, 50)])
+@pytest.mark.parametrize("spread", ["uniform", "lognormal"])
+def test_a_box_or_a_skewed_cloud_is_one_cluster(spread, shape):
+    X = getattr(np.random.default_rng(7), spread)(0, 0.6, shape)
+    assert NEOKMeans("auto").fit(X).n_clusters_ == 1
+
+
+def test_classes_that_touch_are_told_apart():
+    assert NEOKMeans("auto").fit(scale(load_breast_cancer().data)).n_clusters_ == 2
+
+
+def test_a_crowd_of_blobs_is_not_taken_for_a_few():
+    X, _ = make_blobs(3000, 3, centers=24, random_state=501)
+    assert 12 <= NEOKMeans("auto").fit(X).n_clusters_ <= 24

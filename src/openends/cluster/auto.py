@@ -27,8 +27,10 @@ FENCE = 3.5
 """Robust standard deviations beyond which a point is an outlier."""
 CLEAR_BEND = 0.2
 """The bend that marks separate clusters."""
-REGION = 0.6
-"""Each eigenvalue of the walk above this counts as a region."""
+REGION, CLOSED = 0.6, 0.9
+"""Each eigenvalue of the walk above these counts as a region, and as one that it seldom leaves."""
+CLEAR_GAP = 1.75
+"""The step between two eigenvalues, in their distances from 1, that marks separate regions."""
 TIGHTER = 2.2
 """The lead over a Gaussian, in the error's fall, that chance seldom gives."""
 SLOWER = 30
@@ -70,9 +72,7 @@ class Probe:
     def n_clusters(self, fewest: int, most: int) -> int:
         """The k at which the error stops falling fast, or 1 if the points pass for one cloud.
 
-        Clusters that run into each other, as with most texts, hardly bend the error. But k of them
-        spread the points along about k axes, and hold a random walk in about k regions. The first
-        count is too low in few dimensions and the second too high, so k is their geometric mean.
+        Clusters that run into each other hardly bend the error, so a random walk counts those.
         """
         top = min(most, 2 * MAX_CLUSTERS, max(round(self._weights.sum() / self._copy / 3), 1))
         if top <= fewest or not self._matrix.any():
@@ -93,7 +93,7 @@ class Probe:
         if _lead(walk, [c._walk() for c in clouds]) <= (SLOWER / 2 if clear else SLOWER) * chance:
             return fewest
         if not clear:
-            k = round(sqrt(variances.sum() / variances[0] * np.count_nonzero(walk > REGION)))
+            k = _regions(walk, variances)
         return max(min(k, top, MAX_CLUSTERS), fewest)
 
     def _bend(self, top: int) -> tuple[int, float]:
@@ -229,6 +229,21 @@ def _corner(ks: NDArray, falls: NDArray, points: int) -> tuple[int, float]:
     at = 1 + bends[1:][ks[1:] <= MAX_CLUSTERS].argmax()
     tilted = falls + np.sqrt(abs(before[at] * after[at])) * x
     return int(ks[np.where(abs(x - x[at]) < 1, tilted, np.inf).argmin()]), bends[at]
+
+
+def _regions(walk: NDArray, variances: NDArray) -> int:
+    """The number of eigenvalues before a clear gap. A gap after one or two may be a long cloud's.
+
+    Most texts show no gap. Yet k clusters spread the points along about k axes, and hold the walk
+    in about k regions. In few dimensions the first count is too low and the second too high, so k
+    is their geometric mean, but no less than the regions that the walk seldom leaves.
+    """
+    count, closed = (int(np.sum(walk > level)) for level in (REGION, CLOSED))
+    leaks = 1.02 - walk[2 : count + 1]  # Steps among those that are all but 1 mean nothing.
+    steps = leaks[1:] / leaks[:-1]
+    if steps.max(initial=0) > CLEAR_GAP:
+        return int(steps.argmax()) + 3
+    return max(round(sqrt(variances.sum() / variances[0] * count)), closed)
 
 
 def _cloud(variances: NDArray, size: int, rng: np.random.RandomState) -> Probe:
