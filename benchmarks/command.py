@@ -20,7 +20,7 @@ from answers import distinct_answers
 
 from openends.text import hub, load_encoder
 
-MODEL = load_encoder("english").model_name
+MODEL = str(hub.fetch(load_encoder("english").model_name))
 READ = "import sys, pandas; answers = pandas.read_csv(sys.argv[1], na_filter=False).answer.tolist()"
 PEERS = {
     "BERTopic": f"""{READ}
@@ -62,7 +62,6 @@ if __name__ == "__main__":
     parser.add_argument("--answers", type=int, default=3000)
     parser.add_argument("--max-words", type=int, help="leave out longer answers")
     args = parser.parse_args()
-    hub.fetch(MODEL)
     with tempfile.TemporaryDirectory() as folder:
         export = Path(folder, "survey.csv")
         with export.open("w", encoding="utf-8", newline="") as file:

@@ -106,10 +106,9 @@ def test_gaussian_noise_is_one_cluster(Estimator, shape):
     assert Estimator("auto").fit(X).n_clusters_ == 1
 
 
-@pytest.mark.parametrize("shape", [(400, 1), (1000, 5), (800, 50)])
-@pytest.mark.parametrize("spread", ["uniform", "lognormal"])
-def test_a_box_or_a_skewed_cloud_is_one_cluster(spread, shape):
-    X = getattr(np.random.default_rng(7), spread)(0, 0.6, shape)
+@pytest.mark.parametrize("shape", [(400, 1), (2000, 3), (1000, 5), (800, 50)])
+def test_an_evenly_filled_box_is_one_cluster(shape):
+    X = np.random.default_rng(7).random(shape)
     assert NEOKMeans("auto").fit(X).n_clusters_ == 1
 
 

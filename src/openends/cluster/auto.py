@@ -33,8 +33,8 @@ CLEAR_GAP = 1.75
 """The step between two eigenvalues, in their distances from 1, that marks separate regions."""
 TIGHTER = 2.2
 """The lead over a Gaussian, in the error's fall, that chance seldom gives."""
-SLOWER = 30
-"""The lead, in the walk's slowness, that even a box seldom has. With a clear bend, half will do."""
+SLOWER, SLOWER_IF_BENT = 40, 15
+"""The lead, in the walk's slowness, that even a box seldom has."""
 
 
 class Fit(NamedTuple):
@@ -89,8 +89,8 @@ class Probe:
         clear = bend > CLEAR_BEND
         if clear and np.mean([c._fall(k) for c in clouds]) - self._fall(k) > TIGHTER * chance:
             return max(min(k, MAX_CLUSTERS), fewest)
-        walk = self._walk()
-        if _lead(walk, [c._walk() for c in clouds]) <= (SLOWER / 2 if clear else SLOWER) * chance:
+        walk, needed = self._walk(), SLOWER_IF_BENT if clear else SLOWER
+        if _lead(walk, [c._walk() for c in clouds]) <= needed * chance:
             return fewest
         if not clear:
             k = _regions(walk, variances)
