@@ -6,6 +6,7 @@ To measure as on a processor without VNNI, see `without_vnni.c`.
 
 Each reads the same distinct answers, finds topics with its defaults, and writes them to a file.
 The model is already downloaded. A first run starts with no compiled kernel and no prepared model.
+Then the programs take three more turns each, of which the median is shown.
 """
 
 import argparse
@@ -34,24 +35,26 @@ pandas.DataFrame(topics).to_csv(sys.argv[2])""",
 }
 
 
-def runs(program: str, python: str, export: Path) -> list[measure.Run]:
-    """A first and a second run, each into a new folder."""
-    with tempfile.TemporaryDirectory() as scratch:
-        env = {"NUMBA_CACHE_DIR": scratch, "OPENENDS_CACHE": scratch, "HF_HUB_OFFLINE": "1"}
-        if program == "openends":
-            start = [sys.executable, "-m", "openends", "code", export, "--out"]
-        else:
-            start = [python, "-c", PEERS[program], export]
-        return [measure.command([*start, Path(scratch, run)], env=env) for run in "12"]
+def run(program: str, python: str, export: Path, turn: int) -> measure.Run:
+    """Into a new folder, with the caches that the program's earlier turns left."""
+    scratch = export.with_name(program)
+    scratch.mkdir(exist_ok=True)
+    env = {"NUMBA_CACHE_DIR": str(scratch), "OPENENDS_CACHE": str(scratch), "HF_HUB_OFFLINE": "1"}
+    if program == "openends":
+        start = [sys.executable, "-m", "openends", "code", export, "--out"]
+    else:
+        start = [python, "-c", PEERS[program], export]
+    return measure.command([*start, scratch / str(turn)], env=env)
 
 
 def rows(programs: list[str], python: str, export: Path) -> Iterator[list[object]]:
+    turns = [[run(program, python, export, turn) for program in programs] for turn in range(4)]
     ours = None
-    for program in programs:
-        first, second = runs(program, python, export)
-        ours = ours or second
-        ratios = [f"{second.seconds / ours.seconds:.1f}×", f"{second.mib / ours.mib:.1f}×"]
-        yield [program, first.time, first.memory, second.time, second.memory, *ratios]
+    for program, (first, *later) in zip(programs, zip(*turns, strict=True), strict=True):
+        usual = sorted(later, key=lambda run: run.seconds)[1]
+        ours = ours or usual
+        ratios = [f"{usual.seconds / ours.seconds:.1f}×", f"{usual.mib / ours.mib:.2f}×"]
+        yield [program, first.time, first.memory, usual.time, usual.memory, *ratios]
 
 
 if __name__ == "__main__":
@@ -67,6 +70,6 @@ if __name__ == "__main__":
         with export.open("w", encoding="utf-8", newline="") as file:
             answers = distinct_answers(args.data / "surveys", args.answers, args.max_words)
             csv.writer(file).writerows([("id", "answer"), *enumerate(answers, 1)])
-        header = ["Program", "First run", "Memory", "Second run", "Memory"]
-        header += ["Second run's time over ours", "Its memory over ours"]
+        header = ["Program", "First run", "Memory", "Later run", "Memory"]
+        header += ["Its time over ours", "Its memory over ours"]
         measure.table(header, rows(["openends", *args.only], args.peers, export))
