@@ -137,6 +137,11 @@ class Codebook:
         return [code.label for code in self]
 
     @property
+    def nets(self) -> list[str]:
+        """In the order of their first codes."""
+        return list(dict.fromkeys(code.net for code in self if code.net))
+
+    @property
     def next_number(self) -> int:
         return max([0, *self.numbers, *self.retired]) + 1
 

@@ -24,7 +24,7 @@ from openends.survey.store.sheet import Sheet
 def nets_of(codebook: Codebook, codes: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
     """From codes by respondents, who is in each net."""
     nets = np.array([code.net for code in codebook], object)
-    return {net: codes[nets == net].any(axis=0) for net in dict.fromkeys(nets) if net}
+    return {net: codes[nets == net].any(axis=0) for net in codebook.nets}
 
 
 class Responses:
@@ -93,7 +93,7 @@ class Responses:
 
     @cached_property
     def nets(self) -> dict[str, NDArray[np.bool_]]:
-        nets = dict.fromkeys(code.net for code in self.codebook if code.net)
+        nets = self.codebook.nets
         return {net: self.having([c.number for c in self.codebook if c.net == net]) for net in nets}
 
     def find_wave(self, name: str) -> int:

@@ -34,7 +34,7 @@ def status_number(status: str) -> int:
 def codes_in_net(codebook: Codebook, net: str) -> list[int]:
     numbers = [code.number for code in codebook if label_key(code.net) == label_key(net)]
     if not numbers:
-        nets = ", ".join(dict.fromkeys(code.net for code in codebook if code.net)) or "none"
+        nets = ", ".join(codebook.nets) or "none"
         raise ValueError(f"There is no net {net!r}. The nets are: {nets}.")
     return numbers
 

@@ -67,11 +67,8 @@ def methods_of_set(sheet: Sheet, total: Table, study: Sheet | None) -> str:
 
 def _coding(sheet: Sheet, respondents: int, answered: int) -> list[str]:
     info, book, waves = sheet.info, sheet.codebook, len(sheet.batches)
-    nets = len({code.net for code in book} - {""})
-    in_waves, in_nets = (
-        f" in {waves} waves" * (waves > 1),
-        f" in {plural(nets, 'net')}" * (nets > 0),
-    )
+    in_waves = f" in {waves} waves" if waves > 1 else ""
+    in_nets = f" in {plural(len(book.nets), 'net')}" if book.nets else ""
     chosen = [f"{name} = {value}" for name, value in info.options.items() if name != "encoder"]
     settings = f"the settings {', '.join(chosen)}" if chosen else "its default settings"
     is_list = (info.kind, info.source) == ("names", "discovered")
