@@ -31,7 +31,7 @@ from openends.survey.store.standins import StandIns
 from openends.survey.study.batches import make_batch
 from openends.survey.study.models import Rows
 from openends.survey.summary.quotes import CANDIDATES, merits
-from openends.survey.tables.likeness import lent
+from openends.survey.tables.likeness import judged_by_model, lent
 from openends.survey.tables.mentions import TONES, Given, firsts
 from openends.survey.tables.spellings import first_is_unlisted
 
@@ -55,7 +55,7 @@ class Errand(NamedTuple):
         """Of the study's verdicts on the same answer, a person's comes first, then the latest."""
         sheet = study.find(question)
         pinned = [text for _, text in study.preferences.get("pinned", {}).get(question, ())]
-        by_model = (sheet.said("model").latest >= 0) & ~sheet.confirmed
+        by_model = judged_by_model(sheet) & ~sheet.confirmed
         ids = np.concatenate([np.flatnonzero(some)[::-1] for some in (sheet.confirmed, by_model)])
         judged = keys(sheet.answers.texts.take(ids))
         return cls(boxes, sheet.codebook, judged, sheet.coding.take(ids), pinned)

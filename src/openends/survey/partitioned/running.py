@@ -27,11 +27,10 @@ from openends.survey.intake.questions import open_questions
 from openends.survey.partitioned.figures import SetCensus, excerpts
 from openends.survey.partitioned.parts import Errand, Totals, added, code_part
 from openends.survey.store.blobs import Blob
-from openends.survey.store.sheet import Sheet
 from openends.survey.store.snapshot import Snapshot
 from openends.survey.store.state import Frame, Question, State
 from openends.survey.study import Study, views, waves
-from openends.survey.study.models import Models, Rows
+from openends.survey.study.models import Models, as_edited, rows_of
 from openends.survey.summary.building import section_of, shown, summary_of
 from openends.survey.summary.records import Summary
 from openends.survey.tables import Table
@@ -140,7 +139,8 @@ def code_parquet(
     results = _results(quoted, counted, lacking)
     if report:
         report(results.summary, draft / views.REPORT)
-    _write(results, [_saved(coders[name], counted[name].study) for name in boxes], draft)
+    saved = [as_edited(coders[n], snapshot.find(n)) if study else coders[n] for n in boxes]
+    _write(results, saved, draft)
     draft.rename(out)
     return results
 
@@ -153,11 +153,6 @@ def _write(results: Results, coders: Sequence[Coder], folder: Path) -> None:
         coder.save(folder / f"question-{number}.coder")
 
 
-def _saved(coder: Coder, study: Sheet | None) -> Coder:
-    """With the study's present codes and rules, which a worker lays over the coder's verdicts."""
-    return coder.extend(study.codebook, Rows(study.batches).corpus()) if study else coder
-
-
 def _scaled(study: Study, answers: Mapping[str, list[Any]]) -> dict[str, Coder]:
     """Each question's coder as it would code a wave, made quick for all its boxes."""
     import dask.dataframe as dd
@@ -167,7 +162,7 @@ def _scaled(study: Study, answers: Mapping[str, list[Any]]) -> dict[str, Coder]:
         sheets = now.sheets(owner)
         names = [sheet.question.name for sheet in sheets if sheet.question.name in answers]
         column = dd.concat([box for name in names for box in answers[name]])
-        earlier = Rows([batch for sheet in sheets for batch in sheet.batches]).texts()
+        earlier = rows_of(sheets).texts()
         coder = study._models.coder(sheets[0].frame).scaled_to(column, earlier)
         coders |= dict.fromkeys(names, coder)
     return coders

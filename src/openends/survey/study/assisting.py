@@ -20,6 +20,7 @@ from openends.survey.store.snapshot import Change, Snapshot
 from openends.survey.store.store import Store
 from openends.survey.study import recoding
 from openends.survey.study.models import Models, lesson, rows_of, without_rules
+from openends.survey.tables.likeness import judged_by_model
 
 FOLDER = "assist"
 
@@ -41,7 +42,7 @@ class StudyPupil:
         corpus = self.models.corpus(coder := self.models.coder(frame), rows)
         answers = examples[: len(examples) - len(rows.extra)]
         people = {row: one for row, one in enumerate(answers) if one and one.source == "person"}
-        asked = np.concatenate([sheet.said("model").latest >= 0 for sheet in sheets])
+        asked = np.concatenate([judged_by_model(sheet) for sheet in sheets])
         told = {row: one for row in np.flatnonzero(asked).tolist() if (one := answers[row])}
         touched = any(step.question in names and not step.undone for step in self.store.history())
         return Standing(

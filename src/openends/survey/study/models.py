@@ -90,6 +90,11 @@ def knowing(coder: Coder, codebook: Codebook, corpus: Corpus) -> Coder:
     return coder if coder.codebook_ == codebook else coder.extend(codebook, corpus)
 
 
+def as_edited(coder: Coder, sheet: Sheet) -> Coder:
+    """With the question's present codes and rules, for use outside the study."""
+    return coder.extend(sheet.codebook, Rows(sheet.batches).corpus())
+
+
 def rows_of(sheets: Sequence[Sheet]) -> Rows:
     """All the answers that one codebook serves, and its examples from elsewhere."""
     outside = [text for text, *_ in sheets[0].frame.examples.json()]

@@ -66,7 +66,7 @@ from openends.survey.study import (
 from openends.survey.study.batches import Source
 from openends.survey.study.creation import CodebookSource
 from openends.survey.study.deciding import Codes, Ids
-from openends.survey.study.models import Models, Rows, rows_of
+from openends.survey.study.models import Models, as_edited, rows_of
 from openends.survey.study.plans import Plan
 from openends.survey.study.queries import Selection
 from openends.survey.tables import agreement, methods
@@ -313,7 +313,7 @@ class Study:
     def coder(self, question: str | None = None) -> Coder:
         """The question's coder, with the present codes and rules, for answers from elsewhere."""
         sheet = self._sheet(question)
-        return self._models.coder(sheet.frame).extend(sheet.codebook, Rows(sheet.batches).corpus())
+        return as_edited(self._models.coder(sheet.frame), sheet)
 
     # The codebook
 
